@@ -1,0 +1,33 @@
+# One static library a folder. A folder uses only those listed before it.
+function(nefsim_library name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    add_library(nefsim_${name} STATIC ${sources} ${CMAKE_BINARY_DIR}/empty.cpp)
+    target_link_libraries(nefsim_${name} PUBLIC ${ARGN})
+endfunction()
+file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/empty.cpp CONTENT "")
+
+nefsim_library(support fmt::fmt hdf5::hdf5 hdf5::hdf5_hl OpenMP::OpenMP_CXX Threads::Threads)
+nefsim_library(expr nefsim_support)
+nefsim_library(types nefsim_expr)
+nefsim_library(model nefsim_types nlohmann_json::nlohmann_json)
+nefsim_library(ir nefsim_types)
+nefsim_library(builder nefsim_model nefsim_ir Eigen3::Eigen Boost::boost PkgConfig::LINEAR_ALGEBRA)
+nefsim_library(passes nefsim_ir)
+nefsim_library(plan nefsim_ir)
+nefsim_library(codegen nefsim_plan)
+nefsim_library(device nefsim_plan OpenCL::OpenCL)
+nefsim_library(results nefsim_support)
+nefsim_library(run nefsim_builder nefsim_passes nefsim_codegen nefsim_device nefsim_results)
+
+target_include_directories(nefsim_support PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/schemas/*.json)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+add_custom_command(
+    OUTPUT embedded_files.cpp
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DVERSION=${PROJECT_VERSION}
+            -DOUTPUT=embedded_files.cpp -P ${PROJECT_SOURCE_DIR}/lib/support/embed.cmake
+    DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/lib/support/embed.cmake
+    VERBATIM)
+target_sources(nefsim_support PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)

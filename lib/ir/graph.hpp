@@ -1,0 +1,70 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "ir/operators.hpp"
+#include "support/error.hpp"
+
+namespace nefsim::ir {
+
+using MemberId = std::uint32_t;
+using OperatorId = std::uint32_t;
+inline constexpr OperatorId no_operator = UINT32_MAX;
+
+/// A part of the model, for messages and profiles.
+struct Member {
+    std::string kind;  // "node", "ensemble", "connection", "probe" or "stop"
+    std::string name;  // in full, as the model spells it: "bind.product.sq1.4", "a->b"
+    Location where;
+};
+
+/// A vector with one value for each step.
+struct Signal {
+    std::uint32_t size = 0;
+    ArrayPtr initial;  // what a delayed read gives in step 1; null means zeros
+};
+
+struct Operator {
+    Kind kind;
+    MemberId member = 0;
+
+    template <class T>
+    T* as() {
+        return std::get_if<T>(&kind);
+    }
+    template <class T>
+    const T* as() const {
+        return std::get_if<T>(&kind);
+    }
+};
+
+/// Operators may stand in any order. Every cycle among them has a delayed term.
+struct Graph {
+    double dt = 0.001;
+    std::vector<Member> members;
+    std::vector<Signal> signals;
+    std::vector<Operator> operators;
+
+    SignalId add_signal(std::uint32_t size);
+    void add(Kind kind, MemberId member);
+    /// Adds a Sum of `input` and returns its output.
+    SignalId add_sum(Input input, MemberId member);
+    std::uint32_t size_of(SignalId signal) const { return signals[signal].size; }
+    Input whole(SignalId signal, bool delayed = false) const { return Input::whole(signal, size_of(signal), delayed); }
+};
+
+/// Everything that an operator reads.
+std::vector<Input*> inputs(Operator& op);
+std::vector<const Input*> inputs(const Operator& op);
+
+/// The signals that an operator writes, leaving out each `no_signal`.
+std::vector<SignalId*> outputs(Operator& op);
+std::vector<SignalId> outputs(const Operator& op);
+
+/// For each signal its writer, or `no_operator`.
+std::vector<OperatorId> writers(const Graph& graph);
+
+/// "Filter", "Neurons" and so on.
+const char* kind_name(const Operator& op);
+
+}  // namespace nefsim::ir

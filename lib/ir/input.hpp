@@ -1,0 +1,38 @@
+#pragma once
+#include <compare>
+#include <cstdint>
+#include <vector>
+
+namespace nefsim::ir {
+
+using SignalId = std::uint32_t;
+inline constexpr SignalId no_signal = UINT32_MAX;
+
+/// input[to + i] += weight * signal[from + i] for every i < count.
+struct Term {
+    SignalId signal = no_signal;
+    std::uint32_t from = 0;
+    std::uint32_t to = 0;
+    std::uint32_t count = 0;
+    double weight = 1;
+    bool delayed = false;  // reads the signal of the step before
+
+    auto operator<=>(const Term&) const = default;
+};
+
+/// A vector that an operator reads: the sum of its terms, and 0 where there is none.
+struct Input {
+    std::uint32_t size = 0;
+    std::vector<Term> terms;
+
+    /// All of one signal, unchanged.
+    static Input whole(SignalId signal, std::uint32_t size, bool delayed = false) {
+        return {size, {{signal, 0, 0, size, 1, delayed}}};
+    }
+    /// Whether this is one range of one signal times one number.
+    bool is_contiguous() const { return terms.size() == 1 && terms[0].count == size; }
+
+    auto operator<=>(const Input&) const = default;
+};
+
+}  // namespace nefsim::ir

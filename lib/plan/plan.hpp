@@ -1,0 +1,123 @@
+// What the runtime needs to simulate a graph: memory images, launches, and where the results appear.
+#pragma once
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/graph.hpp"
+#include "plan/device_limits.hpp"
+
+namespace nefsim::plan {
+
+enum class Precision { float32, float64 };
+
+enum class Mode {
+    fused,  // as few launches as possible
+    split,  // the same operators and bits, with each group in a launch of its own
+    plain,  // one launch for each group and step: the check on the others
+};
+
+struct Options {
+    Precision precision = Precision::float32;
+    Mode mode = Mode::fused;
+    std::uint64_t steps = 0;        // of the whole run; only bounds the block
+    std::uint32_t block_steps = 0;  // 0: chosen from the model. Never changes a result
+    bool allow_resident = true;     // false once a grid barrier has timed out; memory layout and bits stay the same
+};
+
+/// The first contents of a buffer: `head`, then zeros up to `bytes`, which is never 0.
+struct Arena {
+    std::vector<std::byte> head;
+    std::uint64_t bytes = 0;
+};
+
+/// Every kernel takes these arguments. `first_step` (ulong, from 1) and `steps` (uint) say what this launch simulates,
+/// `block_offset` (uint) is the place of `first_step` in its block, from 0, and `entry` (uint) is `Launch::entry`.
+/// Dimension 1 of the range counts runs, and is 1 for a single run.
+enum class Argument { constants, tables, state, signals, feed, probes, first_step, steps, block_offset, entry };
+
+struct Launch {
+    std::string kernel;  // the function in the program
+    std::string name;    // for people; launches of one name share a line in the profile
+    std::uint32_t entry = 0;
+    std::uint32_t group_size = 1;
+    std::uint64_t groups = 1;  // for each `tile_steps` steps, or in all if that is 0
+    std::uint32_t tile_steps = 0;
+    double flops = 0;  // estimates for one step
+    double bytes = 0;
+    std::vector<ir::MemberId> members;
+
+    std::uint64_t groups_for(std::uint32_t steps) const {
+        return tile_steps == 0 ? groups : groups * ((steps + tile_steps - 1) / tile_steps);
+    }
+};
+
+/// A block runs the regions in order, on one in-order queue.
+struct Region {
+    std::string description;
+    bool each_step = false;  // true: all launches for one step, then for the next. False: each once for the whole block
+    std::vector<Launch> launches;
+};
+
+/// Where a stored probe's samples of one block lie in the probes buffer: a row of reals for each kept step, in order.
+/// A reduction has a row for each part that has a kept step in the block, with its value up to the block's end.
+/// Events are a uint count and then that many pairs of uints (step in the block, element), in any order, one for
+/// each spike. A count above `capacity` means that some were lost; the host zeroes the count before each block.
+struct ProbeBuffer {
+    ir::Probe probe;             // without its input's terms
+    std::uint64_t offset = 0;    // in bytes
+    std::uint64_t capacity = 0;  // rows or events
+};
+
+/// The probes buffer starts with one uint for each step of the block, which the host fills with `all_well`. Kernels
+/// lower a step's word to `stop_requested`, to `barrier_timed_out`, or to a fault, which `Plan::fault` explains.
+inline constexpr std::uint32_t all_well = 0xFFFFFFFF;
+inline constexpr std::uint32_t stop_requested = 0xFFFFFFFE;
+inline constexpr std::uint32_t barrier_timed_out = 0;
+
+struct Fault {
+    ir::MemberId member = 0;
+    bool bad_index = false;  // otherwise a value that is not finite
+};
+
+struct Details;  // groups and tables, for the code generator
+
+struct Plan {
+    Options options;
+    std::uint32_t block_steps = 1;  // the most steps in a block; any smaller number works too
+    double step_seconds = 0;        // a rough estimate
+    bool can_stop = false;          // the graph has a Stop
+    bool has_resident = false;      // some launch has a grid barrier
+
+    /// `state` and `signals` together are all that changes from step to step. Copying `state` back to what it was at
+    /// the start of the latest block undoes that block.
+    Arena constants, tables, state, signals;
+    std::uint64_t feed_bytes = 0;  // 0 if no kernel reads the feed; its buffer must still exist
+    std::uint64_t probe_bytes = 0;
+
+    std::vector<Region> regions;
+    std::vector<ProbeBuffer> probes;
+    std::shared_ptr<const Details> details;
+
+    std::size_t real_bytes() const { return options.precision == Precision::float32 ? 4 : 8; }
+    std::uint64_t device_bytes() const;
+    Fault fault(std::uint32_t word) const;
+
+    /// Computes what the host gives the device ahead of a block, such as the rows that sampled probes write to.
+    void fill_feed(std::uint64_t first_step, std::uint32_t steps, std::span<std::byte> feed) const;
+
+    struct Learned {
+        std::string path;
+        Array weights;
+    };
+    bool has_learned() const;
+    /// The learned matrices that have a `saved_as`, out of a copy of the state buffer.
+    std::vector<Learned> learned(std::span<const std::byte> state) const;
+};
+
+/// Throws an `Error` if the graph cannot fit the device.
+Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& options);
+
+}  // namespace nefsim::plan

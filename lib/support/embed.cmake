@@ -1,0 +1,10 @@
+# Writes OUTPUT, the definition of support/embedded.hpp, from the FILES under ROOT.
+set(text "#include \"support/embedded.hpp\"\n#include <stdexcept>\n#include <string>\n")
+string(APPEND text "std::string_view nefsim::version() { return \"${VERSION}\"; }\n")
+string(APPEND text "std::string_view nefsim::embedded_file(std::string_view path) {\n")
+foreach(path IN LISTS FILES)
+    file(READ "${ROOT}/${path}" content)
+    string(APPEND text "if (path == \"${path}\") return R\"embedded(${content})embedded\";\n")
+endforeach()
+string(APPEND text "throw std::logic_error(\"no embedded file \" + std::string(path));\n}\n")
+file(WRITE "${OUTPUT}" "${text}")
