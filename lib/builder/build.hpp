@@ -1,0 +1,49 @@
+#pragma once
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ir/graph.hpp"
+#include "support/array.hpp"
+#include "support/error.hpp"
+
+namespace nefsim {
+class Cache;
+}
+namespace nefsim::model {
+struct Description;
+}
+
+namespace nefsim::builder {
+
+struct Options {
+    const Cache* cache = nullptr;  // for sampled neurons and decoders; null means none
+    bool no_learning = false;      // learned matrices keep their starting values, and are still saved
+    bool save_build = false;       // fills `Built::saved`
+
+    /// If set, gives each learned matrix its starting values. The path is that of `LearnedProduct::saved_as`:
+    /// "connections/NAME" or "ensembles/NAME". Null means that there is no such matrix, which `build` reports.
+    std::function<ArrayPtr(const std::string& path)> load_learned;
+    std::string load_source;  // the file that `load_learned` reads, for messages
+};
+
+/// An array for the result file's /build group.
+struct SavedArray {
+    std::vector<std::string> path;  // below /build: {"ensembles", "memory", "gain"}
+    ArrayPtr values;
+};
+
+struct Built {
+    ir::Graph graph;
+    std::vector<Problem> warnings;
+    std::uint64_t neurons = 0;
+    std::size_t decoders_solved = 0;
+    std::size_t decoders_cached = 0;  // taken from the cache instead
+    std::vector<SavedArray> saved;
+};
+
+/// Samples the neurons, solves for the decoders and states the model as plain operators, ready for the passes.
+/// Throws an Error that lists every ensemble that cannot be tuned, or a cycle without a synapse.
+Built build(const model::Description& description, const Options& options = {});
+
+}  // namespace nefsim::builder
