@@ -1,0 +1,46 @@
+// Reads a model file into a checked description.
+#pragma once
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/description.hpp"
+
+namespace nefsim::model {
+
+/// Draws an array of `shape` (N, or N x d) from a distribution. Throws Error if the two do not fit.
+using Sampler = std::function<Array(const types::Object& distribution, const Shape& shape, Seed seed)>;
+
+struct ReadOptions {
+    /// `--set KEY=VALUE`, in order. KEY is a parameter or a dotted path, and VALUE is JSON or an expression.
+    std::vector<std::pair<std::string, std::string>> settings;
+    std::optional<double> dt;
+    std::optional<double> duration;
+    std::optional<std::uint64_t> steps;  // instead of `duration`
+    std::optional<Seed> seed;
+    std::optional<Seed> noise_seed;
+    Sampler sampler;  // needed by models with random parameters
+};
+
+/// A parsed model file, which can be read many times with different options. Copies share the files read so far.
+class Document {
+public:
+    /// Throws Error if the file cannot be read or is not JSON.
+    explicit Document(const std::string& path);
+    /// A model held in memory. `path` names it in messages, and files that it names are looked for beside it.
+    Document(const std::string& path, std::string text);
+
+    /// Throws one Error with all the problems found.
+    Description read(const ReadOptions& options = {}) const;
+
+private:
+    struct Contents;
+    std::shared_ptr<Contents> contents_;
+};
+
+Description read_model(const std::string& path, const ReadOptions& options = {});
+
+}  // namespace nefsim::model
