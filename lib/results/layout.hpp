@@ -1,0 +1,74 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/array.hpp"
+
+namespace nefsim::results {
+
+enum class Precision { float32, float64 };
+enum class Status { running, complete, interrupted, failed };
+
+const char* to_text(Precision precision);
+const char* to_text(Status status);
+
+struct ProbeLayout {
+    std::string name;        // in full: "net.probe"
+    Shape sample_shape;      // {size} for a vector, {rows, columns} for weights
+    std::uint64_t rows = 0;  // samples of a run that goes to its end; may be 0
+    bool events = false;     // spikes as (t, neuron); the two fields above are then unused
+};
+
+/// Names a matrix under /learned.
+struct LearnedName {
+    enum class Kind { connection, ensemble };
+    Kind kind = Kind::connection;
+    std::string name;  // as the model spells it: "net.channel", "a[0:2]->b.neurons#2"
+};
+
+struct LearnedLayout {
+    LearnedName name;
+    Shape shape;
+};
+
+struct Parameter {
+    std::string name;
+    ArrayPtr value;    // null for a parameter that is no number or array
+    std::string json;  // such a parameter as JSON text
+};
+
+/// A file that the model was read from.
+struct InputFile {
+    std::string name;
+    std::string hash;
+    std::string text;  // of an included model; empty for an array file
+};
+
+/// Stored as /build/ensembles/MEMBER/FIELD or /build/connections/MEMBER/FIELD.
+struct BuiltArray {
+    LearnedName member;
+    std::string field;  // "encoders", "weights" and so on
+    ArrayPtr value;
+};
+
+/// Everything that is known about a result before the first step.
+struct Layout {
+    std::uint64_t steps = 0;  // planned
+    double dt = 0.001;
+    std::int64_t seed = 0;
+    std::int64_t noise_seed = 0;
+    std::string device;
+    Precision precision = Precision::float32;
+    std::string command;
+
+    std::string model;  // JSON text, with overrides applied
+    std::vector<Parameter> parameters;
+    std::vector<InputFile> inputs;
+    std::vector<BuiltArray> build;  // empty without --save-build
+
+    std::vector<ProbeLayout> probes;
+    std::vector<LearnedLayout> learned;
+};
+
+}  // namespace nefsim::results
