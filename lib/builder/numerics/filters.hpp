@@ -1,0 +1,10 @@
+#pragma once
+#include "ir/operators.hpp"
+#include "types/value.hpp"
+
+namespace nefsim::numerics {
+
+/// The synapse as a discrete filter without the step of delay that a connection adds. Throws Error.
+ir::Dynamics discretize(const types::Object& synapse, double dt);
+
+}  // namespace nefsim::numerics

@@ -1,0 +1,12 @@
+#pragma once
+#include "ir/graph.hpp"
+#include "types/value.hpp"
+
+namespace nefsim::numerics {
+
+/// Adds the operators that produce a process of `size` values, and returns their signal. `default_seed` serves if the
+/// process has no `seed`. Throws Error.
+ir::SignalId add_process(ir::Graph& graph, ir::MemberId member, const types::Object& process, std::uint32_t size,
+                         std::uint32_t default_seed);
+
+}  // namespace nefsim::numerics

@@ -1,0 +1,61 @@
+// What the reader and the builder need to know of a neuron type. Only `is_direct` takes Direct. All is thread-safe.
+// Errors are located at the neuron object and name the ensemble's field first, as in "max_rates asks for ...", so that
+// the caller can put the ensemble's path in front.
+#pragma once
+#include <functional>
+#include <span>
+
+#include "types/device_function.hpp"
+#include "types/value.hpp"
+
+namespace nefsim::types {
+
+bool is_direct(const Object& neuron);
+
+/// If above 0, every activity is a whole multiple of it: amplitude / dt. It is 0 for rate neurons and for equations.
+double spike_height(const Object& neuron, double dt);
+
+/// The inputs beside J that connections can reach. Only equations have any.
+std::vector<std::string> further_input_names(const Object& neuron);
+
+/// The states of all stages, in order.
+std::vector<std::string> state_names(const Object& neuron);
+
+/// One link of a neuron's chain. A spiking wrapper follows its base type, and keeps the base's rate as `rate_out`.
+struct NeuronStage {
+    DeviceFunction function;
+    bool needs_uniform = false;  // its one further input is a fresh sample from [0, 1) for each neuron and step
+};
+
+/// How a state starts: a number, a vector or a distribution.
+struct StateStart {
+    std::string name;
+    Value start;
+};
+
+/// Gives a stage's initial values, in the order of `starts`, which is also that of the draws.
+using DrawStates = std::function<std::vector<ArrayPtr>(const std::vector<StateStart>& starts)>;
+
+/// The builder calls this through `start_neurons` (builder/numerics/initial_state.hpp).
+std::vector<NeuronStage> neuron_stages(const Object& neuron, std::size_t n_neurons, double dt, const DrawStates& draw);
+
+/// Replaces each current by its steady rate. `currents` has a row for each point and a column for each neuron.
+void currents_to_rates(const Object& neuron, std::span<double> currents, std::size_t n_neurons);
+
+struct GainBias {
+    std::vector<double> gain;
+    std::vector<double> bias;
+};
+
+struct Tuning {
+    std::vector<double> max_rates;
+    std::vector<double> intercepts;
+};
+
+/// Throws Error if no positive, finite gain gives this tuning.
+GainBias gain_bias(const Object& neuron, std::span<const double> max_rates, std::span<const double> intercepts);
+
+/// The converse. It may have to measure the rate curve, so call it only if the result is wanted.
+Tuning tuning(const Object& neuron, std::span<const double> gain, std::span<const double> bias);
+
+}  // namespace nefsim::types
