@@ -5,6 +5,8 @@
 
 namespace nefsim::results {
 
+Error cannot_write(const std::string& path, const std::string& cause);
+
 /// The sole right to write one result file, held through a lock on FILE.lock, which is removed afterwards.
 /// Claim it before the build, so that a bad -o is reported at once. The result itself is not touched.
 class Destination {

@@ -1,0 +1,136 @@
+#include "results/raw_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+
+#include "support/hdf5.hpp"
+
+namespace nefsim::results {
+namespace {
+
+constexpr std::uint64_t mebibyte = 1 << 20;
+constexpr const char* store_less =
+    "store less: use sample_every, reduce or a window on the probes, --probe, or fewer steps";
+
+std::string folder_of(const std::string& path) {
+    const std::size_t slash = path.rfind('/');
+    return slash == std::string::npos ? "." : path.substr(0, slash + 1);
+}
+
+}  // namespace
+
+RawFile::RawFile(const Destination& destination, const Layout& layout)
+    : path_(destination.path()), target_(destination.target()), temporary_(target_ + ".nefsim-new") {
+    // The destination's lock covers this name too, so a file of that name was left by a killed run.
+    unlink(temporary_.c_str());
+    check_room(skeleton_bytes(layout));
+    try {
+        offsets_ = write_skeleton(temporary_, layout);
+        file_ = Descriptor(open(temporary_.c_str(), O_RDWR | O_CLOEXEC));
+        require(static_cast<bool>(file_));
+        reserve();
+    } catch (const hdf5::Failure& failure) {
+        unlink(temporary_.c_str());
+        throw cannot_write(path_, failure.what());
+    } catch (...) {
+        unlink(temporary_.c_str());
+        throw;
+    }
+}
+
+RawFile::~RawFile() {
+    if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void RawFile::require(bool succeeded) const {
+    if (!succeeded) throw cannot_write(path_, describe_errno(errno));
+}
+
+void RawFile::check_room(double bytes) const {
+    constexpr double largest_offset = 0x1p62;
+    if (bytes > largest_offset) {
+        throw cannot_write(path_, fmt::format("no disk has space for {:.2g} bytes\n{}", bytes, store_less));
+    }
+    const auto needed = static_cast<std::uint64_t>(bytes);
+    // Going past this limit would kill the process.
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && needed > limit.rlim_cur) {
+        throw cannot_write(path_, fmt::format("it needs {}, but the file size limit (ulimit -f) is {}\n{}",
+                                              describe_bytes(needed), describe_bytes(limit.rlim_cur), store_less));
+    }
+    struct statvfs disk {};
+    if (statvfs(folder_of(target_).c_str(), &disk) != 0 || disk.f_blocks == 0) return;  // it does not tell
+    if (const std::uint64_t free = disk.f_bavail * disk.f_frsize; needed > free) {
+        throw cannot_write(path_, fmt::format("it needs {}, but the disk has only {} of free space\n{}",
+                                              describe_bytes(needed), describe_bytes(free), store_less));
+    }
+}
+
+void RawFile::reserve() const {
+    struct stat status {};
+    require(fstat(file_.get(), &status) == 0);
+    // Not posix_fallocate, which writes to every block where the file system cannot reserve.
+    while (fallocate(file_.get(), 0, 0, status.st_size) != 0) {
+        if (errno == EOPNOTSUPP || errno == ENOSYS || errno == EINVAL) return;
+        require(errno == EINTR);
+    }
+}
+
+void RawFile::write(std::uint64_t offset, const void* data, std::size_t size) const {
+    require(file_.write_at(offset, data, size));
+}
+
+void RawFile::write_steps(std::uint64_t steps) const { write(offsets_.steps, &steps, sizeof steps); }
+
+void RawFile::write_outcome(Status status, std::uint64_t steps, bool stopped) const {
+    write_steps(steps);
+    const std::int64_t flag = stopped ? 1 : 0;
+    write(offsets_.stopped, &flag, sizeof flag);
+    // The status comes last: it vouches for the rest.
+    std::string text = to_text(status);
+    text.resize(status_width, '\0');
+    write(offsets_.status, text.data(), text.size());
+}
+
+void RawFile::copy(std::uint64_t offset, const RawFile& source, std::uint64_t source_offset, std::uint64_t size) const {
+    std::uint64_t done = 0;
+    while (done < size) {
+        auto from = static_cast<off64_t>(source_offset + done);
+        auto to = static_cast<off64_t>(offset + done);
+        const ssize_t moved = copy_file_range(source.file_.get(), &from, file_.get(), &to, size - done, 0);
+        if (moved <= 0) break;
+        done += static_cast<std::uint64_t>(moved);
+    }
+    // Not every kernel and file system can copy by itself. A real fault will show again here.
+    std::vector<char> buffer(std::min(size - done, mebibyte));
+    while (done < size) {
+        const std::size_t part = std::min<std::uint64_t>(size - done, buffer.size());
+        require(source.file_.read_at(source_offset + done, buffer.data(), part));
+        write(offset + done, buffer.data(), part);
+        done += part;
+    }
+}
+
+void RawFile::release(std::uint64_t offset, std::uint64_t size) const {
+    if (size < mebibyte) return;
+    fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+              static_cast<off_t>(size));
+}
+
+void RawFile::sync() const { require(fdatasync(file_.get()) == 0 || errno == EINVAL || errno == ENOSYS); }
+
+void RawFile::publish() {
+    require(std::rename(temporary_.c_str(), target_.c_str()) == 0);
+    temporary_.clear();
+}
+
+void RawFile::close() { require(file_.close()); }
+
+}  // namespace nefsim::results

@@ -1,0 +1,281 @@
+#include "support/cache.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <memory>
+#include <vector>
+
+#include "support/files.hpp"
+
+// An entry is a file holding the bytes and then a checksum of them and of the key. It is written straight under its
+// final name: the checksum makes a half-written one a miss, and a kill leaves no temporary file behind.
+namespace nefsim {
+namespace {
+
+using Section = Cache::Section;
+
+constexpr std::array all_sections{Section::decoders, Section::programs, Section::driver};
+constexpr std::string_view entry_suffix = ".nefsim";
+constexpr std::uint64_t disk_block = 4096;
+constexpr std::time_t hour = 3600;
+
+/// The driver's folder has a name that nobody else would choose, because all that is in it gets removed.
+std::string section_folder(const std::string& folder, Section section) {
+    constexpr std::array names{"/decoders", "/programs", "/nefsim-opencl"};
+    return folder + names[static_cast<std::size_t>(section)];
+}
+
+std::string entry_path(const std::string& folder, Section section, const Digest& key) {
+    return fmt::format("{}/{}{}", section_folder(folder, section), key.hex(), entry_suffix);
+}
+
+std::string ledger_path(const std::string& folder) { return folder + "/nefsim-usage"; }
+
+bool is_entry_name(std::string_view name) {
+    constexpr std::size_t digits = 32;
+    return name.find_first_not_of("0123456789abcdef") == digits && name.substr(digits) == entry_suffix;
+}
+
+Digest checksum(Digest key, std::string_view bytes) { return key.add(bytes); }
+
+/// Writing past `ulimit -f` would kill the process.
+std::uint64_t largest_file() {
+    static const std::uint64_t bytes = [] {
+        rlimit limit{};
+        return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : no_size_limit;
+    }();
+    return bytes;
+}
+
+Descriptor create_entry(const std::string& folder, Section section, const std::string& path) {
+    const auto create = [&] { return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); };
+    int number = create();
+    if (number < 0 && errno == ENOENT && make_folders(section_folder(folder, section))) number = create();
+    // An entry in the way was a miss. Each writer gets a file of its own, so that their bytes cannot mix.
+    if (number < 0 && errno == EEXIST && (unlink(path.c_str()) == 0 || errno == ENOENT)) number = create();
+    return Descriptor(number);
+}
+
+struct StoredFile {
+    std::string path;
+    std::uint64_t bytes = 0;
+    double last_use = 0;  // seconds since 1970
+    Section section = Section::decoders;
+};
+
+struct Listing {
+    std::vector<StoredFile> files;
+    std::vector<StoredFile> folders;  // inside the driver's, each after its contents
+};
+
+double seconds(const timespec& time) {
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+/// Adds what is ours in `folder`. Symbolic links are not followed.
+void list(const std::string& folder, Section section, Listing& listing) {
+    const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
+    if (!stream) return;
+    while (const dirent* item = readdir(stream.get())) {
+        const std::string_view name = static_cast<const char*>(item->d_name);
+        if (name == "." || name == ".." || (section != Section::driver && !is_entry_name(name))) continue;
+        struct stat status {};
+        if (fstatat(dirfd(stream.get()), name.data(), &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+        std::string path = fmt::format("{}/{}", folder, name);
+        const double changed = seconds(status.st_mtim);
+        if (!S_ISDIR(status.st_mode)) {
+            const auto bytes = static_cast<std::uint64_t>(std::max<off_t>(status.st_blocks * 512, status.st_size));
+            listing.files.push_back({std::move(path), bytes, std::max(changed, seconds(status.st_atim)), section});
+        } else if (section == Section::driver) {
+            list(path, section, listing);
+            listing.folders.push_back({std::move(path), 0, changed, section});
+        }
+    }
+}
+
+Listing list_all(const std::string& folder) {
+    Listing listing;
+    for (const Section section : all_sections) list(section_folder(folder, section), section, listing);
+    return listing;
+}
+
+std::uint64_t total_bytes(const Listing& listing) {
+    std::uint64_t bytes = 0;
+    for (const StoredFile& file : listing.files) bytes += file.bytes;
+    return bytes;
+}
+
+/// Saves listing the whole cache after every build. Processes may lose each other's updates; that only delays a trim.
+struct Ledger {
+    std::uint64_t counted = 0;  // bytes at the last listing
+    std::uint64_t added = 0;    // since then
+};
+
+std::optional<Ledger> read_ledger(const std::string& folder) {
+    const Descriptor file(open(ledger_path(folder).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    Ledger ledger;
+    return file && file.read_at(0, &ledger, sizeof ledger) ? std::optional(ledger) : std::nullopt;
+}
+
+void write_ledger(const std::string& folder, const Ledger& ledger) {
+    const int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    const Descriptor file(open(ledger_path(folder).c_str(), flags, 0666));
+    if (file && sizeof ledger <= largest_file()) file.write_at(0, &ledger, sizeof ledger);
+}
+
+std::string environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+std::optional<std::uint64_t> parse_size(std::string text) {
+    std::erase(text, ' ');
+    for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    char* end = nullptr;
+    const double amount = std::strtod(text.c_str(), &end);
+    if (end == text.c_str() || !(amount >= 0)) return std::nullopt;
+    std::string_view unit = end;
+    int power = 0;
+    if (const std::size_t at = unit.empty() ? unit.npos : std::string_view("KMGT").find(unit[0]); at != unit.npos) {
+        power = static_cast<int>(at) + 1;
+        unit.remove_prefix(unit.substr(1) == "IB" ? 2 : 1);
+    }
+    if (!unit.empty() && unit != "B") return std::nullopt;
+    return static_cast<std::uint64_t>(std::min(std::ldexp(amount, 10 * power), 0x1p62));
+}
+
+}  // namespace
+
+Cache::Cache(std::string folder, std::uint64_t limit) : folder_(std::move(folder)), limit_(limit) {}
+
+Cache::~Cache() {
+    if (added_bytes_ == 0) return;
+    std::optional<Ledger> ledger = read_ledger(folder_);
+    if (ledger) ledger->added += added_bytes_;
+    // The driver's files are missing from the ledger, so count again now and then even below the limit.
+    if (ledger && ledger->counted + ledger->added <= limit_ && ledger->added <= limit_ / 32) {
+        write_ledger(folder_, *ledger);
+    } else {
+        trim();
+    }
+}
+
+std::string Cache::default_folder() {
+    if (std::string folder = environment("NEFSIM_CACHE"); !folder.empty()) return folder;
+    if (const std::string base = environment("XDG_CACHE_HOME"); !base.empty()) return base + "/nefsim";
+    if (const std::string home = environment("HOME"); !home.empty()) return home + "/.cache/nefsim";
+    return "";
+}
+
+std::uint64_t Cache::default_limit() {
+    const std::string text = environment("NEFSIM_CACHE_LIMIT");
+    if (text.empty()) return std::uint64_t{4} << 30;
+    if (const auto bytes = parse_size(text)) return *bytes;
+    throw Error(Exit::bad_input,
+                fmt::format("NEFSIM_CACHE_LIMIT is '{}', which is not a size\nwrite it like 500M or 8G", text));
+}
+
+std::optional<std::string> Cache::get(Section section, const Digest& key) const {
+    if (!enabled()) return std::nullopt;
+    const Descriptor file(open(entry_path(folder_, section, key).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    struct stat status {};
+    if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    const auto size = static_cast<std::size_t>(status.st_size);
+    if (size < sizeof(Digest) || size > host_memory() / 2) return std::nullopt;
+
+    std::string bytes(size, '\0');
+    if (!file.read_at(0, bytes.data(), size)) return std::nullopt;
+    Digest stored;
+    std::memcpy(&stored, bytes.data() + size - sizeof stored, sizeof stored);
+    bytes.resize(size - sizeof stored);
+    if (stored != checksum(key, bytes)) return std::nullopt;
+
+    // Eviction goes by the time of last use, which many file systems record rarely or never.
+    if (std::max(status.st_atime, status.st_mtime) + hour < std::time(nullptr)) futimens(file.get(), nullptr);
+    return bytes;
+}
+
+void Cache::put(Section section, const Digest& key, std::string_view bytes) const {
+    const std::uint64_t size = bytes.size() + sizeof(Digest);
+    if (!enabled() || unwritable_ || size > std::min(limit_, largest_file())) return;
+    const std::string path = entry_path(folder_, section, key);
+    const Descriptor file = create_entry(folder_, section, path);
+    if (!file) {
+        if (errno == EACCES || errno == EROFS || errno == ENOSPC || errno == EDQUOT) unwritable_ = true;
+        return;
+    }
+    Digest sum = checksum(key, bytes);
+    const std::array<iovec, 2> parts{{{const_cast<char*>(bytes.data()), bytes.size()}, {&sum, sizeof sum}}};
+    // One call moves at most 2 GiB, so a short one is not yet a failure.
+    if (writev(file.get(), parts.data(), parts.size()) != static_cast<ssize_t>(size) &&
+        !(file.write_at(0, bytes.data(), bytes.size()) && file.write_at(bytes.size(), &sum, sizeof sum))) {
+        unlink(path.c_str());
+    }
+    added_bytes_ += (size + disk_block - 1) / disk_block * disk_block;
+}
+
+std::string Cache::driver_folder() const {
+    if (!enabled()) return "";
+    std::string path = section_folder(folder_, Section::driver);
+    return make_folders(path) && access(path.c_str(), W_OK | X_OK) == 0 ? path : std::string();
+}
+
+Cache::Usage Cache::usage(Section section) const {
+    Listing listing;
+    if (enabled()) list(section_folder(folder_, section), section, listing);
+    return {listing.files.size(), total_bytes(listing)};
+}
+
+void Cache::trim() const {
+    if (!enabled()) return;
+    Listing listing = list_all(folder_);
+    std::uint64_t bytes = total_bytes(listing);
+    if (bytes > limit_) {
+        // A driver may abort its process if a file that it has just made goes missing.
+        const auto idle_before = static_cast<double>(std::time(nullptr) - hour);
+        const std::uint64_t goal = limit_ - limit_ / 8;  // leaves room, so that the next build need not trim again
+        std::ranges::sort(listing.files, {}, &StoredFile::last_use);
+        for (const StoredFile& file : listing.files) {
+            if (bytes <= goal) break;
+            if (file.section == Section::driver && file.last_use > idle_before) continue;
+            if (unlink(file.path.c_str()) == 0 || errno == ENOENT) bytes -= file.bytes;
+        }
+        for (const StoredFile& folder : listing.folders) {
+            if (folder.last_use <= idle_before) rmdir(folder.path.c_str());  // fails unless it is empty
+        }
+    }
+    write_ledger(folder_, {bytes, 0});
+    added_bytes_ = 0;
+}
+
+Cache::Usage Cache::clear() const {
+    Usage removed;
+    if (!enabled()) return removed;
+    const Listing listing = list_all(folder_);
+    for (const StoredFile& file : listing.files) {
+        if (unlink(file.path.c_str()) != 0) continue;
+        ++removed.entries;
+        removed.bytes += file.bytes;
+    }
+    for (const StoredFile& folder : listing.folders) rmdir(folder.path.c_str());
+    for (const Section section : all_sections) rmdir(section_folder(folder_, section).c_str());
+    unlink(ledger_path(folder_).c_str());
+    added_bytes_ = 0;
+    return removed;
+}
+
+}  // namespace nefsim

@@ -1,0 +1,158 @@
+#include "support/hdf5.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "support/files.hpp"
+#include "support/hdf5_read.hpp"
+
+namespace nefsim::hdf5 {
+namespace {
+
+/// HDF5 buries the system's words among a dozen details of the call.
+std::string plain_cause(const std::string& description) {
+    constexpr std::string_view lead = "error message = '";
+    const std::size_t found = description.find(lead);
+    if (found == std::string::npos) return description;
+    const std::size_t start = found + lead.size();
+    return description.substr(start, description.find('\'', start) - start);
+}
+
+std::string list_datasets(hid_t file) {
+    constexpr std::size_t most = 12;
+    std::vector<std::string> names;
+    const auto visit = [](hid_t root, const char* name, const H5L_info_t* link, void* data) -> herr_t {
+        auto& found = *static_cast<std::vector<std::string>*>(data);
+        if (link->type != H5L_TYPE_HARD) return 0;
+        if (const hid_t dataset = H5Dopen2(root, name, H5P_DEFAULT); dataset >= 0) {
+            H5Dclose(dataset);
+            found.push_back(found.size() < most ? fmt::format("/{}", name) : "...");
+        }
+        return found.size() > most ? 1 : 0;
+    };
+    H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, visit, &names);
+    return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+}
+
+/// NumPy's booleans are stored as an enumeration, which HDF5 also converts to numbers.
+bool holds_numbers(hid_t dataset) {
+    const H5T_class_t kind = H5Tget_class(Handle(H5Dget_type(dataset)));
+    return (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM) &&
+           H5Sget_simple_extent_type(Handle(H5Dget_space(dataset))) != H5S_NULL;
+}
+
+}  // namespace
+
+void throw_last_failure() {
+    std::string innermost = "the HDF5 library failed";
+    const auto visit = [](unsigned depth, const H5E_error2_t* error, void* data) -> herr_t {
+        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(data) = error->desc;
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, visit, &innermost);
+    throw Failure(plain_cause(innermost));
+}
+
+Handle file_access() {
+    // The library's own clean-up at exit crashes if a file ever failed to close.
+    [[maybe_unused]] static const herr_t once = H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // a setting of each thread
+    Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    // Many cluster file systems refuse locks, and we never change a file that others may have open.
+    check(H5Pset_file_locking(access, false, true));
+    return access;
+}
+
+Handle open_file(const std::string& path, const Location& where) {
+    const auto failure = [&](const std::string& cause) {
+        return Error(where, fmt::format("cannot read '{}': {}", path, cause));
+    };
+    const Descriptor probe(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    struct stat status {};
+    if (!probe || fstat(probe.get(), &status) != 0) throw failure(describe_errno(errno));
+    if (!S_ISREG(status.st_mode)) throw failure("it is not a plain file");
+    try {
+        const Handle access = file_access();
+        return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+    } catch (const Failure& cause) {
+        throw failure(fmt::format("it is not an HDF5 file, or it is damaged ({})", cause.what()));
+    }
+}
+
+bool exists(hid_t parent, const std::string& path) { return H5Oexists_by_name(parent, path.c_str(), H5P_DEFAULT) > 0; }
+
+std::vector<std::string> children(hid_t group) {
+    std::vector<std::string> names;
+    const auto visit = [](hid_t, const char* name, const H5L_info_t*, void* data) -> herr_t {
+        static_cast<std::vector<std::string>*>(data)->emplace_back(name);
+        return 0;
+    };
+    check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, visit, &names));
+    return names;
+}
+
+Shape shape_of(hid_t dataset) {
+    std::array<hsize_t, H5S_MAX_RANK> lengths{};
+    const int rank = check(H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), lengths.data(), nullptr));
+    return {lengths.begin(), lengths.begin() + rank};
+}
+
+Array read_numbers(hid_t dataset) {
+    if (!holds_numbers(dataset)) throw Failure("it does not hold numbers");
+    Shape shape = shape_of(dataset);
+    double bytes = sizeof(double);
+    for (const std::size_t length : shape) bytes *= static_cast<double>(length);
+    if (bytes > static_cast<double>(host_memory())) {
+        throw Failure(fmt::format("{} will not fit in {} of memory", describe(shape), describe_bytes(host_memory())));
+    }
+    Array array = Array::filled(std::move(shape));
+    if (array.size() != 0) {
+        check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.values.data()));
+    }
+    return array;
+}
+
+std::string read_text_attribute(hid_t object, const char* name) {
+    const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+    const Handle type(H5Aget_type(attribute));
+    if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
+        throw Failure(fmt::format("its attribute '{}' is not text", name));
+    }
+    if (check(H5Tis_variable_str(type)) == 0) {
+        std::string text(H5Tget_size(type), '\0');
+        check(H5Aread(attribute, type, text.data()));
+        text.resize(std::strlen(text.c_str()));
+        return text;
+    }
+    char* characters = nullptr;
+    check(H5Aread(attribute, type, static_cast<void*>(&characters)));
+    std::string text = characters != nullptr ? characters : "";
+    H5free_memory(characters);
+    return text;
+}
+
+}  // namespace nefsim::hdf5
+
+namespace nefsim {
+
+Array read_dataset(const std::string& path, const std::string& name, const Location& where) {
+    const hdf5::Handle file = hdf5::open_file(path, where);
+    const hid_t dataset = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
+    if (dataset < 0) {
+        throw Error(where,
+                    fmt::format("'{}' has no dataset '{}'\nits datasets: {}", path, name, hdf5::list_datasets(file)));
+    }
+    try {
+        return hdf5::read_numbers(hdf5::Handle(dataset));
+    } catch (const hdf5::Failure& cause) {
+        throw Error(where, fmt::format("cannot read dataset '{}' of '{}': {}", name, path, cause.what()));
+    }
+}
+
+}  // namespace nefsim
