@@ -1,53 +1,14 @@
 #include "ir/graph.hpp"
 
+#include "ir/visit.hpp"
+
 namespace nefsim::ir {
 namespace {
-
-template <class T, class Expected>
-constexpr bool is = std::is_same_v<std::remove_const_t<T>, Expected>;
-
-template <class T, class Visit>
-void visit_inputs(T& op, Visit visit) {
-    if constexpr (requires { op.input; }) visit(op.input);
-    if constexpr (is<T, Expression>) {
-        for (auto& input : op.inputs) visit(input);
-    } else if constexpr (is<T, Neurons>) {
-        visit(op.vector);
-        visit(op.gained);
-        visit(op.current);
-        for (auto& input : op.further) visit(input);
-    } else if constexpr (is<T, LearnedProduct>) {
-        for (auto& rule : op.rules) {
-            for (auto& operand : rule.operands) visit(operand.input);
-        }
-    } else if constexpr (is<T, WeightChange>) {
-        visit(op.weights);
-        for (auto& operand : op.rule.operands) visit(operand.input);
-    }
-}
-
-template <class T, class Visit>
-void visit_outputs(T& op, Visit visit) {
-    const auto if_present = [&](auto& signal) {
-        if (signal != no_signal) visit(signal);
-    };
-    if constexpr (requires { op.output; }) if_present(op.output);
-    if constexpr (is<T, Expression>) {
-        for (auto& output : op.outputs) if_present(output);
-    } else if constexpr (is<T, Neurons>) {
-        if_present(op.activity);
-        if_present(op.total_current);
-        for (auto& state : op.states) if_present(state);
-        for (auto& readout : op.readouts) if_present(readout.output);
-    } else if constexpr (is<T, LearnedProduct>) {
-        if_present(op.present_weights);
-    }
-}
 
 template <class Found, class Op>
 std::vector<Found*> list_inputs(Op& op) {
     std::vector<Found*> found;
-    std::visit([&](auto& kind) { visit_inputs(kind, [&](Found& input) { found.push_back(&input); }); }, op.kind);
+    for_each_input(op, [&](Found& input) { found.push_back(&input); });
     return found;
 }
 
@@ -72,20 +33,20 @@ std::vector<const Input*> inputs(const Operator& op) { return list_inputs<const 
 
 std::vector<SignalId*> outputs(Operator& op) {
     std::vector<SignalId*> found;
-    std::visit([&](auto& kind) { visit_outputs(kind, [&](SignalId& signal) { found.push_back(&signal); }); }, op.kind);
+    for_each_output(op, [&](SignalId& signal) { found.push_back(&signal); });
     return found;
 }
 
 std::vector<SignalId> outputs(const Operator& op) {
     std::vector<SignalId> found;
-    std::visit([&](auto& kind) { visit_outputs(kind, [&](SignalId signal) { found.push_back(signal); }); }, op.kind);
+    for_each_output(op, [&](SignalId signal) { found.push_back(signal); });
     return found;
 }
 
 std::vector<OperatorId> writers(const Graph& graph) {
     std::vector<OperatorId> found(graph.signals.size(), no_operator);
     for (OperatorId id = 0; id < graph.operators.size(); ++id) {
-        for (const SignalId signal : outputs(graph.operators[id])) found[signal] = id;
+        for_each_output(graph.operators[id], [&](SignalId signal) { found[signal] = id; });
     }
     return found;
 }

@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "ir/visit.hpp"
+
 namespace nefsim::ir {
 namespace {
 
@@ -17,11 +19,9 @@ Dependencies undelayed_dependencies(const Graph& graph) {
     const auto writer = writers(graph);
     Dependencies found;
     for (const Operator& op : graph.operators) {
-        for (const Input* input : inputs(op)) {
-            for (const Term& term : input->terms) {
-                if (!term.delayed && writer[term.signal] != no_operator) found.sources.push_back(writer[term.signal]);
-            }
-        }
+        for_each_term(op, [&](const Term& term) {
+            if (!term.delayed && writer[term.signal] != no_operator) found.sources.push_back(writer[term.signal]);
+        });
         found.starts.push_back(found.sources.size());
     }
     return found;
