@@ -1,0 +1,133 @@
+#include "passes/drop_unused.hpp"
+
+#include <algorithm>
+
+#include "ir/visit.hpp"
+#include "passes/analysis.hpp"
+
+namespace nefsim::passes {
+namespace {
+
+constexpr ir::MemberId anchor_member = UINT32_MAX;
+
+bool has_probes(const ir::Graph& graph) {
+    // From the end, where probes usually stand.
+    return std::any_of(graph.operators.rbegin(), graph.operators.rend(),
+                       [](const ir::Operator& op) { return op.as<ir::Probe>() && op.member != anchor_member; });
+}
+
+bool is_root(const ir::Operator& op, bool probed) {
+    if (const auto* learned = op.as<ir::LearnedProduct>()) return !learned->saved_as.empty();
+    return op.as<ir::Probe>() || op.as<ir::Stop>() || op.as<ir::Expression>() || (!probed && op.as<ir::Neurons>());
+}
+
+/// The operators and signals that the roots depend on.
+class Liveness {
+public:
+    explicit Liveness(const ir::Graph& graph)
+        : graph_(graph), writers_(ir::writers(graph)), live_(graph.operators.size()), read_(graph.signals.size()) {
+        const bool probed = has_probes(graph);
+        for (ir::OperatorId id = 0; id < live_.size(); ++id) {
+            if (is_root(graph.operators[id], probed)) add_root(id);
+        }
+    }
+
+    bool is_live(ir::OperatorId id) const { return live_[id]; }
+    bool is_read(ir::SignalId signal) const { return read_[signal]; }
+
+    void add_root(ir::OperatorId root) {
+        reach(root);
+        while (!pending_.empty()) {
+            const ir::OperatorId id = pending_.back();
+            pending_.pop_back();
+            ir::for_each_term(graph_.operators[id], [&](const ir::Term& term) {
+                read_[term.signal] = true;
+                reach(writers_[term.signal]);
+            });
+        }
+    }
+
+private:
+    void reach(ir::OperatorId id) {
+        if (live_[id]) return;
+        live_[id] = true;
+        pending_.push_back(id);
+    }
+
+    const ir::Graph& graph_;
+    std::vector<ir::OperatorId> writers_;
+    std::vector<bool> live_;
+    std::vector<bool> read_;
+    std::vector<ir::OperatorId> pending_;
+};
+
+void clear_unread_outputs(ir::Operator& op, const Liveness& liveness) {
+    if (op.as<ir::Expression>()) return;  // each result must still be checked
+    ir::for_each_output(op, [&](ir::SignalId& signal) {
+        if (!liveness.is_read(signal)) signal = ir::no_signal;
+    });
+    if (auto* neurons = op.as<ir::Neurons>()) {
+        std::erase_if(neurons->readouts, [](const ir::Readout& readout) { return readout.output == ir::no_signal; });
+    }
+}
+
+}  // namespace
+
+std::size_t drop_unused(ir::Graph& graph) {
+    const Liveness liveness(graph);
+    auto& operators = graph.operators;
+    const std::size_t before = operators.size();
+    std::size_t kept = 0;
+    for (ir::OperatorId id = 0; id < before; ++id) {
+        if (!liveness.is_live(id)) continue;
+        clear_unread_outputs(operators[id], liveness);
+        if (kept != id) operators[kept] = std::move(operators[id]);
+        ++kept;
+    }
+    operators.resize(kept);
+    return before - kept;
+}
+
+void add_anchors(ir::Graph& graph) {
+    if (has_probes(graph)) return;
+    Liveness liveness(graph);
+    std::vector<bool> has_reader(graph.signals.size());
+    for (const ir::Operator& op : graph.operators) {
+        ir::for_each_term(op, [&](const ir::Term& term) { has_reader[term.signal] = true; });
+    }
+    std::vector<ir::Operator> anchors;
+    // First the ends of chains; what is left then lies in loops or before them.
+    for (const bool ends_only : {true, false}) {
+        for (auto id = static_cast<ir::OperatorId>(graph.operators.size()); id-- > 0;) {
+            if (liveness.is_live(id)) continue;
+            ir::for_each_output(graph.operators[id], [&](ir::SignalId signal) {
+                if (ends_only && has_reader[signal]) return;
+                anchors.push_back({ir::Probe{.input = graph.whole(signal)}, anchor_member});
+                liveness.add_root(id);
+            });
+        }
+    }
+    append(graph, std::move(anchors));
+}
+
+void remove_anchors(ir::Graph& graph) {
+    std::erase_if(graph.operators, [](const ir::Operator& op) { return op.member == anchor_member; });
+}
+
+void compact_signals(ir::Graph& graph) {
+    const auto writers = ir::writers(graph);
+    std::vector<ir::SignalId> renamed(writers.size(), ir::no_signal);
+    std::vector<ir::Signal> kept;
+    for (ir::SignalId signal = 0; signal < writers.size(); ++signal) {
+        if (writers[signal] == ir::no_operator) continue;
+        renamed[signal] = static_cast<ir::SignalId>(kept.size());
+        kept.push_back(std::move(graph.signals[signal]));
+    }
+    graph.signals = std::move(kept);
+    for (ir::Operator& op : graph.operators) {
+        ir::for_each_output(op, [&](ir::SignalId& signal) { signal = renamed[signal]; });
+        ir::for_each_term(op, [&](ir::Term& term) { term.signal = renamed[term.signal]; });
+    }
+}
+
+}  // namespace nefsim::passes
