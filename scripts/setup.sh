@@ -1,0 +1,80 @@
+# shellcheck shell=bash disable=SC2034
+# Installs packages and builds, for the scripts that source this file. All it says goes to standard error.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+build=$root/build
+
+build_packages=(
+    g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libhdf5-dev ocl-icd-opencl-dev
+    opencl-clhpp-headers libeigen3-dev libopenblas-dev liblapacke-dev libboost-dev librandom123-dev libxxhash-dev
+    libfmt-dev
+)
+test_packages=(catch2 pocl-opencl-icd oclgrind python3-pytest python3-numpy python3-h5py python3-jsonschema)
+lint_packages=(clang-format clang-tidy-16 shellcheck python3-venv)
+unchecked_packages=()
+
+say() { printf '%s\n' "$*" >&2; }
+
+has() { command -v "$1" >/dev/null; }
+
+has_apt() { has apt-get && has dpkg-query; }
+
+is_installed() { [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]; }
+
+install_packages() {
+    if ! has_apt; then
+        unchecked_packages+=("$@")  # they may well be there, so they are named only if the build fails
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    say "Installing: ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    # One stale source makes the update fail, though the others may have all that is needed.
+    "${apt[@]}" update </dev/null >&2 || true
+    if ! "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null >&2; then
+        say "That failed. As root, run: apt-get update && apt-get install ${missing[*]}"
+        exit 1
+    fi
+}
+
+has_opencl_driver() {
+    [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null
+}
+
+# Arguments go to CMake.
+configure() {
+    local option options=("$@") is_current=true
+    if [[ -f $build/CMakeCache.txt ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$build/CMakeCache.txt"; then
+        rm "$build/CMakeCache.txt"  # the checkout has moved
+    fi
+    if [[ ! -f $build/CMakeCache.txt ]]; then
+        is_current=false
+        if has ninja; then options+=(-G Ninja); fi
+    fi
+    [[ -f $build/build.ninja || -f $build/Makefile ]] || is_current=false
+    for option in "$@"; do
+        option=${option#-D}
+        grep -qsx "${option%%=*}:[A-Z]*=${option#*=}" "$build/CMakeCache.txt" || is_current=false
+    done
+    $is_current || cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}" </dev/null >&2
+}
+
+# build_target TARGET [CMAKE OPTION...]
+build_target() {
+    mkdir -p "$build"
+    (
+        if has flock; then flock 9; fi  # a shell loop may start many runs at once
+        configure "${@:2}" && cmake --build "$build" --target "$1" --parallel "$(nproc)" </dev/null >&2
+    ) 9>"$build/setup.lock" && return
+    if ((${#unchecked_packages[@]})); then
+        say "The build failed. This system has no apt, so install its equivalents of these Debian packages:"
+        say "  ${unchecked_packages[*]}"
+    fi
+    exit 1
+}
