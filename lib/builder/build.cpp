@@ -1,0 +1,36 @@
+#include "builder/build.hpp"
+
+#include "builder/assembly.hpp"
+#include "builder/connections.hpp"
+#include "builder/ensembles.hpp"
+#include "builder/learning.hpp"
+#include "builder/nodes.hpp"
+#include "builder/probes.hpp"
+#include "builder/saved_build.hpp"
+
+namespace nefsim::builder {
+
+Built build(const model::Description& description, const Options& options) {
+    const NodeCuts cuts = cut_cycles(description);
+    const Numbers numbers = make_numbers(description, options.cache);
+
+    Assembly assembly(description, numbers, options);
+    start_nodes(assembly, cuts);
+    start_ensembles(assembly);
+    start_learning(assembly);
+    mark_probed(assembly);
+    for (std::size_t i = 0; i < description.connections.size(); ++i) add_connection(assembly, i);
+    add_rules(assembly);
+    add_probes(assembly);
+    finish_nodes(assembly);
+    finish_ensembles(assembly);
+
+    Built built{.graph = std::move(assembly.graph),
+                .decoders_solved = numbers.decoders_solved,
+                .decoders_cached = numbers.decoders_cached};
+    for (const EnsembleNumbers& ensemble : numbers.ensembles) built.neurons += ensemble.gain ? ensemble.gain->size() : 0;
+    if (options.save_build) built.saved = saved_build(description, numbers);
+    return built;
+}
+
+}  // namespace nefsim::builder

@@ -1,0 +1,129 @@
+#include "builder/connections.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "builder/ensembles.hpp"
+#include "builder/jobs.hpp"
+#include "builder/learning.hpp"
+#include "builder/nodes.hpp"
+#include "builder/terms.hpp"
+#include "builder/transforms.hpp"
+#include "expr/program.hpp"
+
+namespace nefsim::builder {
+namespace {
+
+using ir::Input;
+using model::Connection;
+using model::End;
+
+/// Whether the connection has a row of weights for each post neuron. Otherwise its full weights stay factored: the
+/// decoded value goes through the post ensemble's encoders, for n + m operations instead of n * m.
+bool delivers_current(const Assembly& assembly, std::size_t index) {
+    const Connection& connection = assembly.description.connections[index];
+    if (!connection.full_weights || !assembly.numbers.ensembles[connection.post.index].encoders) return false;
+    const ConnectionWiring& wiring = assembly.connections[index];
+    return wiring.output_probed || wiring.weights_probed || learns_weights(connection) ||
+           assembly.numbers.connections[index].solved_whole ||
+           assembly.ensembles[connection.post.index].learned_encoders != ir::no_operator;
+}
+
+Input apply_transform(Assembly& assembly, std::size_t index, Input value) {
+    const Connection& connection = assembly.description.connections[index];
+    const ConnectionNumbers& numbers = assembly.numbers.connections[index];
+    const ir::MemberId member = assembly.connection_member(index);
+    if (numbers.sparse) {
+        return assembly.add(ir::SparseProduct{numbers.sparse, std::move(value)}, connection.size_out, member);
+    }
+    if (!numbers.transform) return value;
+    if (connection.transform.object) {
+        ir::Convolution convolution = make_convolution(*connection.transform.object, *numbers.transform);
+        convolution.input = std::move(value);
+        return assembly.add(std::move(convolution), connection.size_out, member);
+    }
+    if (numbers.transform->rank() == 2) return assembly.product(numbers.transform, std::move(value), member);
+    return scaled(std::move(value), *numbers.transform);
+}
+
+Input weighted_value(Assembly& assembly, std::size_t index, bool as_current) {
+    const Connection& connection = assembly.description.connections[index];
+    const ArrayPtr& decoders = assembly.numbers.connections[index].decoders;
+    const ir::MemberId member = assembly.connection_member(index);
+    Input value = decoders ? read_whole(assembly, connection.pre) : read_end(assembly, connection.pre);
+    if (learns_weights(connection)) return add_learned_weights(assembly, index, std::move(value));
+    if (as_current) {
+        return assembly.product(connection_weights(assembly.description, assembly.numbers, index), std::move(value),
+                                member);
+    }
+    if (decoders) {
+        value = assembly.product(decoders, std::move(value), member);
+    } else if (connection.function && !connection.function->is_identity()) {
+        value = assembly.evaluated(connection.function, {std::move(value)}, member);
+    }
+    return apply_transform(assembly, index, std::move(value));
+}
+
+/// What the target gets of `output`, the value after the synapse.
+Input arriving(Assembly& assembly, std::size_t index, Input output) {
+    const Connection& connection = assembly.description.connections[index];
+    const ir::MemberId member = assembly.connection_member(index);
+    const std::uint64_t steps = connection.delay_steps + (connection.synapse ? 1 : 0);
+    if (steps == 0) return output;
+    const std::uint32_t size = output.size;
+    if (steps > 1) {
+        const double values = steps > UINT32_MAX ? 0x1p63 : static_cast<double>(steps) * size;
+        require_memory(
+            values * sizeof(float), connection.where,
+            [&] { return "the delay of " + assembly.description.describe(connection); },
+            "a delay is in seconds, and keeps the values of every step that it spans");
+        const ir::DelayLine line{static_cast<std::uint32_t>(steps - 1)};
+        output = assembly.add(ir::Filter{line, std::move(output)}, size, member);
+    } else if (!connection.synapse) {
+        output = assembly.graph.whole(assembly.graph.add_sum(std::move(output), member));
+    }
+    return delayed(std::move(output));
+}
+
+Input& target_input(Assembly& assembly, const Connection& connection) {
+    const End& post = connection.post;
+    switch (post.kind) {
+        case End::Kind::node: return assembly.nodes[post.index].input;
+        case End::Kind::ensemble:
+            return connection.full_weights ? assembly.ensembles[post.index].factored
+                                           : assembly.ensembles[post.index].vector;
+        case End::Kind::neurons: return assembly.ensembles[post.index].gained;
+        case End::Kind::neuron_input: return assembly.ensembles[post.index].further.at(post.port);
+        case End::Kind::rule: return assembly.connections[post.index].rules.at(post.port).input;
+        case End::Kind::connection: break;
+    }
+    throw std::logic_error("a connection cannot end at a connection");
+}
+
+}  // namespace
+
+void add_connection(Assembly& assembly, std::size_t index) {
+    const Connection& connection = assembly.description.connections[index];
+    const bool as_current = delivers_current(assembly, index);
+    Input output = assembly.filtered(connection.synapse, weighted_value(assembly, index, as_current),
+                                     assembly.connection_member(index));
+    if (assembly.connections[index].output_probed) assembly.connections[index].output = output;
+    const Input value = arriving(assembly, index, std::move(output));
+    if (as_current) {
+        add_to_slice(assembly.ensembles[connection.post.index].current, model::Slice::whole(value.size), value);
+    } else {
+        add_to_slice(target_input(assembly, connection), connection.post.slice, value);
+    }
+}
+
+Input read_whole(Assembly& assembly, const End& source) {
+    const bool is_node = source.kind == End::Kind::node;
+    return assembly.graph.whole(is_node ? assembly.nodes[source.index].output : ensemble_output(assembly, source.index));
+}
+
+Input read_end(Assembly& assembly, const End& source) {
+    if (source.kind == End::Kind::node) return read_node(assembly, source.index, source.slice);
+    return read_slice(ensemble_output(assembly, source.index), source.slice);
+}
+
+}  // namespace nefsim::builder

@@ -1,0 +1,228 @@
+#include "builder/decoders.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "builder/matrices.hpp"
+#include "builder/numerics/distributions.hpp"
+#include "builder/numerics/linear_algebra.hpp"
+#include "builder/numerics/solvers.hpp"
+#include "builder/tuning.hpp"
+#include "expr/program.hpp"
+
+namespace nefsim::builder {
+namespace {
+
+using numerics::RandomStream;
+
+bool has_own_points(const DecoderRequest& request) { return request.connection && request.connection->eval_points; }
+
+bool draws_points(const DecoderRequest& request) {
+    return request.connection && request.connection->eval_points.distribution;
+}
+
+bool draws(const DecoderRequest& request) { return draws_points(request) || numerics::solver_draws(*request.solver); }
+
+const expr::Program* function_of(const DecoderRequest& request) {
+    const expr::Program* function = request.connection ? request.connection->function.get() : nullptr;
+    return function && !function->is_identity() ? function : nullptr;
+}
+
+/// All zero for the ensemble's own points.
+Digest points_digest(const DecoderRequest& request) {
+    Digest digest;
+    if (!has_own_points(request)) return digest;
+    add_values(digest, request.connection->eval_points);
+    digest.add(request.connection->scale_eval_points);
+    return draws_points(request) ? digest.add(request.seed) : digest;
+}
+
+bool all_zero(const Array& array) {
+    return std::ranges::all_of(array.values, [](double value) { return value == 0; });
+}
+
+void require_finite(const Array& targets, const Array& points) {
+    const auto bad = std::ranges::find_if(targets.values, [](double value) { return !std::isfinite(value); });
+    if (bad == targets.values.end()) return;
+    const std::size_t row = static_cast<std::size_t>(bad - targets.values.begin()) / targets.columns();
+    constexpr std::size_t most_shown = 8;
+    const std::span shown(&points.values[row * points.columns()], std::min(points.columns(), most_shown));
+    throw Error(Exit::bad_input,
+                fmt::format("its function gives {} at x = [{:.4g}{}]\n"
+                            "decoders are fitted to the function's values at all evaluation points\n"
+                            "make it finite there, or give eval_points that lie where it is",
+                            std::isnan(*bad) ? "NaN" : "infinity", fmt::join(shown, ", "),
+                            points.columns() > most_shown ? ", ..." : ""));
+}
+
+ArrayPtr targets_at(const ArrayPtr& points, const DecoderRequest& request) {
+    if (request.connection && request.connection->targets) return request.connection->targets;
+    ArrayPtr sliced = select_columns(points, request.slice);
+    const expr::Program* function = function_of(request);
+    if (!function) return sliced;
+    Array targets = function->evaluate_rows(*sliced);
+    require_finite(targets, *sliced);
+    return share(std::move(targets));
+}
+
+/// Keeps the last activities and the last factorisation, so it serves requests best that are sorted by those.
+class Solving {
+public:
+    Solving(const model::Ensemble& ensemble, SampledEnsemble& sampled)
+        : ensemble_(ensemble), sampled_(sampled), ensemble_points_(share(std::move(sampled.eval_points))) {}
+
+    Decoders solve(const DecoderRequest& request) {
+        RandomStream stream(request.seed);
+        use_points(request, stream);
+        Decoders solved;
+        const auto draw_transform = [&] {
+            if (!request.draws_transform()) return;
+            const model::Connection& connection = *request.connection;
+            solved.transform = share(numerics::sample(*connection.transform.values.distribution, connection.size_out,
+                                                      connection.size_mid, stream));
+        };
+        ArrayPtr targets = targets_at(points_, request);
+        if (request.post_encoders) {
+            draw_transform();
+            const ArrayPtr& transform = solved.transform ? solved.transform : request.connection->transform.values.array;
+            const Array mix = numerics::multiply(*request.post_encoders, *as_matrix(transform, targets->columns()));
+            targets = share(numerics::multiply(*targets, mix, numerics::Transpose::no, numerics::Transpose::yes));
+        }
+        solved.rows = share(decode(*request.solver, *targets, stream));
+        if (!request.post_encoders) draw_transform();
+        return solved;
+    }
+
+private:
+    void use_points(const DecoderRequest& request, RandomStream& stream) {
+        ArrayPtr points = ensemble_points_;
+        if (has_own_points(request)) {
+            const model::Connection& connection = *request.connection;
+            const double scale = connection.scale_eval_points ? ensemble_.radius : 1;
+            points = share(make_eval_points(ensemble_, connection.eval_points, scale, stream));
+        }
+        const Digest key = points_digest(request);
+        if (activities_ && key == points_key_) return;
+        decoding_.reset();
+        activities_.reset();
+        Array activities = activities_at(*points, ensemble_, sampled_);
+        if (all_zero(activities)) {
+            throw Error(Exit::bad_input,
+                        fmt::format("no neuron of the ensemble {} fires at any evaluation point\n"
+                                    "nothing can be decoded from silence\n"
+                                    "check its intercepts or its gain and bias, its radius and the eval_points",
+                                    ensemble_.name));
+        }
+        activities_ = share(std::move(activities));
+        points_ = std::move(points);
+        points_key_ = key;
+    }
+
+    Array decode(const types::Object& solver, const Array& targets, RandomStream& stream) {
+        const bool shareable = !numerics::solver_draws(solver);
+        // Learning usually starts from the function 0, which needs no factorisation.
+        if (shareable && all_zero(targets)) return Array::filled({targets.columns(), ensemble_.n_neurons});
+        const Digest key = numerics::solver_digest(solver);
+        if (!decoding_ || !shareable || key != solver_key_) {
+            decoding_.reset();
+            decoding_ = numerics::make_decoding(solver, activities_, stream);
+            solver_key_ = key;
+        }
+        return decoding_->solve(targets);
+    }
+
+    const model::Ensemble& ensemble_;
+    const SampledEnsemble& sampled_;
+    ArrayPtr ensemble_points_;
+    ArrayPtr points_;
+    ArrayPtr activities_;
+    Digest points_key_;
+    std::unique_ptr<numerics::Decoding> decoding_;
+    Digest solver_key_;
+};
+
+std::vector<std::size_t> sharing_order(const std::vector<DecoderRequest>& requests) {
+    std::vector<std::tuple<Digest, Digest, std::size_t>> keys;
+    for (const DecoderRequest& request : requests) {
+        keys.emplace_back(points_digest(request), numerics::solver_digest(*request.solver), keys.size());
+    }
+    std::ranges::sort(keys);
+    std::vector<std::size_t> order;
+    for (const auto& key : keys) order.push_back(std::get<2>(key));
+    return order;
+}
+
+}  // namespace
+
+bool DecoderRequest::draws_transform() const {
+    return connection && connection->transform.values.distribution && (post_encoders || draws(*this));
+}
+
+Digest DecoderRequest::digest() const {
+    Digest digest = points_digest(*this).add(numerics::solver_digest(*solver));
+    if (connection && connection->targets) {
+        digest.add("table").add(*connection->targets);
+    } else {
+        std::vector<std::size_t> indices(slice.count);
+        for (std::size_t i = 0; i < slice.count; ++i) indices[i] = slice[i];
+        const expr::Program* function = function_of(*this);
+        digest.add_all(indices).add(function ? function->digest() : Digest{});
+    }
+    if (draws(*this) || draws_transform()) digest.add(seed);
+    if (post_encoders || draws_transform()) {
+        add_values(digest, connection->transform.values);
+        digest.add(connection->size_out);
+    }
+    return post_encoders ? digest.add(*post_encoders) : digest;
+}
+
+SolvedEnsemble solve_ensemble(const model::Description& description, const model::Ensemble& ensemble,
+                              const std::vector<DecoderRequest>& requests) {
+    SampledEnsemble sampled = sample_ensemble(ensemble);
+    SolvedEnsemble solved;
+    solved.decoders.resize(requests.size());
+    Solving solving(ensemble, sampled);
+    for (const std::size_t index : sharing_order(requests)) {
+        const DecoderRequest& request = requests[index];
+        try {
+            solved.decoders[index] = solving.solve(request);
+        } catch (const Error& error) {
+            const std::string who =
+                request.connection ? description.describe(*request.connection) : "the probe " + request.member->name;
+            throw blamed(error, who + " cannot be decoded: ", request.member->where);
+        }
+    }
+    solved.encoders = share(scale_encoders(ensemble, sampled));
+    solved.gain = share(Array::vector(std::move(sampled.gain)));
+    solved.bias = share(Array::vector(std::move(sampled.bias)));
+    return solved;
+}
+
+Job estimate_solving(const model::Ensemble& ensemble, const std::vector<DecoderRequest>& requests) {
+    const auto n = static_cast<double>(ensemble.n_neurons);
+    const auto d = static_cast<double>(ensemble.dimensions);
+    const double drawn = (static_cast<double>(count_eval_points(ensemble, ensemble.eval_points)) + 2 * n) * d;
+    double m = 0;
+    for (const DecoderRequest& request : requests) {
+        const model::Values& points = has_own_points(request) ? request.connection->eval_points : ensemble.eval_points;
+        m = std::max(m, static_cast<double>(count_eval_points(ensemble, points)));
+    }
+    const double side = std::min(m, n);
+    constexpr double flops_per_value = 200;  // for a draw or a rate
+    constexpr double least_divisible_flops = 5e8;
+    const double solving_flops = m * n * (side + flops_per_value);
+    const Job job{.cost = solving_flops + drawn * flops_per_value,
+                  .bytes = sizeof(double) * (drawn + 4 * n + m * (n + d) + side * side),
+                  .divisible = solving_flops > least_divisible_flops};
+    require_memory(
+        job.bytes, ensemble.where,
+        [&] { return (requests.empty() ? "sampling the ensemble " : "decoding the ensemble ") + ensemble.name; },
+        "use fewer neurons or a lower n_eval_points, or split it up as an EnsembleArray");
+    return job;
+}
+
+}  // namespace nefsim::builder

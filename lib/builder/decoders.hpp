@@ -1,0 +1,43 @@
+// Solves one ensemble for all the decoders that are asked of it.
+#pragma once
+#include "builder/jobs.hpp"
+#include "model/description.hpp"
+
+namespace nefsim::builder {
+
+/// What a connection or a probe decodes.
+struct DecoderRequest {
+    const model::Member* member = nullptr;
+    const model::Connection* connection = nullptr;  // null for a probe, which decodes the identity
+    model::Slice slice;
+    model::ObjectPtr solver;  // never null
+    model::Seed seed = 0;
+    /// If set, n_post x size_out: the solver is given the post neurons' currents as its targets.
+    ArrayPtr post_encoders;
+
+    /// Whether the connection's random transform must be drawn here, since it shares a stream with the solving.
+    bool draws_transform() const;
+    /// Equal for requests that get the same answer from one ensemble.
+    Digest digest() const;
+};
+
+struct Decoders {
+    ArrayPtr rows;       // size_mid x n, or with `post_encoders` n_post x n
+    ArrayPtr transform;  // if the request draws it
+};
+
+struct SolvedEnsemble {
+    ArrayPtr encoders;  // scaled
+    ArrayPtr gain;
+    ArrayPtr bias;
+    std::vector<Decoders> decoders;  // one for each request
+};
+
+/// Activities and their factorisation are shared among requests where possible. Throws Error.
+SolvedEnsemble solve_ensemble(const model::Description& description, const model::Ensemble& ensemble,
+                              const std::vector<DecoderRequest>& requests);
+
+/// The time and working memory that `solve_ensemble` takes. Throws Error if that is more memory than there is.
+Job estimate_solving(const model::Ensemble& ensemble, const std::vector<DecoderRequest>& requests);
+
+}  // namespace nefsim::builder

@@ -1,0 +1,32 @@
+// Work that runs on all cores and whose errors are reported together.
+#pragma once
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/error.hpp"
+
+namespace nefsim::builder {
+
+/// Calls `work` for 0 ... count - 1, in parallel unless the caller already is. Every call is made even if some throw;
+/// their Errors are then joined into one, in the order of the indices.
+void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work);
+
+struct Job {
+    std::size_t index = 0;
+    double cost = 0;         // in any unit
+    double bytes = 0;        // of working memory
+    bool divisible = false;  // it can keep several cores busy on its own
+};
+
+/// Calls `work` for each job's index, the dearest first, and joins Errors likewise. A job that would leave the other
+/// cores idle, or whose memory is too much to take on every core, runs alone.
+void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& work);
+
+/// `error` with `prefix` before each message. Problems without a location get `where`.
+Error blamed(const Error& error, const std::string& prefix, const Location& where);
+
+/// Throws Error if `what` needs more memory than there is. `advice` says how to need less.
+void require_memory(double bytes, const Location& where, const std::function<std::string()>& what, const char* advice);
+
+}  // namespace nefsim::builder

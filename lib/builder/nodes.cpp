@@ -1,0 +1,95 @@
+#include "builder/nodes.hpp"
+
+#include "builder/terms.hpp"
+#include "expr/program.hpp"
+
+namespace nefsim::builder {
+namespace {
+
+using Kind = model::Node::Kind;
+
+bool is_source(const model::Node& node) {
+    return node.kind == Kind::constant || node.kind == Kind::process ||
+           (node.kind == Kind::expression && node.size_in == 0 && node.states.empty());
+}
+
+ir::SignalId add_source(Assembly& assembly, const model::Node& node, ir::MemberId member) {
+    if (node.kind == Kind::process) return assembly.add_process(*node.object, node.size_out, node.noise_seed, member);
+    const ir::Input output = node.kind == Kind::constant ? assembly.constant(node.constant, member)
+                                                         : assembly.evaluated(node.program, {}, member);
+    return output.terms.front().signal;
+}
+
+std::unique_ptr<ir::Definition> make_parts(ir::Graph& graph, const std::vector<std::uint32_t>& bounds) {
+    ir::Input joined{bounds.back(), {}};
+    for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {
+        const std::uint32_t size = bounds[i + 1] - bounds[i];
+        joined.terms.push_back({graph.add_signal(size), 0, bounds[i], size});
+    }
+    return std::make_unique<ir::Definition>(std::move(joined));
+}
+
+void sum_parts(ir::Graph& graph, NodeWiring& wiring, ir::MemberId member) {
+    const ir::Definition whole(std::move(wiring.input));
+    for (const ir::Term& part : wiring.parts->input().terms) {
+        ir::Input input{part.count, {}};
+        whole.expand({wiring.output, part.to, 0, part.count}, input.terms);
+        graph.add(ir::Sum{std::move(input), part.signal}, member);
+    }
+    wiring.input = wiring.parts->input();
+}
+
+ir::Expression expression_of(const ir::Graph& graph, const model::Node& node, NodeWiring& wiring) {
+    ir::Expression expression{node.program, {}, {wiring.output}};
+    if (node.size_in > 0) expression.inputs.push_back(std::move(wiring.input));
+    for (const ir::SignalId state : wiring.states) {
+        expression.inputs.push_back(graph.whole(state, true));
+        expression.outputs.push_back(state);
+    }
+    return expression;
+}
+
+}  // namespace
+
+void start_nodes(Assembly& assembly, const NodeCuts& cuts) {
+    for (std::size_t i = 0; i < assembly.nodes.size(); ++i) {
+        const model::Node& node = assembly.description.nodes[i];
+        const ir::MemberId member = Assembly::node_member(i);
+        NodeWiring& wiring = assembly.nodes[i];
+        wiring.input.size = static_cast<std::uint32_t>(node.size_in);
+        if (node.size_out == 0) continue;
+        wiring.output = is_source(node) ? add_source(assembly, node, member) : assembly.add_signal(node.size_out, member);
+        for (const auto& state : node.states) {
+            wiring.states.push_back(assembly.add_signal(state.initial->size(), member));
+            assembly.graph.signals.back().initial = state.initial;
+        }
+    }
+    for (const auto& [node, bounds] : cuts) assembly.nodes[node].parts = make_parts(assembly.graph, bounds);
+}
+
+ir::Input read_node(const Assembly& assembly, std::size_t node, const model::Slice& slice) {
+    const NodeWiring& wiring = assembly.nodes[node];
+    const ir::Input read = read_slice(wiring.output, slice);
+    return wiring.parts ? ir::substitute(read, wiring.output, *wiring.parts) : read;
+}
+
+void finish_nodes(Assembly& assembly) {
+    ir::Graph& graph = assembly.graph;
+    for (std::size_t i = 0; i < assembly.nodes.size(); ++i) {
+        const model::Node& node = assembly.description.nodes[i];
+        const ir::MemberId member = Assembly::node_member(i);
+        NodeWiring& wiring = assembly.nodes[i];
+        if (node.size_out == 0 || is_source(node)) continue;
+        if (node.kind == Kind::expression) {
+            graph.add(expression_of(graph, node, wiring), member);
+        } else if (node.kind == Kind::synapse) {
+            graph.add(ir::Filter{assembly.dynamics(*node.object, member), std::move(wiring.input), wiring.output},
+                      member);
+        } else {
+            if (wiring.parts) sum_parts(graph, wiring, member);
+            graph.add(ir::Sum{std::move(wiring.input), wiring.output}, member);
+        }
+    }
+}
+
+}  // namespace nefsim::builder

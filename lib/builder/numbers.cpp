@@ -1,0 +1,250 @@
+#include "builder/numbers.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "builder/cache_entry.hpp"
+#include "builder/decoders.hpp"
+#include "builder/jobs.hpp"
+#include "builder/matrices.hpp"
+#include "builder/numerics/initial_state.hpp"
+#include "builder/numerics/linear_algebra.hpp"
+#include "builder/numerics/solvers.hpp"
+#include "builder/transforms.hpp"
+#include "support/cache.hpp"
+#include "types/registry.hpp"
+
+namespace nefsim::builder {
+namespace {
+
+using model::Description;
+using model::End;
+
+/// A request, and the places for its answer.
+struct Order {
+    DecoderRequest request;
+    ArrayPtr* decoders = nullptr;
+    ArrayPtr* transform = nullptr;
+    std::size_t answer = 0;  // among the distinct requests
+};
+
+/// One ensemble with what is asked of it: the unit of solving and of caching.
+struct Task {
+    std::size_t ensemble = 0;
+    std::vector<Order> orders;
+    std::vector<DecoderRequest> distinct;
+    Digest key;
+    std::optional<SolvedEnsemble> solved;
+};
+
+bool has_neurons(const model::Ensemble& ensemble) { return !types::is_direct(*ensemble.neuron_type); }
+
+bool decodes(const Description& description, const End& source) {
+    return source.kind == End::Kind::ensemble && has_neurons(description.ensembles[source.index]);
+}
+
+const model::ObjectPtr& solver_or_default(const model::ObjectPtr& solver) {
+    static const model::ObjectPtr fallback = types::make_object("LstsqL2");
+    return solver ? solver : fallback;
+}
+
+ArrayPtr given_decoders(const types::Object& no_solver, std::size_t n_neurons, std::size_t size) {
+    const ArrayPtr values = no_solver.array("values");
+    return share(values ? numerics::transposed({{n_neurons, size}, values->values}) : Array::filled({size, n_neurons}));
+}
+
+/// Sorting by digest makes the key independent of the order of connections.
+void merge_equal_orders(Task& task, const model::Ensemble& ensemble) {
+    std::vector<std::pair<Digest, std::size_t>> sorted;
+    for (const Order& order : task.orders) sorted.emplace_back(order.request.digest(), sorted.size());
+    std::ranges::sort(sorted);
+    std::vector<Digest> digests;
+    for (const auto& [digest, index] : sorted) {
+        if (digests.empty() || digests.back() != digest) {
+            digests.push_back(digest);
+            task.distinct.push_back(task.orders[index].request);
+        }
+        task.orders[index].answer = digests.size() - 1;
+    }
+    task.key = entry_key(ensemble, digests);
+}
+
+class Maker {
+public:
+    Maker(const Description& description, const Cache* cache)
+        : description_(description), cache_(cache && cache->enabled() ? cache : nullptr) {
+        numbers_.ensembles.resize(description.ensembles.size());
+        numbers_.connections.resize(description.connections.size());
+    }
+
+    Numbers make() && {
+        std::vector<Task> tasks = empty_tasks();
+        for (std::size_t i = 0; i < description_.connections.size(); ++i) order_for_connection(i, tasks);
+        order_for_probes(tasks);
+        std::erase_if(tasks, [&](const Task& task) { return !has_neurons(description_.ensembles[task.ensemble]); });
+        complete(tasks);
+        for_each_index(tasks.size(), [&](std::size_t i) { keep_neurons(tasks[i]); });
+        solve_whole_weights();
+        make_transforms(description_, numbers_.connections);
+        return std::move(numbers_);
+    }
+
+private:
+    std::vector<Task> empty_tasks() const {
+        std::vector<Task> tasks(description_.ensembles.size());
+        for (std::size_t i = 0; i < tasks.size(); ++i) tasks[i].ensemble = i;
+        return tasks;
+    }
+
+    void place(Order order, Task& task, std::size_t size) const {
+        const types::Object& solver = *order.request.solver;
+        if (solver.is("NoSolver")) {
+            *order.decoders = given_decoders(solver, description_.ensembles[task.ensemble].n_neurons, size);
+        } else {
+            task.orders.push_back(std::move(order));
+        }
+    }
+
+    Order order_of(std::size_t index) {
+        const model::Connection& connection = description_.connections[index];
+        ConnectionNumbers& numbers = numbers_.connections[index];
+        return {{&connection, &connection, connection.pre.slice, solver_or_default(connection.solver), connection.seed},
+                &numbers.decoders,
+                &numbers.transform};
+    }
+
+    void order_for_connection(std::size_t index, std::vector<Task>& tasks) {
+        const model::Connection& connection = description_.connections[index];
+        if (!decodes(description_, connection.pre)) return;
+        if (connection.full_weights && decodes(description_, connection.post) &&
+            numerics::solver_sees_final_targets(*connection.solver)) {
+            numbers_.connections[index].solved_whole = true;
+        } else {
+            place(order_of(index), tasks[connection.pre.index], connection.size_mid);
+        }
+    }
+
+    void order_for_probes(std::vector<Task>& tasks) {
+        const std::vector<const model::Probe*> probes = all_probes(description_);
+        numbers_.probe_decoders.resize(probes.size());
+        for (std::size_t i = 0; i < probes.size(); ++i) {
+            const model::Probe& probe = *probes[i];
+            if (!decodes(description_, probe.target) || probe.attr != "decoded_output") continue;
+            place({{&probe, nullptr, probe.target.slice, solver_or_default(probe.solver), probe.seed},
+                   &numbers_.probe_decoders[i]},
+                  tasks[probe.target.index], probe.target.slice.count);
+        }
+    }
+
+    /// These need the post ensembles' encoders, so they come in a second round.
+    void solve_whole_weights() {
+        if (std::ranges::none_of(numbers_.connections, &ConnectionNumbers::solved_whole)) return;
+        std::vector<Task> tasks = empty_tasks();
+        for (std::size_t i = 0; i < description_.connections.size(); ++i) {
+            if (!numbers_.connections[i].solved_whole) continue;
+            const model::Connection& connection = description_.connections[i];
+            Order order = order_of(i);
+            order.request.post_encoders =
+                select_columns(numbers_.ensembles[connection.post.index].encoders, connection.post.slice);
+            tasks[connection.pre.index].orders.push_back(std::move(order));
+        }
+        std::erase_if(tasks, [](const Task& task) { return task.orders.empty(); });
+        complete(tasks);
+    }
+
+    void complete(std::vector<Task>& tasks) {
+        std::vector<Job> jobs(tasks.size());
+        for_each_index(tasks.size(), [&](std::size_t i) {
+            Task& task = tasks[i];
+            look_up(task);
+            if (!task.solved) jobs[i] = estimate_solving(description_.ensembles[task.ensemble], task.distinct);
+            jobs[i].index = i;
+        });
+        for (const Task& task : tasks) {
+            (task.solved ? numbers_.decoders_cached : numbers_.decoders_solved) += task.distinct.size();
+        }
+        std::erase_if(jobs, [&](const Job& job) { return tasks[job.index].solved.has_value(); });
+        run_jobs(std::move(jobs), [&](std::size_t i) { solve(tasks[i]); });
+        for (const Task& task : tasks) {
+            for (const Order& order : task.orders) {
+                const Decoders& answer = task.solved->decoders[order.answer];
+                *order.decoders = answer.rows;
+                if (answer.transform) *order.transform = answer.transform;
+            }
+        }
+    }
+
+    void look_up(Task& task) const {
+        merge_equal_orders(task, description_.ensembles[task.ensemble]);
+        if (!cache_) return;
+        if (const auto bytes = cache_->get(Cache::Section::decoders, task.key)) {
+            task.solved = unpack_entry(*bytes, task.distinct.size());
+        }
+    }
+
+    void solve(Task& task) const {
+        task.solved = solve_ensemble(description_, description_.ensembles[task.ensemble], task.distinct);
+        if (cache_) cache_->put(Cache::Section::decoders, task.key, pack_entry(*task.solved));
+    }
+
+    void keep_neurons(const Task& task) {
+        const model::Ensemble& ensemble = description_.ensembles[task.ensemble];
+        try {
+            numbers_.ensembles[task.ensemble] = {
+                task.solved->encoders, task.solved->gain, task.solved->bias,
+                numerics::start_neurons(*ensemble.neuron_type, ensemble.n_neurons, ensemble.seed, description_.dt)};
+        } catch (const Error& error) {
+            throw blamed(error, "ensembles." + ensemble.name + ".", ensemble.where);
+        }
+    }
+
+    const Description& description_;
+    const Cache* cache_;
+    Numbers numbers_;
+};
+
+Array made_dense(const ir::SparseMatrix& sparse, std::size_t columns) {
+    Array dense = Array::filled({sparse.row_starts.size() - 1, columns});
+    for (std::size_t row = 0; row < dense.rows(); ++row) {
+        for (std::size_t i = sparse.row_starts[row]; i < sparse.row_starts[row + 1]; ++i) {
+            dense(row, sparse.columns[i]) += sparse.values[i];
+        }
+    }
+    return dense;
+}
+
+}  // namespace
+
+std::vector<const model::Probe*> all_probes(const Description& description) {
+    std::vector<const model::Probe*> probes;
+    for (const model::Probe& probe : description.probes) probes.push_back(&probe);
+    if (description.stop) probes.push_back(&description.stop->probe);
+    return probes;
+}
+
+Numbers make_numbers(const Description& description, const Cache* cache) { return Maker(description, cache).make(); }
+
+ArrayPtr connection_weights(const Description& description, const Numbers& numbers, std::size_t index) {
+    const model::Connection& connection = description.connections[index];
+    const ConnectionNumbers& own = numbers.connections[index];
+    const auto require_room = [&](std::size_t rows, std::size_t columns) {
+        require_memory(
+            sizeof(double) * static_cast<double>(rows) * static_cast<double>(columns), connection.where,
+            [&] { return "the whole weight matrix of " + description.describe(connection); },
+            "it is only formed if it learns, is probed or is saved");
+    };
+    if (own.sparse) {
+        require_room(connection.size_out, connection.size_mid);
+        return share(made_dense(*own.sparse, connection.size_mid));
+    }
+    if (!own.decoders) return own.transform;
+    if (own.solved_whole) return own.decoders;
+    require_room(connection.size_out, own.decoders->columns());
+    ArrayPtr weights = transformed(own.transform, own.decoders);
+    const ArrayPtr encoders = connection.full_weights ? numbers.ensembles[connection.post.index].encoders : nullptr;
+    if (!encoders) return weights;
+    require_room(encoders->rows(), weights->columns());
+    return transformed(select_columns(encoders, connection.post.slice), weights);
+}
+
+}  // namespace nefsim::builder

@@ -1,0 +1,46 @@
+// The first half of a build: everything that is drawn or solved for, before any operator exists.
+#pragma once
+#include "ir/operators.hpp"
+#include "model/description.hpp"
+#include "types/neurons.hpp"
+
+namespace nefsim {
+class Cache;
+}
+
+namespace nefsim::builder {
+
+/// All empty for a Direct ensemble.
+struct EnsembleNumbers {
+    ArrayPtr encoders;  // scaled
+    ArrayPtr gain;
+    ArrayPtr bias;
+    std::vector<types::NeuronStage> stages;
+};
+
+struct ConnectionNumbers {
+    ArrayPtr decoders;   // size_mid x n; null unless the connection decodes
+    ArrayPtr transform;  // null for none, or a number, a diagonal, a matrix or a convolution's kernel
+    std::shared_ptr<const ir::SparseMatrix> sparse;
+    bool solved_whole = false;  // `decoders` is n_post x n, and already holds the transform and the post encoders
+};
+
+struct Numbers {
+    std::vector<EnsembleNumbers> ensembles;
+    std::vector<ConnectionNumbers> connections;
+    std::vector<ArrayPtr> probe_decoders;  // in the order of `all_probes`; null where nothing is decoded
+    std::size_t decoders_solved = 0;
+    std::size_t decoders_cached = 0;
+};
+
+/// The probes, and last that of `stop`.
+std::vector<const model::Probe*> all_probes(const model::Description& description);
+
+/// `cache` may be null. Throws one Error for all ensembles that fail.
+Numbers make_numbers(const model::Description& description, const Cache* cache);
+
+/// The weights of a connection as one array, with decoders, transform and (for full weights) encoders multiplied out.
+/// A sparse matrix is made dense. Null if there is neither a transform nor decoding.
+ArrayPtr connection_weights(const model::Description& description, const Numbers& numbers, std::size_t connection);
+
+}  // namespace nefsim::builder

@@ -1,0 +1,57 @@
+#include "builder/saved_build.hpp"
+
+#include "builder/jobs.hpp"
+#include "builder/tuning.hpp"
+
+namespace nefsim::builder {
+namespace {
+
+/// Draws the ensemble again, so that a build need not keep, nor the cache store, what only this option wants.
+std::vector<SavedArray> saved_ensemble(const model::Ensemble& ensemble) {
+    SampledEnsemble sampled = sample_ensemble(ensemble);
+    const types::Tuning tuning = sampled.max_rates.empty()
+                                     ? types::tuning(*ensemble.neuron_type, sampled.gain, sampled.bias)
+                                     : types::Tuning{sampled.max_rates, sampled.intercepts};
+    const auto saved = [&](const char* name, Array array) {
+        return SavedArray{{"ensembles", ensemble.name, name}, share(std::move(array))};
+    };
+    return {saved("encoders", std::move(sampled.encoders)),
+            saved("gain", Array::vector(std::move(sampled.gain))),
+            saved("bias", Array::vector(std::move(sampled.bias))),
+            saved("max_rates", Array::vector(tuning.max_rates)),
+            saved("intercepts", Array::vector(tuning.intercepts)),
+            saved("eval_points", std::move(sampled.eval_points))};
+}
+
+Array index_pairs(const ir::SparseMatrix& sparse) {
+    Array pairs = Array::filled({sparse.columns.size(), 2});
+    for (std::size_t row = 0; row + 1 < sparse.row_starts.size(); ++row) {
+        for (std::size_t i = sparse.row_starts[row]; i < sparse.row_starts[row + 1]; ++i) {
+            pairs(i, 0) = static_cast<double>(row);
+            pairs(i, 1) = sparse.columns[i];
+        }
+    }
+    return pairs;
+}
+
+}  // namespace
+
+std::vector<SavedArray> saved_build(const model::Description& description, const Numbers& numbers) {
+    std::vector<std::vector<SavedArray>> ensembles(description.ensembles.size());
+    for_each_index(ensembles.size(), [&](std::size_t i) {
+        if (numbers.ensembles[i].gain) ensembles[i] = saved_ensemble(description.ensembles[i]);
+    });
+    std::vector<SavedArray> saved;
+    for (const auto& arrays : ensembles) saved.insert(saved.end(), arrays.begin(), arrays.end());
+    for (std::size_t i = 0; i < description.connections.size(); ++i) {
+        const model::Connection& connection = description.connections[i];
+        if (!connection.named) continue;
+        const auto& sparse = numbers.connections[i].sparse;
+        ArrayPtr weights = sparse ? share(Array::vector(sparse->values)) : connection_weights(description, numbers, i);
+        if (weights) saved.push_back({{"connections", connection.name, "weights"}, std::move(weights)});
+        if (sparse) saved.push_back({{"connections", connection.name, "indices"}, share(index_pairs(*sparse))});
+    }
+    return saved;
+}
+
+}  // namespace nefsim::builder
