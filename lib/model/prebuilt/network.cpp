@@ -1,0 +1,245 @@
+#include "model/prebuilt/network.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "expr/program.hpp"
+#include "support/files.hpp"
+#include "types/neurons.hpp"
+#include "types/registry.hpp"
+
+namespace nefsim::model::prebuilt {
+namespace {
+
+constexpr std::array<std::string_view, 3> ports_on_first_use{"output", "neuron_input", "neuron_output"};
+constexpr double most_members = 20e6;
+
+std::optional<std::size_t> as_position(const std::string& text) {
+    std::size_t position = 0;
+    std::from_chars(text.data(), text.data() + text.size(), position);
+    return std::to_string(position) == text ? std::optional(position) : std::nullopt;
+}
+
+End ensemble_end(const Description& description, std::size_t index) {
+    return {End::Kind::ensemble, index, 0, Slice::whole(description.ensembles[index].dimensions)};
+}
+
+/// Whether `array` is rows x columns. One row or one column may be given as a vector.
+bool is_matrix_of(const Array& array, std::size_t rows, std::size_t columns) {
+    if (array.rank() == 2) return array.shape == Shape{rows, columns};
+    return array.rank() < 2 && array.size() == rows * columns && (rows == 1 || columns == 1);
+}
+
+}  // namespace
+
+std::optional<Prebuilt::Part> Network::find(const std::string& part, Description& description) {
+    if (const auto found = inner.find(part); found != inner.end()) return Part{{}, found->second.get()};
+    if (ports.contains(part) || (is_array && std::ranges::count(ports_on_first_use, part) > 0)) {
+        return Part{Maker(*this, description).port(part)};
+    }
+    const std::optional<std::size_t> position = as_position(part);
+    if (!position || *position >= ensembles.size()) return std::nullopt;
+    return Part{ensemble_end(description, ensembles[*position])};
+}
+
+std::vector<std::string> Network::names() const {
+    std::vector<std::string> known;
+    for (const auto& entry : ports) known.push_back(entry.first);
+    for (const auto& entry : inner) known.push_back(entry.first);
+    if (is_array) known.insert(known.end(), ports_on_first_use.begin(), ports_on_first_use.end());
+    if (!ensembles.empty()) known.insert(known.end(), {"0", std::to_string(ensembles.size() - 1)});
+    std::ranges::sort(known);
+    known.erase(std::ranges::unique(known).begin(), known.end());
+    return known;
+}
+
+ArrayPtr times(double factor) { return share(Array::scalar(factor)); }
+
+ArrayPtr square_matrix(std::size_t size, double diagonal, double elsewhere) {
+    Array matrix = Array::filled({size, size}, elsewhere);
+    for (std::size_t i = 0; i < size; ++i) matrix(i, i) = diagonal;
+    return share(std::move(matrix));
+}
+
+End Maker::add_node(Node node, const std::string& name) {
+    if (node.size_out > INT32_MAX) fail(fmt::format("{} would have {} values, which is too many", name, node.size_out));
+    node.name = network_->name + "." + name;
+    node.where = network_->where;
+    const End end{End::Kind::node, description_->nodes.size(), 0, Slice::whole(node.size_out)};
+    description_->nodes.push_back(std::move(node));
+    return end;
+}
+
+End Maker::add_port(const std::string& name, std::size_t size) {
+    Node node;
+    node.size_in = node.size_out = size;
+    return network_->ports[name] = add_node(std::move(node), name);
+}
+
+End Maker::add_constant(const std::string& name, std::vector<double> values) {
+    Node node;
+    node.kind = Node::Kind::constant;
+    node.size_out = values.size();
+    node.constant = share(Array::vector(std::move(values)));
+    return add_node(std::move(node), name);
+}
+
+End Maker::add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t dimensions) {
+    static const ObjectPtr default_neurons = types::make_object("LIF");
+    const std::string position = std::to_string(network_->ensembles.size());
+    settings.name = network_->name + "." + position;
+    settings.where = network_->where;
+    settings.n_neurons = n_neurons;
+    settings.dimensions = dimensions;
+    settings.seed = derived_seed(network_->seed, position);
+    settings.noise_seed = derived_seed(network_->noise_seed, settings.name);
+    if (!settings.neuron_type) settings.neuron_type = default_neurons;
+    check_settings(settings);
+    network_->ensembles.push_back(description_->ensembles.size());
+    description_->ensembles.push_back(std::move(settings));
+    return ensemble_end(*description_, network_->ensembles.back());
+}
+
+void Maker::check_settings(const Ensemble& ensemble) const {
+    const std::size_t n = ensemble.n_neurons;
+    const std::size_t d = ensemble.dimensions;
+    if (n > INT32_MAX) fail(fmt::format("n_neurons is {}, which is too many for one ensemble", n));
+    if (static_cast<bool>(ensemble.gain) != static_cast<bool>(ensemble.bias)) {
+        fail("its ensembles get only one of gain and bias\ngive both, or neither");
+    }
+    const auto check = [&](const char* field, const Values& values, const auto& fits, const std::string& wanted) {
+        if (!values.array || fits(*values.array)) return;
+        fail(fmt::format("{} is {}, which does not fit the ensemble {}\nwith {} neurons and {} dimensions it needs {}",
+                         field, describe(values.array->shape), ensemble.name, n, d, wanted));
+    };
+    const auto per_neuron = [&](const Array& array) { return array.size() == 1 || is_matrix_of(array, n, 1); };
+    check("gain", ensemble.gain, per_neuron, "one value, or one for each neuron");
+    check("bias", ensemble.bias, per_neuron, "one value, or one for each neuron");
+    check("max_rates", ensemble.max_rates, per_neuron, "one value, or one for each neuron");
+    check("intercepts", ensemble.intercepts, per_neuron, "one value, or one for each neuron");
+    const auto per_encoder = [&](const Array& array) { return is_matrix_of(array, n, d); };
+    check("encoders", ensemble.encoders, per_encoder, "a row for each neuron and a column for each dimension");
+    const auto per_point = [&](const Array& array) { return array.size() >= d && is_matrix_of(array, array.size() / d, d); };
+    check("eval_points", ensemble.eval_points, per_point, "a column for each dimension");
+
+    const std::size_t noisy = types::is_direct(*ensemble.neuron_type) ? d : n;
+    if (ensemble.noise && types::process_size(*ensemble.noise).value_or(noisy) != noisy) {
+        fail(fmt::format("noise gives {} values, but the ensemble {} needs {}", *types::process_size(*ensemble.noise),
+                         ensemble.name, noisy));
+    }
+}
+
+Maker Maker::add_network(const std::string& name) {
+    Network& added = *(network_->inner[name] = std::make_unique<Network>());
+    added.name = network_->name + "." + name;
+    added.where = network_->where;
+    added.seed = derived_seed(network_->seed, name);
+    added.noise_seed = network_->noise_seed;
+    return {added, *description_};
+}
+
+void Maker::connect(const End& pre, const End& post, Link link) {
+    Connection connection;
+    connection.name = description_->name_of(pre) + "->" + description_->name_of(post).substr(network_->name.size() + 1);
+    connection.where = network_->where;
+    connection.pre = pre;
+    connection.post = post;
+    connection.size_in = pre.slice.count;
+    connection.size_mid = link.function ? link.function->result_size() : connection.size_in;
+    connection.size_out = post.slice.count;
+    connection.function = std::move(link.function);
+    if (link.transform) connection.transform = {Transform::Kind::dense, {std::move(link.transform), nullptr}, nullptr};
+    connection.synapse = std::move(link.synapse);
+    connection.solver = std::move(link.solver);
+    description_->connections.push_back(std::move(connection));
+}
+
+void Maker::make_array(const Ensemble& settings, std::size_t n_neurons, std::size_t count, std::size_t dimensions) {
+    require_room_for_members(3 * static_cast<double>(count));
+    require_room_for_weights(static_cast<double>(count) * static_cast<double>(n_neurons) *
+                             static_cast<double>(dimensions));
+    network_->is_array = true;
+    const End input = add_port("input", count * dimensions);
+    for (std::size_t i = 0; i < count; ++i) {
+        connect(part_of(input, i * dimensions, dimensions), add_ensemble(settings, n_neurons, dimensions));
+    }
+}
+
+End Maker::add_output(const std::string& name, const ProgramPtr& function, const ObjectPtr& solver) {
+    if (network_->ports.contains(name) || as_position(name)) {
+        fail(fmt::format("outputs cannot add a port '{}'\nthe array already uses that name", name));
+    }
+    const std::vector<std::size_t>& ensembles = network_->ensembles;
+    require_room_for_members(static_cast<double>(ensembles.size()));
+    const std::size_t size = function ? function->result_size() : description_->ensembles[ensembles[0]].dimensions;
+    const End output = add_port(name, ensembles.size() * size);
+    for (std::size_t i = 0; i < ensembles.size(); ++i) {
+        connect(ensemble_end(*description_, ensembles[i]), part_of(output, i * size, size),
+                {.function = function, .solver = solver});
+    }
+    return output;
+}
+
+End Maker::add_neuron_port(const std::string& name, bool is_input) {
+    const std::vector<std::size_t>& ensembles = network_->ensembles;
+    const Ensemble& first = description_->ensembles[ensembles[0]];
+    if (types::is_direct(*first.neuron_type)) {
+        fail(fmt::format("there can be no {}\nits ensembles are Direct, and so have no neurons", name));
+    }
+    const std::size_t n = first.n_neurons;
+    const End port = add_port(name, ensembles.size() * n);
+    for (std::size_t i = 0; i < ensembles.size(); ++i) {
+        const End neurons{End::Kind::neurons, ensembles[i], 0, Slice::whole(n)};
+        const End block = part_of(port, i * n, n);
+        connect(is_input ? block : neurons, is_input ? neurons : block);
+    }
+    return port;
+}
+
+End Maker::port(const std::string& name) {
+    if (const auto found = network_->ports.find(name); found != network_->ports.end()) return found->second;
+    return name == "output" ? add_output(name, nullptr) : add_neuron_port(name, name == "neuron_input");
+}
+
+void Maker::require_room_for_members(double count) const {
+    const Description& all = *description_;
+    const double total = count + static_cast<double>(all.nodes.size() + all.ensembles.size() + all.connections.size());
+    if (total > most_members) {
+        fail(fmt::format("it would bring the model to {:.0f} members\nthe limit is {:.0f}", total, most_members));
+    }
+    require_room(total * 2 * sizeof(Connection));
+}
+
+void Maker::require_room_for_weights(double count) const { require_room(count * sizeof(double)); }
+
+void Maker::require_room(double bytes) const {
+    static const std::uint64_t available = host_memory();
+    if (bytes <= static_cast<double>(available)) return;
+    const std::string message =
+        fmt::format("networks.{} needs {} of memory\nthis machine has {}", network_->name,
+                    describe_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))), describe_bytes(available));
+    throw Error(Exit::no_resources, {Problem{network_->where, message}});
+}
+
+void Maker::fail(const std::string& message) const {
+    throw Error(network_->where, fmt::format("networks.{}: {}", network_->name, message));
+}
+
+End part_of(End whole, std::size_t start, std::size_t count) {
+    whole.slice = Slice::range(start, count);
+    return whole;
+}
+
+Ensemble responding_upwards(Ensemble settings, ObjectPtr intercepts) {
+    // Drawn rather than given, since the draws move the stream on as they do in Nengo.
+    settings.encoders = {nullptr, types::make_object("Choice", {{"options", Array::filled({1, 1}, 1)}})};
+    settings.intercepts = {nullptr, std::move(intercepts)};
+    return settings;
+}
+
+ObjectPtr uniform(double low, double high) { return types::make_object("Uniform", {{"low", low}, {"high", high}}); }
+
+}  // namespace nefsim::model::prebuilt

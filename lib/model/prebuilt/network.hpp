@@ -1,0 +1,82 @@
+// What the prebuilt networks are made with.
+#pragma once
+#include <map>
+
+#include "model/prebuilt/prebuilt.hpp"
+
+namespace nefsim::model::prebuilt {
+
+/// One level of a prebuilt network.
+struct Network final : Prebuilt {
+    std::string name;
+    Location where;
+    Seed seed = 0;
+    Seed noise_seed = 0;
+    std::map<std::string, End> ports;
+    std::map<std::string, std::unique_ptr<Network>> inner;
+    std::vector<std::size_t> ensembles;  // named by their position here
+    bool is_array = false;               // then `output`, `neuron_input` and `neuron_output` are made on first use
+
+    std::optional<Part> find(const std::string& part, Description& description) override;
+    std::vector<std::string> names() const override;
+};
+
+/// How a connection inside a prebuilt network differs from a plain copy.
+struct Link {
+    ArrayPtr transform;
+    ObjectPtr synapse;
+    ProgramPtr function;
+    ObjectPtr solver;
+};
+
+ArrayPtr times(double factor);
+
+/// `diagonal` on the diagonal and `elsewhere` off it.
+ArrayPtr square_matrix(std::size_t size, double diagonal, double elsewhere);
+
+/// Adds members to a network, and so to the description. Its methods throw Error.
+class Maker {
+public:
+    Maker(Network& network, Description& description) : network_(&network), description_(&description) {}
+
+    /// A pass-through node.
+    End add_port(const std::string& name, std::size_t size);
+    /// Makes an inner network's port one of this network's own.
+    void adopt_port(const std::string& name, const End& port) { network_->ports[name] = port; }
+    End add_constant(const std::string& name, std::vector<double> values);
+    End add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t dimensions);
+    Maker add_network(const std::string& name);
+    void connect(const End& pre, const End& post, Link link = {});
+
+    /// Makes this network an EnsembleArray: its ensembles, and the port `input`.
+    void make_array(const Ensemble& settings, std::size_t n_neurons, std::size_t count, std::size_t dimensions = 1);
+    /// A port of an array that joins what each ensemble decodes. A null `function` is the identity.
+    End add_output(const std::string& name, const ProgramPtr& function, const ObjectPtr& solver = nullptr);
+
+    /// A port that the network has, or as an array can be given.
+    End port(const std::string& name);
+
+    /// Refuses a network whose `count` further members, or further weights, would not fit in memory.
+    void require_room_for_members(double count) const;
+    void require_room_for_weights(double count) const;
+
+private:
+    End add_node(Node node, const std::string& name);
+    End add_neuron_port(const std::string& name, bool is_input);
+    void check_settings(const Ensemble& ensemble) const;
+    void require_room(double bytes) const;
+    [[noreturn]] void fail(const std::string& message) const;
+
+    Network* network_;
+    Description* description_;
+};
+
+/// `count` elements of a whole end, from `start`.
+End part_of(End whole, std::size_t start, std::size_t count = 1);
+
+/// Settings for one-dimensional ensembles whose neurons all respond to rising values.
+Ensemble responding_upwards(Ensemble settings, ObjectPtr intercepts);
+
+ObjectPtr uniform(double low, double high);
+
+}  // namespace nefsim::model::prebuilt

@@ -1,0 +1,20 @@
+// One function for each type of prebuilt network. `settings` holds the ensemble defaults in force.
+#pragma once
+#include "model/prebuilt/network.hpp"
+#include "types/value.hpp"
+
+namespace nefsim::model::prebuilt {
+
+void make_product(Maker net, const types::Object& options, const Ensemble& settings);
+void make_circular_convolution(Maker net, const types::Object& options, const Ensemble& settings);
+
+void make_basal_ganglia(Maker net, const types::Object& options, const Ensemble& settings);
+void make_thalamus(Maker net, const types::Object& options, const Ensemble& settings);
+
+void make_associative_memory(Maker net, const types::Object& options, const Ensemble& settings);
+void make_input_gated_memory(Maker net, const types::Object& options, const Ensemble& settings);
+
+/// Lowpass(0.005), Nengo's default.
+const ObjectPtr& usual_synapse();
+
+}  // namespace nefsim::model::prebuilt
