@@ -37,9 +37,9 @@ struct EnsembleWiring {
 struct RuleWiring {
     ir::Input input;
     ir::SignalId named_input = ir::no_signal;
-    ir::OperatorId product = ir::no_operator;       // the LearnedProduct that it changes
-    ir::Rule present;                               // on the values of this step, so that it gives this step's change
-    std::map<std::string, ir::Input> traces;        // by the names under which they are probed
+    ir::OperatorId product = ir::no_operator;        // the LearnedProduct that it changes
+    ir::Rule present;                                // on the values of this step, so that it gives this step's change
+    std::map<std::string, ir::Input> traces;         // by the names under which they are probed
     ir::OperatorId gamma_product = ir::no_operator;  // these two are for RLS
     ir::Rule gamma_present;
 };

@@ -28,7 +28,8 @@ Built build(const model::Description& description, const Options& options) {
     Built built{.graph = std::move(assembly.graph),
                 .decoders_solved = numbers.decoders_solved,
                 .decoders_cached = numbers.decoders_cached};
-    for (const EnsembleNumbers& ensemble : numbers.ensembles) built.neurons += ensemble.gain ? ensemble.gain->size() : 0;
+    for (const EnsembleNumbers& ensemble : numbers.ensembles)
+        built.neurons += ensemble.gain ? ensemble.gain->size() : 0;
     if (options.save_build) built.saved = saved_build(description, numbers);
     return built;
 }

@@ -1,6 +1,5 @@
 #include "builder/connections.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "builder/ensembles.hpp"
@@ -118,7 +117,8 @@ void add_connection(Assembly& assembly, std::size_t index) {
 
 Input read_whole(Assembly& assembly, const End& source) {
     const bool is_node = source.kind == End::Kind::node;
-    return assembly.graph.whole(is_node ? assembly.nodes[source.index].output : ensemble_output(assembly, source.index));
+    return assembly.graph.whole(is_node ? assembly.nodes[source.index].output
+                                        : ensemble_output(assembly, source.index));
 }
 
 Input read_end(Assembly& assembly, const End& source) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include "builder/matrices.hpp"
@@ -51,12 +50,11 @@ void require_finite(const Array& targets, const Array& points) {
     const std::size_t row = static_cast<std::size_t>(bad - targets.values.begin()) / targets.columns();
     constexpr std::size_t most_shown = 8;
     const std::span shown(&points.values[row * points.columns()], std::min(points.columns(), most_shown));
-    throw Error(Exit::bad_input,
-                fmt::format("its function gives {} at x = [{:.4g}{}]\n"
-                            "decoders are fitted to the function's values at all evaluation points\n"
-                            "make it finite there, or give eval_points that lie where it is",
-                            std::isnan(*bad) ? "NaN" : "infinity", fmt::join(shown, ", "),
-                            points.columns() > most_shown ? ", ..." : ""));
+    throw Error(Exit::bad_input, fmt::format("its function gives {} at x = [{:.4g}{}]\n"
+                                             "decoders are fitted to the function's values at all evaluation points\n"
+                                             "make it finite there, or give eval_points that lie where it is",
+                                             std::isnan(*bad) ? "NaN" : "infinity", fmt::join(shown, ", "),
+                                             points.columns() > most_shown ? ", ..." : ""));
 }
 
 ArrayPtr targets_at(const ArrayPtr& points, const DecoderRequest& request) {
@@ -88,7 +86,8 @@ public:
         ArrayPtr targets = targets_at(points_, request);
         if (request.post_encoders) {
             draw_transform();
-            const ArrayPtr& transform = solved.transform ? solved.transform : request.connection->transform.values.array;
+            const ArrayPtr& transform =
+                solved.transform ? solved.transform : request.connection->transform.values.array;
             const Array mix = numerics::multiply(*request.post_encoders, *as_matrix(transform, targets->columns()));
             targets = share(numerics::multiply(*targets, mix, numerics::Transpose::no, numerics::Transpose::yes));
         }

@@ -9,7 +9,9 @@ namespace {
 
 bool is_direct(const Assembly& assembly, std::size_t ensemble) { return !assembly.numbers.ensembles[ensemble].gain; }
 
-void add_all(ir::Input& target, const ir::Input& value) { add_to_slice(target, model::Slice::whole(target.size), value); }
+void add_all(ir::Input& target, const ir::Input& value) {
+    add_to_slice(target, model::Slice::whole(target.size), value);
+}
 
 void add_noise(Assembly& assembly, std::size_t index, ir::Input& target) {
     const model::Ensemble& ensemble = assembly.description.ensembles[index];

@@ -182,19 +182,19 @@ void start_learning(Assembly& assembly) {
             assembly.connections[i].rules.emplace_back().input.size = static_cast<std::uint32_t>(rule.size_in);
             const std::size_t post = connection.post.index;
             if (!learns_encoders(rule) || assembly.ensembles[post].learned_encoders != ir::no_operator) continue;
-            assembly.ensembles[post].learned_encoders = add_product(
-                assembly, assembly.numbers.ensembles[post].encoders, assembly.graph.whole(ensemble_input(assembly, post)),
-                "ensembles/" + assembly.description.ensembles[post].name, assembly.ensemble_member(post));
+            assembly.ensembles[post].learned_encoders =
+                add_product(assembly, assembly.numbers.ensembles[post].encoders,
+                            assembly.graph.whole(ensemble_input(assembly, post)),
+                            "ensembles/" + assembly.description.ensembles[post].name, assembly.ensemble_member(post));
         }
     }
 }
 
 Input add_learned_weights(Assembly& assembly, std::size_t connection, Input activity) {
     ArrayPtr weights = as_matrix(connection_weights(assembly.description, assembly.numbers, connection), activity.size);
-    const ir::OperatorId product =
-        add_product(assembly, std::move(weights), std::move(activity),
-                    "connections/" + assembly.description.connections[connection].name,
-                    assembly.connection_member(connection));
+    const ir::OperatorId product = add_product(assembly, std::move(weights), std::move(activity),
+                                               "connections/" + assembly.description.connections[connection].name,
+                                               assembly.connection_member(connection));
     assembly.connections[connection].learned_weights = product;
     return assembly.graph.whole(product_at(assembly, product).output);
 }
@@ -215,8 +215,8 @@ Input present_weights(Assembly& assembly, ir::OperatorId product) {
 
 Input weight_change(Assembly& assembly, ir::OperatorId product, const ir::Rule& rule, ir::MemberId member) {
     const Shape shape = weights_shape(assembly, product);
-    return assembly.add(ir::WeightChange{static_cast<std::uint32_t>(shape[0]), static_cast<std::uint32_t>(shape[1]), rule,
-                                         present_weights(assembly, product)},
+    return assembly.add(ir::WeightChange{static_cast<std::uint32_t>(shape[0]), static_cast<std::uint32_t>(shape[1]),
+                                         rule, present_weights(assembly, product)},
                         element_count(shape), member);
 }
 

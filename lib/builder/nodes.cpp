@@ -58,7 +58,8 @@ void start_nodes(Assembly& assembly, const NodeCuts& cuts) {
         NodeWiring& wiring = assembly.nodes[i];
         wiring.input.size = static_cast<std::uint32_t>(node.size_in);
         if (node.size_out == 0) continue;
-        wiring.output = is_source(node) ? add_source(assembly, node, member) : assembly.add_signal(node.size_out, member);
+        wiring.output =
+            is_source(node) ? add_source(assembly, node, member) : assembly.add_signal(node.size_out, member);
         for (const auto& state : node.states) {
             wiring.states.push_back(assembly.add_signal(state.initial->size(), member));
             assembly.graph.signals.back().initial = state.initial;

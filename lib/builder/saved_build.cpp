@@ -15,12 +15,10 @@ std::vector<SavedArray> saved_ensemble(const model::Ensemble& ensemble) {
     const auto saved = [&](const char* name, Array array) {
         return SavedArray{{"ensembles", ensemble.name, name}, share(std::move(array))};
     };
-    return {saved("encoders", std::move(sampled.encoders)),
-            saved("gain", Array::vector(std::move(sampled.gain))),
-            saved("bias", Array::vector(std::move(sampled.bias))),
-            saved("max_rates", Array::vector(tuning.max_rates)),
-            saved("intercepts", Array::vector(tuning.intercepts)),
-            saved("eval_points", std::move(sampled.eval_points))};
+    return {
+        saved("encoders", std::move(sampled.encoders)),        saved("gain", Array::vector(std::move(sampled.gain))),
+        saved("bias", Array::vector(std::move(sampled.bias))), saved("max_rates", Array::vector(tuning.max_rates)),
+        saved("intercepts", Array::vector(tuning.intercepts)), saved("eval_points", std::move(sampled.eval_points))};
 }
 
 Array index_pairs(const ir::SparseMatrix& sparse) {

@@ -59,9 +59,10 @@ ir::SparseMatrix from_pairs(const Array& pairs, const std::vector<double>& value
         const double row = pairs.values[2 * i];
         const double column = pairs.values[2 * i + 1];
         if (row < 0 || row >= static_cast<double>(rows) || column < 0 || column >= static_cast<double>(columns)) {
-            throw Error(Exit::bad_input, fmt::format("indices holds the pair [{}, {}]\n"
-                                                     "that lies outside its matrix of {} x {}, whose indices start at 0",
-                                                     row, column, rows, columns));
+            throw Error(Exit::bad_input,
+                        fmt::format("indices holds the pair [{}, {}]\n"
+                                    "that lies outside its matrix of {} x {}, whose indices start at 0",
+                                    row, column, rows, columns));
         }
         ++matrix.row_starts[static_cast<std::size_t>(row) + 1];
     }

@@ -14,8 +14,8 @@ std::uint32_t index_at(const model::Slice& slice, std::size_t i) { return static
 void append(std::vector<Term>& terms, const Term& term) {
     if (!terms.empty()) {
         Term& last = terms.back();
-        if (term == Term{last.signal, last.from + last.count, last.to + last.count, term.count, last.weight,
-                         last.delayed}) {
+        if (term ==
+            Term{last.signal, last.from + last.count, last.to + last.count, term.count, last.weight, last.delayed}) {
             last.count += term.count;
             return;
         }

@@ -1,6 +1,5 @@
 #include "builder/transforms.hpp"
 
-#include <algorithm>
 
 #include "builder/jobs.hpp"
 #include "builder/numerics/distributions.hpp"
@@ -39,7 +38,8 @@ double count_entries(const Connection& connection) {
     if (!object) return static_cast<double>(connection.size_out) * static_cast<double>(connection.size_mid);
     if (is_sparse(connection)) return expected_entries(*object, connection.size_out, connection.size_mid);
     double entries = 1;
-    for (const std::size_t side : types::convolution_shape(*object).kernel_shape()) entries *= static_cast<double>(side);
+    for (const std::size_t side : types::convolution_shape(*object).kernel_shape())
+        entries *= static_cast<double>(side);
     return entries;
 }
 

@@ -78,6 +78,11 @@ struct Member {
     Location where;
 };
 
+struct NodeState {
+    std::string name;
+    ArrayPtr initial;
+};
+
 struct Node : Member {
     enum class Kind : std::uint8_t { pass_through, constant, expression, process, synapse };
 
@@ -88,6 +93,7 @@ struct Node : Member {
     ProgramPtr program;   // of t and, if size_in > 0, x; for a node with state it holds the state and steps too
     ObjectPtr object;     // the process or synapse
     Seed noise_seed = 0;  // the process's own seed, or else derived from the model's noise_seed
+    std::vector<NodeState> states;  // the program's variables after x, and its results after the output
 };
 
 /// Null and empty fields take Nengo's defaults; `Ensemble{}` with its sizes set is a default ensemble.

@@ -24,8 +24,8 @@ public:
         : net_(net),
           options_(options),
           defaults_(defaults),
-          item_settings_(detecting(defaults, types::make_object("Exponential", {{"scale", 0.15}, {"high", 1}}),
-                                   uniform(0, 1))),
+          item_settings_(
+              detecting(defaults, types::make_object("Exponential", {{"scale", 0.15}, {"high", 1}}), uniform(0, 1))),
           items_(options.array("input_vectors")->rows()) {}
 
     void make() {

@@ -122,7 +122,9 @@ void Maker::check_settings(const Ensemble& ensemble) const {
     check("intercepts", ensemble.intercepts, per_neuron, "one value, or one for each neuron");
     const auto per_encoder = [&](const Array& array) { return is_matrix_of(array, n, d); };
     check("encoders", ensemble.encoders, per_encoder, "a row for each neuron and a column for each dimension");
-    const auto per_point = [&](const Array& array) { return array.size() >= d && is_matrix_of(array, array.size() / d, d); };
+    const auto per_point = [&](const Array& array) {
+        return array.size() >= d && is_matrix_of(array, array.size() / d, d);
+    };
     check("eval_points", ensemble.eval_points, per_point, "a column for each dimension");
 
     const std::size_t noisy = types::is_direct(*ensemble.neuron_type) ? d : n;
