@@ -34,7 +34,7 @@ install_packages() {
 
     say "Installing: ${missing[*]}"
     ((EUID == 0)) || as_root=(sudo)
-    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o DPkg::Use-Pty=0)
     # One stale source makes the update fail, though the others may have all that is needed.
     "${apt[@]}" update </dev/null >&2 || true
     if ! "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null >&2; then

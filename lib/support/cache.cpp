@@ -28,15 +28,13 @@ namespace {
 
 using Section = Cache::Section;
 
-constexpr std::array all_sections{Section::decoders, Section::programs, Section::driver};
+constexpr std::array all_sections{Section::decoders, Section::programs};
 constexpr std::string_view entry_suffix = ".nefsim";
 constexpr std::uint64_t disk_block = 4096;
 constexpr std::time_t hour = 3600;
 
-/// The driver's folder has a name that nobody else would choose, because all that is in it gets removed.
 std::string section_folder(const std::string& folder, Section section) {
-    constexpr std::array names{"/decoders", "/programs", "/nefsim-opencl"};
-    return folder + names[static_cast<std::size_t>(section)];
+    return folder + (section == Section::decoders ? "/decoders" : "/programs");
 }
 
 std::string entry_path(const std::string& folder, Section section, const Digest& key) {
@@ -70,52 +68,38 @@ Descriptor create_entry(const std::string& folder, Section section, const std::s
     return Descriptor(number);
 }
 
-struct StoredFile {
+struct Entry {
     std::string path;
     std::uint64_t bytes = 0;
     double last_use = 0;  // seconds since 1970
-    Section section = Section::decoders;
-};
-
-struct Listing {
-    std::vector<StoredFile> files;
-    std::vector<StoredFile> folders;  // inside the driver's, each after its contents
 };
 
 double seconds(const timespec& time) {
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-/// Adds what is ours in `folder`. Symbolic links are not followed.
-void list(const std::string& folder, Section section, Listing& listing) {
-    const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
-    if (!stream) return;
-    while (const dirent* item = readdir(stream.get())) {
-        const std::string_view name = static_cast<const char*>(item->d_name);
-        if (name == "." || name == ".." || (section != Section::driver && !is_entry_name(name))) continue;
-        struct stat status {};
-        if (fstatat(dirfd(stream.get()), name.data(), &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-        std::string path = fmt::format("{}/{}", folder, name);
-        const double changed = seconds(status.st_mtim);
-        if (!S_ISDIR(status.st_mode)) {
-            const auto bytes = static_cast<std::uint64_t>(std::max<off_t>(status.st_blocks * 512, status.st_size));
-            listing.files.push_back({std::move(path), bytes, std::max(changed, seconds(status.st_atim)), section});
-        } else if (section == Section::driver) {
-            list(path, section, listing);
-            listing.folders.push_back({std::move(path), 0, changed, section});
+/// The entries of some sections. Whatever else is in their folders is not ours.
+std::vector<Entry> list(const std::string& cache_folder, std::span<const Section> sections = all_sections) {
+    std::vector<Entry> entries;
+    for (const Section section : sections) {
+        const std::string folder = section_folder(cache_folder, section);
+        const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
+        if (!stream) continue;
+        while (const dirent* item = readdir(stream.get())) {
+            const char* name = item->d_name;
+            struct stat status {};
+            if (!is_entry_name(name) || fstatat(dirfd(stream.get()), name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+            entries.push_back({fmt::format("{}/{}", folder, name),
+                               static_cast<std::uint64_t>(std::max<off_t>(status.st_blocks * 512, status.st_size)),
+                               std::max(seconds(status.st_mtim), seconds(status.st_atim))});
         }
     }
+    return entries;
 }
 
-Listing list_all(const std::string& folder) {
-    Listing listing;
-    for (const Section section : all_sections) list(section_folder(folder, section), section, listing);
-    return listing;
-}
-
-std::uint64_t total_bytes(const Listing& listing) {
+std::uint64_t total_bytes(const std::vector<Entry>& entries) {
     std::uint64_t bytes = 0;
-    for (const StoredFile& file : listing.files) bytes += file.bytes;
+    for (const Entry& entry : entries) bytes += entry.bytes;
     return bytes;
 }
 
@@ -166,7 +150,7 @@ Cache::~Cache() {
     if (added_bytes_ == 0) return;
     std::optional<Ledger> ledger = read_ledger(folder_);
     if (ledger) ledger->added += added_bytes_;
-    // The driver's files are missing from the ledger, so count again now and then even below the limit.
+    // The ledger drifts, so count again now and then even below the limit.
     if (ledger && ledger->counted + ledger->added <= limit_ && ledger->added <= limit_ / 32) {
         write_ledger(folder_, *ledger);
     } else {
@@ -228,34 +212,22 @@ void Cache::put(Section section, const Digest& key, std::string_view bytes) cons
     added_bytes_ += (size + disk_block - 1) / disk_block * disk_block;
 }
 
-std::string Cache::driver_folder() const {
-    if (!enabled()) return "";
-    std::string path = section_folder(folder_, Section::driver);
-    return make_folders(path) && access(path.c_str(), W_OK | X_OK) == 0 ? path : std::string();
-}
-
 Cache::Usage Cache::usage(Section section) const {
-    Listing listing;
-    if (enabled()) list(section_folder(folder_, section), section, listing);
-    return {listing.files.size(), total_bytes(listing)};
+    if (!enabled()) return {};
+    const std::vector<Entry> entries = list(folder_, {&section, 1});
+    return {entries.size(), total_bytes(entries)};
 }
 
 void Cache::trim() const {
     if (!enabled()) return;
-    Listing listing = list_all(folder_);
-    std::uint64_t bytes = total_bytes(listing);
+    std::vector<Entry> entries = list(folder_);
+    std::uint64_t bytes = total_bytes(entries);
     if (bytes > limit_) {
-        // A driver may abort its process if a file that it has just made goes missing.
-        const auto idle_before = static_cast<double>(std::time(nullptr) - hour);
         const std::uint64_t goal = limit_ - limit_ / 8;  // leaves room, so that the next build need not trim again
-        std::ranges::sort(listing.files, {}, &StoredFile::last_use);
-        for (const StoredFile& file : listing.files) {
+        std::ranges::sort(entries, {}, &Entry::last_use);
+        for (const Entry& entry : entries) {
             if (bytes <= goal) break;
-            if (file.section == Section::driver && file.last_use > idle_before) continue;
-            if (unlink(file.path.c_str()) == 0 || errno == ENOENT) bytes -= file.bytes;
-        }
-        for (const StoredFile& folder : listing.folders) {
-            if (folder.last_use <= idle_before) rmdir(folder.path.c_str());  // fails unless it is empty
+            if (unlink(entry.path.c_str()) == 0 || errno == ENOENT) bytes -= entry.bytes;
         }
     }
     write_ledger(folder_, {bytes, 0});
@@ -265,14 +237,12 @@ void Cache::trim() const {
 Cache::Usage Cache::clear() const {
     Usage removed;
     if (!enabled()) return removed;
-    const Listing listing = list_all(folder_);
-    for (const StoredFile& file : listing.files) {
-        if (unlink(file.path.c_str()) != 0) continue;
+    for (const Entry& entry : list(folder_)) {
+        if (unlink(entry.path.c_str()) != 0) continue;
         ++removed.entries;
-        removed.bytes += file.bytes;
+        removed.bytes += entry.bytes;
     }
-    for (const StoredFile& folder : listing.folders) rmdir(folder.path.c_str());
-    for (const Section section : all_sections) rmdir(section_folder(folder_, section).c_str());
+    for (const Section section : all_sections) rmdir(section_folder(folder_, section).c_str());  // only if it is empty
     unlink(ledger_path(folder_).c_str());
     added_bytes_ = 0;
     return removed;

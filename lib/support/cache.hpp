@@ -13,8 +13,7 @@ namespace nefsim {
 /// may use it at once. A damaged entry, a full disk or a read-only folder costs only time: nothing here throws Error.
 class Cache {
 public:
-    /// `driver` is the OpenCL driver's own folder. It counts towards the limit, but takes no `get` or `put`.
-    enum class Section { decoders, programs, driver };
+    enum class Section { decoders, programs };
 
     struct Usage {
         std::uint64_t entries = 0;
@@ -43,9 +42,6 @@ public:
 
     std::optional<std::string> get(Section section, const Digest& key) const;
     void put(Section section, const Digest& key, std::string_view bytes) const;
-
-    /// Creates the folder for the OpenCL driver's own cache and returns it; empty if it cannot be written.
-    std::string driver_folder() const;
 
     Usage usage(Section section) const;
     /// If the cache is over its limit, removes the entries that were used least recently.

@@ -119,7 +119,6 @@ TEST_CASE("a cache that cannot be written holds nothing") {
     const Cache cache(folder / "file/cache", roomy);
     cache.put(decoders, key(1), "one");
     CHECK(!cache.get(decoders, key(1)));
-    CHECK(cache.driver_folder().empty());
     CHECK(cache.clear().entries == 0);
 }
 
@@ -142,7 +141,7 @@ TEST_CASE("threads that fill one cache never read a wrong value") {
     for (int i = 0; i < 5; ++i) CHECK(cache.get(decoders, key(i)) == value(i));
 }
 
-TEST_CASE("the entries used least recently go first, the driver's too") {
+TEST_CASE("the entries used least recently go first, from any section") {
     const ScratchFolder folder;
     const std::string value(100000, 'x');
     {
@@ -151,12 +150,12 @@ TEST_CASE("the entries used least recently go first, the driver's too") {
             cache.put(decoders, key(i), value);
             set_age(entry_of(folder, i), 10 - i);
         }
-        write_file(cache.driver_folder() + "/kernel.so", value);
-        set_age(cache.driver_folder() + "/kernel.so", 20);
+        cache.put(Cache::Section::programs, key(1), value);
+        set_age(folder / ("programs/" + key(1).hex() + ".nefsim"), 20);
         REQUIRE(cache.get(decoders, key(1)));
     }
     const Cache cache(folder.path(), roomy);
-    CHECK(cache.usage(Cache::Section::driver).entries == 0);
+    CHECK(cache.usage(Cache::Section::programs).entries == 0);
     for (int i = 1; i <= 4; ++i) CHECK(cache.get(decoders, key(i)).has_value() == (i != 2));
 }
 
@@ -171,8 +170,7 @@ TEST_CASE("clearing and trimming leave other people's files alone") {
     CHECK(!cache.get(decoders, key(1)));
 
     cache.put(Cache::Section::programs, key(1), "one");
-    REQUIRE(make_folders(cache.driver_folder() + "/AB/CD"));
-    write_file(cache.driver_folder() + "/AB/CD/program.bc", "code");
+    cache.put(decoders, key(1), "one");
     CHECK(cache.clear().entries == 2);
     CHECK(folder.files() == theirs);
 }
