@@ -1,11 +1,11 @@
 // A checked model as flat plain data: parameters, `for`, files and prebuilt networks are already expanded.
 #pragma once
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "support/array.hpp"
@@ -89,9 +89,11 @@ struct Node : Member {
     Kind kind = Kind::pass_through;
     std::size_t size_in = 0;
     std::size_t size_out = 0;
-    ArrayPtr constant;    // a vector of size_out
-    ProgramPtr program;   // of t and, if size_in > 0, x; for a node with state it holds the state and steps too
-    ObjectPtr object;     // the process or synapse
+    ArrayPtr constant;  // a vector of size_out
+    /// Of t and the variables (x if size_in > 0, state...), with the results (output, new state...).
+    ProgramPtr program;
+    std::vector<std::pair<std::string, ArrayPtr>> state;  // names and initial values
+    ObjectPtr object;                                     // the process or synapse
     Seed noise_seed = 0;  // the process's own seed, or else derived from the model's noise_seed
     std::vector<NodeState> states;  // the program's variables after x, and its results after the output
 };
