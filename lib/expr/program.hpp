@@ -48,6 +48,7 @@ public:
     Array evaluate_rows(const Array& points) const;
 
     const Dag& dag() const { return *dag_; }
+    const std::shared_ptr<const Dag>& shared_dag() const { return dag_; }
 
 private:
     std::vector<Variable> variables_;
