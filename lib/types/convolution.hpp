@@ -1,5 +1,5 @@
 #pragma once
-#include "types/value.hpp"
+#include "types/registry.hpp"
 
 namespace nefsim::types {
 
@@ -17,5 +17,8 @@ struct ConvolutionShape {
 };
 
 ConvolutionShape convolution_shape(const Object& convolution);
+
+/// Whether the sizes fit together. Every object that the registry made has passed this.
+std::optional<Complaint> check_convolution(const Object& convolution);
 
 }  // namespace nefsim::types

@@ -37,6 +37,9 @@ enum class RuleTarget {
 RuleInput rule_input(const Object& rule);
 RuleTarget rule_target(const Object& rule);
 
+/// What a probe can ask of it. The first is the default.
+std::vector<std::string> rule_attributes(const Object& rule);
+
 /// In the order in which `rule_function` takes them. For RLS these are only the error and the filtered activities,
 /// from which the builder derives the operands of two `outer_product_rule`s.
 std::vector<RuleOperand> rule_operands(const Object& rule);

@@ -1,0 +1,112 @@
+#include "types/catalog.hpp"
+
+#include <algorithm>
+
+namespace nefsim::types {
+namespace {
+
+bool equal_but_for_case(std::string_view a, std::string_view b) {
+    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+    return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+}  // namespace
+
+void Catalog::add(Category category, Type type) {
+    type.category = category;
+    const auto place = std::ranges::upper_bound(by_category_, category, {}, &Type::category);
+    by_category_.insert(place, &types_.emplace_back(std::move(type)));
+}
+
+const Type* Catalog::find(std::string_view name) const {
+    for (const Type* type : by_category_) {
+        if (equal_but_for_case(type->name, name)) return type;
+    }
+    return nullptr;
+}
+
+ObjectPtr Catalog::make(std::string_view name, ValueMap given, Location where) const {
+    const Type* type = find(name);
+    if (!type) throw std::logic_error("there is no type " + std::string(name));
+    auto made = try_make_object(*type, std::move(given), where);
+    if (const auto* complaint = std::get_if<Complaint>(&made)) {
+        throw Error(std::move(where), type->name + "." + complaint->field + " " + complaint->message);
+    }
+    return std::get<ObjectPtr>(std::move(made));
+}
+
+std::vector<NamedValues> numbers_of(const Object& object) {
+    std::vector<NamedValues> numbers;
+    for (const Field& field : object.type->fields) {
+        if (field.kind == FieldKind::number) numbers.push_back({field.name, object.array(field.name)});
+    }
+    return numbers;
+}
+
+namespace fields {
+
+Field of_kind(FieldKind kind, const char* name, const Fallback& fallback, const char* description) {
+    return {.name = name,
+            .kind = kind,
+            .description = description,
+            .required = !fallback,
+            .nullable = fallback && fallback->is_none(),
+            .fallback = fallback.value_or(Value{})};
+}
+
+Field flag(const char* name, bool fallback, const char* description) {
+    return of_kind(FieldKind::flag, name, fallback, description);
+}
+
+Field word(const char* name, std::vector<std::string> words, const char* description) {
+    Field field = of_kind(FieldKind::word, name, words.front(), description);
+    field.words = std::move(words);
+    return field;
+}
+
+Field number(const char* name, const Fallback& fallback, Range range, const char* description) {
+    Field field = of_kind(FieldKind::number, name, fallback, description);
+    field.range = range;
+    return field;
+}
+
+Field whole(const char* name, const Fallback& fallback, Range range, const char* description) {
+    Field field = number(name, fallback, range, description);
+    field.kind = FieldKind::whole;
+    return field;
+}
+
+Field wholes(const char* name, const Fallback& fallback, const char* description) {
+    Field field = array(name, fallback, {1, 1}, description, positive_count);
+    field.kind = FieldKind::wholes;
+    return field;
+}
+
+Field array(const char* name, const Fallback& fallback, Ranks ranks, const char* description, Range range) {
+    Field field = of_kind(FieldKind::array, name, fallback, description);
+    field.range = range;
+    field.min_rank = ranks.min;
+    field.max_rank = ranks.max;
+    return field;
+}
+
+Field samples(const char* name, const Fallback& fallback, Ranks ranks, const char* description) {
+    Field field = array(name, fallback, ranks, description);
+    field.kind = FieldKind::samples;
+    return field;
+}
+
+Field object(const char* name, const Fallback& fallback, Category category, const char* description) {
+    Field field = of_kind(FieldKind::object, name, fallback, description);
+    field.category = category;
+    return field;
+}
+
+Field synapse(const char* name, const Fallback& fallback, const char* description) {
+    Field field = object(name, fallback, Category::synapse, description);
+    field.nullable = true;
+    return field;
+}
+
+}  // namespace fields
+}  // namespace nefsim::types

@@ -1,0 +1,200 @@
+// The built-in neuron types. A new one takes a file in kernels/neurons and an entry here, with a loop over its rate
+// curve in rate_curves.cpp unless it shares one.
+#include <algorithm>
+
+#include "types/equations.hpp"
+#include "types/neuron_model.hpp"
+
+namespace nefsim::types {
+namespace {
+
+using namespace fields;
+
+Type with_initial_state(Type type) {
+    type.fields.push_back(of_kind(FieldKind::states, "initial_state", none,
+                                  "From the name of a state to its first value: a number, a vector or a distribution"));
+    type.check = check_neuron;
+    return type;
+}
+
+void add_neuron(Catalog& catalog, Type type, NeuronModel model) {
+    type.neuron = std::make_shared<const NeuronModel>(std::move(model));
+    catalog.add(Category::neuron, with_initial_state(std::move(type)));
+}
+
+Field amplitude() { return number("amplitude", 1, above(0), "Multiplies the output"); }
+
+StateStart random_voltage(const Catalog& catalog) {
+    return {"voltage", catalog.make("Uniform", {{"low", 0}, {"high", 1}})};
+}
+
+StateStart zero(const Catalog& catalog, const char* name) {
+    // A distribution and not a number, because Nengo spends a draw on each zero.
+    return {name, catalog.make("Choice", {{"options", 0}})};
+}
+
+/// A voltage that starts at or below the threshold crosses it within the step, which bounds the logarithm's argument.
+double lif_argument_bound(const Object& neuron, const std::vector<NamedValues>& state, double dt) {
+    const bool starts_above = std::ranges::max(state.front().values->values) > 1;
+    return starts_above ? std::numeric_limits<double>::infinity() : dt / neuron.number("tau_rc");
+}
+
+void add_lif_family(Catalog& catalog) {
+    const Field tau_rc = number("tau_rc", 0.02, above(0), "The membrane's time constant in seconds");
+    const Field tau_ref = number("tau_ref", 0.002, at_least(0), "The refractory period in seconds");
+    const Field min_voltage = number("min_voltage", 0, at_most(0), "The floor of the voltage");
+    const Field tau_n = number("tau_n", 1, above(0), "The adaptation's time constant in seconds");
+    const Field inc_n = number("inc_n", 0.01, at_least(0), "The steady adaptation for each Hz of output");
+
+    add_neuron(catalog,
+               {.name = "LIF",
+                .description = "Leaky integrate-and-fire: tau_rc dv/dt = J - v, with a spike and a reset to 0 when v "
+                               "passes 1.",
+                .fields = {tau_rc, tau_ref, min_voltage, amplitude()}},
+               {.files = {"lif.cl"},
+                .function = "lif_step",
+                .struct_prefix = "Lif",
+                .state = {random_voltage(catalog), zero(catalog, "refractory_time")},
+                .spikes = true,
+                .small_argument_bound = lif_argument_bound,
+                .rates = lif_rates,
+                .tuning = &lif_tuning});
+    add_neuron(catalog,
+               {.name = "LIFRate",
+                .description = "The steady rate of LIF: 1 / (tau_ref + tau_rc ln(1 + 1 / (J - 1))) above J = 1.",
+                .fields = {tau_rc, tau_ref, amplitude()}},
+               {.files = {"lif_rate.cl"},
+                .function = "lif_rate",
+                .struct_prefix = "LifRate",
+                .rates = lif_rates,
+                .tuning = &lif_tuning});
+    add_neuron(catalog,
+               {.name = "AdaptiveLIF",
+                .description = "LIF, less a current that follows its own output. Decoders ignore that current.",
+                .fields = {tau_n, inc_n, tau_rc, tau_ref, min_voltage, amplitude()}},
+               {.files = {"lif.cl", "adaptation.cl", "adaptive_lif.cl"},
+                .function = "adaptive_lif_step",
+                .struct_prefix = "AdaptiveLif",
+                .state = {random_voltage(catalog), zero(catalog, "refractory_time"), zero(catalog, "adaptation")},
+                .spikes = true,
+                .small_argument_bound = lif_argument_bound,
+                .rates = lif_rates,
+                .tuning = &lif_tuning});
+    add_neuron(catalog,
+               {.name = "AdaptiveLIFRate",
+                .description = "LIFRate, less a current that follows its own output. Decoders ignore that current.",
+                .fields = {tau_n, inc_n, tau_rc, tau_ref, amplitude()}},
+               {.files = {"lif_rate.cl", "adaptation.cl", "adaptive_lif_rate.cl"},
+                .function = "adaptive_lif_rate_step",
+                .struct_prefix = "AdaptiveLifRate",
+                .state = {zero(catalog, "adaptation")},
+                .rates = lif_rates,
+                .tuning = &lif_tuning});
+}
+
+void add_simple_curves(Catalog& catalog) {
+    const Field tau_ref = number("tau_ref", 0.0025, above(0), "One over the highest rate, in seconds");
+
+    add_neuron(catalog, {.name = "RectifiedLinear", .description = "The rate max(J, 0).", .fields = {amplitude()}},
+               {.files = {"rectified_linear.cl"},
+                .function = "rectified_linear_rate",
+                .struct_prefix = "RectifiedLinear",
+                .rates = rectified_linear_rates,
+                .tuning = &rectified_linear_tuning});
+    add_neuron(catalog,
+               {.name = "SpikingRectifiedLinear",
+                .description = "Evenly spaced spikes at the rate max(J, 0), several in a step if need be.",
+                .fields = {amplitude()}},
+               {.files = {"whole_spikes.cl", "spiking_rectified_linear.cl"},
+                .function = "spiking_rectified_linear_step",
+                .struct_prefix = "SpikingRectifiedLinear",
+                .state = {random_voltage(catalog)},
+                .spikes = true,
+                .rates = rectified_linear_rates,
+                .tuning = &rectified_linear_tuning});
+    add_neuron(catalog,
+               {.name = "Sigmoid", .description = "The rate 1 / (tau_ref (1 + exp(-J))).", .fields = {tau_ref}},
+               {.files = {"sigmoid.cl"},
+                .function = "sigmoid_rate",
+                .struct_prefix = "Sigmoid",
+                .rates = sigmoid_rates,
+                .tuning = &sigmoid_tuning});
+    add_neuron(
+        catalog,
+        {.name = "Tanh", .description = "The rate tanh(J) / tau_ref, which can be negative.", .fields = {tau_ref}},
+        {.files = {"tanh.cl"},
+         .function = "tanh_rate",
+         .struct_prefix = "Tanh",
+         .rates = tanh_rates,
+         .tuning = &tanh_tuning});
+}
+
+void add_izhikevich(Catalog& catalog) {
+    add_neuron(catalog,
+               {.name = "Izhikevich",
+                .description = "Izhikevich's quadratic model with a recovery variable. Its rate curve is measured.",
+                .fields = {number("tau_recovery", 0.02, above(0), "The speed of recovery, per millisecond (a)"),
+                           number("coupling", 0.2, at_least(0), "How much recovery follows the voltage (b)"),
+                           number("reset_voltage", -65, any, "The voltage after a spike, in millivolts (c)"),
+                           number("reset_recovery", 8, any, "What a spike adds to the recovery (d)")}},
+               {.files = {"izhikevich.cl"},
+                .function = "izhikevich_step",
+                .struct_prefix = "Izhikevich",
+                .state = {random_voltage(catalog), zero(catalog, "recovery")},
+                .spikes = true,
+                .rates = izhikevich_rates});
+}
+
+void add_spiking_wrappers(Catalog& catalog) {
+    const std::vector<Field> wrapper{
+        object("base_type", required, Category::neuron, "Turns the current into a rate"),
+        number("amplitude", 1, above(0), "Multiplies the output. Decoders do not make up for it")};
+    const StateStart rate_out{"rate_out", {}};
+
+    add_neuron(
+        catalog,
+        {.name = "RegularSpiking", .description = "Evenly spaced spikes at another type's rate.", .fields = wrapper},
+        {.files = {"whole_spikes.cl", "regular_spiking.cl"},
+         .function = "regular_spiking_step",
+         .struct_prefix = "RegularSpiking",
+         .state = {random_voltage(catalog), rate_out},
+         .spikes = true});
+    add_neuron(catalog,
+               {.name = "StochasticSpiking",
+                .description = "Spikes at another type's rate, with each step's count rounded up or down by chance.",
+                .fields = wrapper},
+               {.files = {"stochastic_spiking.cl"},
+                .function = "stochastic_spiking_step",
+                .struct_prefix = "StochasticSpiking",
+                .state = {rate_out},
+                .spikes = true,
+                .needs_uniform = true});
+    add_neuron(
+        catalog,
+        {.name = "PoissonSpiking", .description = "A Poisson process at another type's rate.", .fields = wrapper},
+        {.files = {"poisson_spiking.cl"},
+         .function = "poisson_spiking_step",
+         .struct_prefix = "PoissonSpiking",
+         .state = {rate_out},
+         .spikes = true,
+         .needs_uniform = true});
+}
+
+}  // namespace
+
+void add_neuron_types(Catalog& catalog) {
+    add_lif_family(catalog);
+    add_simple_curves(catalog);
+    add_izhikevich(catalog);
+    add_spiking_wrappers(catalog);
+    catalog.add(Category::neuron,
+                {.name = "Direct",
+                 .description = "No neurons: the ensemble passes its input on, and functions of it are exact."});
+}
+
+const Type& neuron_from_equations() {
+    static const Type type = with_initial_state({.name = "neuron type from equations", .category = Category::neuron});
+    return type;
+}
+
+}  // namespace nefsim::types

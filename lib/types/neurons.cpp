@@ -1,0 +1,168 @@
+#include "types/neurons.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/suggest.hpp"
+#include "types/equations.hpp"
+#include "types/neuron_model.hpp"
+
+namespace nefsim::types {
+namespace {
+
+const Object* base_of(const Object& neuron) {
+    return neuron.has_field("base_type") ? neuron.object("base_type").get() : nullptr;
+}
+
+/// The states of the type's own stage, not those of its base type.
+std::vector<std::string> own_state_names(const Object& neuron) {
+    std::vector<std::string> names;
+    if (neuron.equations) {
+        for (const NamedValues& state : neuron.equations->state) names.push_back(state.name);
+    } else if (!is_direct(neuron)) {
+        for (const StateStart& state : neuron.type->neuron->state) names.push_back(state.name);
+    }
+    return names;
+}
+
+std::vector<StateStart> default_starts(const Object& neuron) {
+    if (!neuron.equations) return neuron.type->neuron->state;
+    std::vector<StateStart> starts;
+    for (const auto& [name, values] : neuron.equations->state) {
+        // One number spends its draws, like the zeros of the built-in types.
+        const bool drawn = values->size() == 1;
+        starts.push_back({name, drawn ? Value(make_object("Choice", {{"options", values->values[0]}})) : values});
+    }
+    return starts;
+}
+
+void check_length(const Object& neuron, std::string_view what, const Array& values, std::size_t n_neurons) {
+    if (values.size() == 1 || values.size() == n_neurons) return;
+    throw Error(neuron.where, fmt::format("neuron_type.{} has {}, but there are {} neurons\ngive one number, or one "
+                                          "for each neuron",
+                                          what, describe(values.shape), n_neurons));
+}
+
+std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neurons, const DrawStates& draw) {
+    std::vector<StateStart> starts = default_starts(neuron);
+    const Value& given = neuron["initial_state"];
+    for (auto& [name, start] : starts) {
+        if (given.is_map() && given.map().contains(name)) start = given.map().at(name);
+        if (start.is_none()) start = 0;
+        if (start.is_array()) check_length(neuron, "initial_state." + name, *start.array(), n_neurons);
+    }
+    const std::vector<ArrayPtr> values = draw(starts);
+    std::vector<NamedValues> state;
+    for (std::size_t i = 0; i < starts.size(); ++i) state.push_back({starts[i].name, values[i]});
+    return state;
+}
+
+NeuronStage built_in_stage(const Object& neuron, std::vector<NamedValues> state, double dt) {
+    const NeuronModel& model = *neuron.type->neuron;
+    DeviceFunction function{.name = model.function,
+                            .parameters_type = model.struct_prefix + "Params",
+                            .state_type = state.empty() ? "" : model.struct_prefix + "State",
+                            .parameters = numbers_of(neuron),
+                            .further_inputs = model.needs_uniform ? 1U : 0U,
+                            .takes_dt = !state.empty()};
+    for (const std::string& file : model.files) function.files.push_back("kernels/neurons/" + file);
+    if (model.small_argument_bound) function.small_argument_bound = model.small_argument_bound(neuron, state, dt);
+    function.state = std::move(state);
+    return {std::move(function), model.needs_uniform};
+}
+
+NeuronStage equation_stage(const Equations& equations, std::vector<NamedValues> state) {
+    return {{.parameters = equations.parameters,
+             .state = std::move(state),
+             .further_inputs = equations.inputs.size(),
+             .equations = equations.step}};
+}
+
+Verdict check_base(const Object& wrapper, const Object& base) {
+    if (is_direct(base)) return Complaint{"base_type", "must have a rate curve, but is Direct"};
+    const std::vector<std::string> taken = state_names(base);
+    for (const std::string& name : own_state_names(wrapper)) {
+        if (std::ranges::find(taken, name) == taken.end()) continue;
+        return Complaint{"base_type", fmt::format("is {}, whose state '{}' {} needs for itself\nuse a type that gives "
+                                                  "rates, such as LIFRate",
+                                                  base.name(), name, wrapper.name())};
+    }
+    return {};
+}
+
+Verdict check_initial_state(const Object& neuron) {
+    std::vector<std::string> known;
+    for (const StateStart& state : default_starts(neuron)) {
+        if (!state.start.is_none()) known.push_back(state.name);
+    }
+    for (const auto& [name, start] : neuron["initial_state"].map()) {
+        if (std::ranges::find(known, name) != known.end()) continue;
+        const std::string others = known.empty() ? "it has none" : fmt::format("it has {}", fmt::join(known, ", "));
+        return Complaint{"initial_state", fmt::format("names '{}', which is no state of {}\n{}{}", name, neuron.name(),
+                                                      others, did_you_mean(name, known))};
+    }
+    return {};
+}
+
+}  // namespace
+
+bool is_direct(const Object& neuron) { return neuron.is("Direct"); }
+
+double spike_height(const Object& neuron, double dt) {
+    if (!neuron.type->neuron || !neuron.type->neuron->spikes) return 0;
+    return (neuron.has_field("amplitude") ? neuron.number("amplitude") : 1) / dt;
+}
+
+std::vector<std::string> further_input_names(const Object& neuron) {
+    const Object& source = rate_source(neuron);
+    return source.equations ? source.equations->inputs : std::vector<std::string>{};
+}
+
+std::vector<std::string> state_names(const Object& neuron) {
+    const Object* base = base_of(neuron);
+    std::vector<std::string> names = base ? state_names(*base) : std::vector<std::string>{};
+    for (std::string& name : own_state_names(neuron)) names.push_back(std::move(name));
+    return names;
+}
+
+std::vector<NeuronStage> neuron_stages(const Object& neuron, std::size_t n_neurons, double dt, const DrawStates& draw) {
+    check_per_neuron_values(neuron, n_neurons);
+    const Object* base = base_of(neuron);
+    std::vector<NeuronStage> stages = base ? neuron_stages(*base, n_neurons, dt, draw) : std::vector<NeuronStage>{};
+    std::vector<NamedValues> state = initial_state(neuron, n_neurons, draw);
+    stages.push_back(neuron.equations ? equation_stage(*neuron.equations, std::move(state))
+                                      : built_in_stage(neuron, std::move(state), dt));
+    return stages;
+}
+
+void currents_to_rates(const Object& neuron, std::span<double> currents, std::size_t n_neurons) {
+    const Object& source = rate_source(neuron);
+    if (source.equations) {
+        check_per_neuron_values(source, n_neurons);
+        equation_rates(*source.equations, currents, 0, n_neurons);
+    } else {
+        source.type->neuron->rates(source, currents);
+    }
+}
+
+const Object& rate_source(const Object& neuron) {
+    const Object* base = base_of(neuron);
+    return base ? rate_source(*base) : neuron;
+}
+
+void check_per_neuron_values(const Object& neuron, std::size_t n_neurons) {
+    if (!neuron.equations) return;
+    for (const auto* list : {&neuron.equations->parameters, &neuron.equations->state}) {
+        for (const NamedValues& entry : *list) check_length(neuron, entry.name, *entry.values, n_neurons);
+    }
+}
+
+Verdict check_neuron(const Object& neuron) {
+    if (const Object* base = base_of(neuron)) {
+        if (Verdict complaint = check_base(neuron, *base)) return complaint;
+    }
+    return neuron.is_set("initial_state") ? check_initial_state(neuron) : Verdict{};
+}
+
+}  // namespace nefsim::types

@@ -1,0 +1,154 @@
+// The built-in learning rules. A new one takes a file in kernels/rules and an entry in `add_learning_rules`.
+#include "types/rules.hpp"
+
+#include "types/catalog.hpp"
+#include "types/equations.hpp"
+
+namespace nefsim::types {
+
+struct RuleModel {
+    struct Operand {
+        RuleSource source = RuleSource::pre;
+        std::string synapse_field;
+        std::string attribute;
+    };
+
+    /// The names in kernels/rules. The struct holds the rule's fields of kind `number`, in order. A rule without a file
+    /// is made of outer products.
+    std::string file, function, parameters_type;
+    std::vector<Operand> operands;
+    RuleInput input = RuleInput::none;
+    RuleTarget target = RuleTarget::any_weights;
+    std::vector<std::string> attributes;
+};
+
+namespace {
+
+using namespace fields;
+
+void add_rule(Catalog& catalog, Type type, RuleModel model) {
+    type.rule = std::make_shared<const RuleModel>(std::move(model));
+    catalog.add(Category::learning_rule, std::move(type));
+}
+
+Field learning_rate(double fallback) { return number("learning_rate", fallback, at_least(0), "Scales every change"); }
+
+}  // namespace
+
+void add_learning_rules(Catalog& catalog) {
+    using enum RuleSource;
+    const ObjectPtr fast = catalog.make("Lowpass", {{"tau", 0.005}});
+    const Field pre_synapse = synapse("pre_synapse", fast, "Filters the pre activities");
+    const Field post_synapse = synapse("post_synapse", fast, "Filters the post activities");
+    Field post_like_pre = post_synapse;
+    post_like_pre.fallback = {};
+    post_like_pre.fallback_from = "pre_synapse";
+    const RuleModel::Operand error_input{error, "", "error"};
+    const RuleModel::Operand pre_filtered{pre, "pre_synapse", "pre_filtered"};
+    const RuleModel::Operand post_filtered{post, "post_synapse", "post_filtered"};
+
+    add_rule(catalog,
+             {.name = "PES",
+              .description = "Lowers the error that is its input (actual less target) by gradient descent.",
+              .fields = {learning_rate(1e-4), pre_synapse}},
+             {.operands = {error_input, {pre, "pre_synapse", "activities"}},
+              .input = RuleInput::error_vector,
+              .attributes = {"error", "activities", "delta"}});
+    add_rule(catalog,
+             {.name = "RLS",
+              .description = "Lowers the error that is its input by recursive least squares, as in FORCE learning.",
+              .fields = {learning_rate(1e-3), pre_synapse}},
+             {.operands = {error_input, pre_filtered},
+              .input = RuleInput::error_vector,
+              .attributes = {"pre_filtered", "error", "delta", "inv_gamma"}});
+    add_rule(catalog,
+             {.name = "BCM",
+              .description =
+                  "Strengthens active inputs of a neuron that fires above its running mean, and else weakens them.",
+              .fields = {learning_rate(1e-9), pre_synapse, post_like_pre,
+                         synapse("theta_synapse", catalog.make("Lowpass", {{"tau", 1}}), "Gives the running mean")}},
+             {.file = "bcm.cl",
+              .function = "bcm_change",
+              .parameters_type = "BcmParams",
+              .operands = {post_filtered, {post, "theta_synapse", "theta"}, pre_filtered},
+              .target = RuleTarget::full_weights,
+              .attributes = {"theta", "pre_filtered", "post_filtered", "delta"}});
+    add_rule(catalog,
+             {.name = "Oja",
+              .description = "Hebbian learning, with forgetting that bounds the weights.",
+              .fields = {learning_rate(1e-6), pre_synapse, post_like_pre,
+                         number("beta", 1, at_least(0), "The strength of forgetting")}},
+             {.file = "oja.cl",
+              .function = "oja_change",
+              .parameters_type = "OjaParams",
+              .operands = {post_filtered, pre_filtered},
+              .target = RuleTarget::full_weights,
+              .attributes = {"pre_filtered", "post_filtered", "delta"}});
+    add_rule(
+        catalog,
+        {.name = "Voja",
+         .description = "Turns the encoders of active post neurons towards the ensemble's input. An input of -1 to "
+                        "the rule stops it.",
+         .fields = {learning_rate(1e-2), post_synapse}},
+        {.file = "voja.cl",
+         .function = "voja_change",
+         .parameters_type = "VojaParams",
+         .operands = {{error}, post_filtered, {encoder_scale}, {post_input}},
+         .input = RuleInput::one,
+         .target = RuleTarget::encoders,
+         .attributes = {"post_filtered", "scaled_encoders", "delta"}});
+}
+
+const Type& rule_from_equations() {
+    static const Type type{.name = "learning rule from equations", .category = Category::learning_rule};
+    return type;
+}
+
+RuleInput rule_input(const Object& rule) { return rule.equations ? rule.equations->size_in : rule.type->rule->input; }
+
+RuleTarget rule_target(const Object& rule) {
+    if (!rule.equations) return rule.type->rule->target;
+    for (const RuleOperand& operand : rule.equations->operands) {
+        if (operand.source == RuleSource::post) return RuleTarget::full_weights;
+    }
+    return RuleTarget::any_weights;
+}
+
+std::vector<std::string> rule_attributes(const Object& rule) {
+    if (!rule.equations) return rule.type->rule->attributes;
+    std::vector<std::string> names{"delta"};
+    for (const RuleOperand& operand : rule.equations->operands) {
+        if (!operand.attribute.empty()) names.push_back(operand.attribute);
+    }
+    return names;
+}
+
+std::vector<RuleOperand> rule_operands(const Object& rule) {
+    if (rule.equations) return rule.equations->operands;
+    std::vector<RuleOperand> operands;
+    for (const auto& [source, synapse_field, attribute] : rule.type->rule->operands) {
+        operands.push_back({source, synapse_field.empty() ? nullptr : rule.object(synapse_field), attribute});
+    }
+    return operands;
+}
+
+DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt) {
+    if (rule.equations) return {.parameters = rule.equations->parameters, .equations = rule.equations->step};
+    if (rule.is("PES")) return outer_product_rule(-rule.number("learning_rate") * dt / static_cast<double>(columns));
+    const RuleModel& model = *rule.type->rule;
+    if (model.file.empty()) throw std::logic_error(rule.name() + " is not one function of a weight");
+    return {.files = {"kernels/rules/" + model.file},
+            .name = model.function,
+            .parameters_type = model.parameters_type,
+            .parameters = numbers_of(rule)};
+}
+
+DeviceFunction outer_product_rule(double scale) {
+    return {.files = {"kernels/rules/outer_product.cl"},
+            .name = "outer_product_change",
+            .parameters_type = "OuterProductParams",
+            .parameters = {{"scale", share(Array::scalar(scale))}},
+            .takes_dt = false};
+}
+
+}  // namespace nefsim::types
