@@ -47,8 +47,8 @@ void normalize(Input& input) {
     // Joined runs may equal another term, and terms that were added up may continue a run.
     for (std::size_t before = 0; terms.size() > 1 && terms.size() != before;) {
         before = terms.size();
-        std::ranges::stable_sort(terms, [](const Term& a, const Term& b) {
-            return std::tuple(diagonal(a), a.to, a.count) < std::tuple(diagonal(b), b.to, b.count);
+        std::ranges::sort(terms, [](const Term& a, const Term& b) {
+            return std::tuple(diagonal(a), a.to, a.count, a.weight) < std::tuple(diagonal(b), b.to, b.count, b.weight);
         });
         combine_neighbours(terms, add_equal);
         combine_neighbours(terms, join_runs);

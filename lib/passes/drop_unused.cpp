@@ -25,11 +25,17 @@ bool is_root(const ir::Operator& op, bool probed) {
 class Liveness {
 public:
     explicit Liveness(const ir::Graph& graph)
-        : graph_(graph), writers_(ir::writers(graph)), live_(graph.operators.size()), read_(graph.signals.size()) {
+        : writers_(graph.signals.size()), live_(graph.operators.size()), read_(graph.signals.size()) {
         const bool probed = has_probes(graph);
+        std::vector<ir::OperatorId> roots;
         for (ir::OperatorId id = 0; id < live_.size(); ++id) {
-            if (is_root(graph.operators[id], probed)) add_root(id);
+            const ir::Operator& op = graph.operators[id];
+            ir::for_each_output(op, [&](ir::SignalId signal) { writers_[signal] = id; });
+            ir::for_each_term(op, [&](const ir::Term& term) { sources_.push_back(term.signal); });
+            starts_.push_back(sources_.size());
+            if (is_root(op, probed)) roots.push_back(id);
         }
+        for (const ir::OperatorId root : roots) add_root(root);
     }
 
     bool is_live(ir::OperatorId id) const { return live_[id]; }
@@ -40,10 +46,10 @@ public:
         while (!pending_.empty()) {
             const ir::OperatorId id = pending_.back();
             pending_.pop_back();
-            ir::for_each_term(graph_.operators[id], [&](const ir::Term& term) {
-                read_[term.signal] = true;
-                reach(writers_[term.signal]);
-            });
+            for (std::size_t i = starts_[id]; i < starts_[id + 1]; ++i) {
+                read_[sources_[i]] = true;
+                reach(writers_[sources_[i]]);
+            }
         }
     }
 
@@ -54,7 +60,9 @@ private:
         pending_.push_back(id);
     }
 
-    const ir::Graph& graph_;
+    // What each operator reads, packed: operators are too large to visit in a random order.
+    std::vector<ir::SignalId> sources_;
+    std::vector<std::size_t> starts_{0};
     std::vector<ir::OperatorId> writers_;
     std::vector<bool> live_;
     std::vector<bool> read_;

@@ -13,6 +13,16 @@ namespace {
 /// How many times wider a filter may get in order to save a phase of the step.
 constexpr std::size_t allowed_widening = 4;
 
+bool is_delay(const ir::Filter& filter) { return std::holds_alternative<ir::DelayLine>(filter.dynamics); }
+
+bool reads_widening_product(const ir::Input& input, const Uses& uses) {
+    return std::ranges::any_of(input.terms, [&](const ir::Term& term) {
+        const auto* dense = uses.written_by<ir::MatrixProduct>(term.signal);
+        const auto* sparse = uses.written_by<ir::SparseProduct>(term.signal);
+        return (dense && dense->input.size < input.size) || (sparse && sparse->input.size < input.size);
+    });
+}
+
 /// Moves filters in front of the products that they read.
 class Advance {
 public:
@@ -43,8 +53,7 @@ private:
     bool reads_spikes(const ir::Input& input) const {
         return std::ranges::any_of(input.terms, [&](const ir::Term& term) {
             const auto* line = uses_.written_by<ir::Filter>(term.signal);
-            const bool is_delay = line && std::holds_alternative<ir::DelayLine>(line->dynamics);
-            const ir::SignalId source = is_delay ? only_signal(line->input) : term.signal;
+            const ir::SignalId source = line && is_delay(*line) ? only_signal(line->input) : term.signal;
             const ir::Neurons* neurons = source == ir::no_signal ? nullptr : uses_.activity_of(source);
             return neurons && neurons->spike_height > 0;
         });
@@ -53,17 +62,16 @@ private:
     bool should_cross(const ir::Filter& filter, ir::SignalId signal) const {
         if (!uses_.has_one_reader(signal) || uses_.is_read_delayed(signal)) return false;
         const std::size_t width = std::min(filter.input.size, graph_.size_of(signal));
-        const bool is_delay = std::holds_alternative<ir::DelayLine>(filter.dynamics);
         if (const auto* sparse = uses_.written_by<ir::SparseProduct>(signal)) {
-            return is_delay && sparse->input.size < width;
+            return is_delay(filter) && sparse->input.size < width;
         }
         const auto* product = uses_.written_by<ir::MatrixProduct>(signal);
         if (!product) return false;
         const ir::Input& operand = product->input;
-        if (reads_spikes(operand)) return is_delay && operand.size < width;
+        if (reads_spikes(operand)) return is_delay(filter) && operand.size < width;
         if (operand.size < width) return true;
         // A delay's memory grows with its width, and terms need no phase of their own.
-        return !is_delay && !operand.is_contiguous() && operand.size <= allowed_widening * width &&
+        return !is_delay(filter) && !operand.is_contiguous() && operand.size <= allowed_widening * width &&
                !becomes_terms(*product->weights);
     }
 
@@ -126,6 +134,26 @@ const ir::Filter* wide_filter(const ir::MatrixProduct& product, const Uses& uses
 }
 
 }  // namespace
+
+std::size_t delay_before_synapses(ir::Graph& graph) {
+    const auto is_delay_line = [](const ir::Operator& op) {
+        return op.as<ir::Filter>() && is_delay(*op.as<ir::Filter>());
+    };
+    if (std::ranges::none_of(graph.operators, is_delay_line)) return 0;
+    const Uses uses(graph);
+    std::size_t swaps = 0;
+    for (ir::Operator& op : graph.operators) {
+        if (!is_delay_line(op)) continue;
+        ir::Filter& line = *op.as<ir::Filter>();
+        const ir::SignalId between = only_signal(line.input);
+        if (between == ir::no_signal || !uses.has_one_reader(between) || uses.is_read_delayed(between)) continue;
+        auto* synapse = uses.written_by<ir::Filter>(between);
+        if (!synapse || is_delay(*synapse) || !reads_widening_product(synapse->input, uses)) continue;
+        std::swap(line.dynamics, synapse->dynamics);
+        ++swaps;
+    }
+    return swaps;
+}
 
 std::size_t filter_before_products(ir::Graph& graph) { return Advance(graph).run(); }
 

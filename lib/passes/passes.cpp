@@ -37,6 +37,7 @@ constexpr Pass decode_once{share_decoders, "share decoders", "removed", "repeate
 constexpr Pass compose{compose_matrices, "compose matrices", "composed", "pair", " of matrices"};
 constexpr Pass fuse{fuse_readouts, "fuse readouts", "moved", "readout", " into the neurons"};
 constexpr Pass filter_after{filter_after_products, "filter after products", "moved", "filter"};
+constexpr Pass delay_first{delay_before_synapses, "delay before synapses", "moved", "delay"};
 constexpr Pass filter_before{filter_before_products, "filter before products", "moved", "filter"};
 constexpr Pass expand{expand_matrices, "expand matrices", "turned", "product", " into terms"};
 constexpr Pass share_equal{share_operators, "share operators", "removed", "repeated operator"};
@@ -111,6 +112,7 @@ void simplify(Pipeline& pipeline) {
     pipeline.run(decode_once);
     pipeline.run(compose);
     pipeline.run(fuse);
+    pipeline.run(delay_first);
     // Moving a filter can bring two matrices together, or a second filter up to the matrix.
     for (int round = 0; round < most_rounds && pipeline.run(filter_before); ++round) {
         pipeline.run(bypass);

@@ -333,6 +333,14 @@ TEST_CASE("A filter takes the cheaper side of a product") {
     CHECK(s.last<ir::Filter>().input.size == width);
 }
 
+TEST_CASE("A delay passes a synapse to reach the spikes") {
+    Sketch s;
+    const auto currents = s.filter(s.sparse(80, s.neurons(10, s.source(1))), ir::FirstOrder{0.2});
+    s.probe(Sketch::delayed(s.filter(currents, ir::DelayLine{3})));
+    optimize(s);
+    CHECK_THAT(ir::to_text(s.graph), Catch::Contains("[10] = Filter delay 3") && Catch::Contains("[80] = Filter rate"));
+}
+
 TEST_CASE("A loop of arrays and matrices takes three phases") {
     Sketch s;
     const auto memory_input = s.sum(s.synapse(s.source(32)));
