@@ -10,7 +10,7 @@ using Kind = model::Node::Kind;
 
 bool is_source(const model::Node& node) {
     return node.kind == Kind::constant || node.kind == Kind::process ||
-           (node.kind == Kind::expression && node.size_in == 0 && node.states.empty());
+           (node.kind == Kind::expression && node.size_in == 0 && node.state.empty());
 }
 
 ir::SignalId add_source(Assembly& assembly, const model::Node& node, ir::MemberId member) {
@@ -60,9 +60,9 @@ void start_nodes(Assembly& assembly, const NodeCuts& cuts) {
         if (node.size_out == 0) continue;
         wiring.output =
             is_source(node) ? add_source(assembly, node, member) : assembly.add_signal(node.size_out, member);
-        for (const auto& state : node.states) {
-            wiring.states.push_back(assembly.add_signal(state.initial->size(), member));
-            assembly.graph.signals.back().initial = state.initial;
+        for (const auto& [name, initial] : node.state) {
+            wiring.states.push_back(assembly.add_signal(initial->size(), member));
+            assembly.graph.signals.back().initial = initial;
         }
     }
     for (const auto& [node, bounds] : cuts) assembly.nodes[node].parts = make_parts(assembly.graph, bounds);

@@ -71,10 +71,10 @@ private:
     }
 
     Observed of_node() {
-        const auto& states = assembly_.description.nodes[target_.index].states;
+        const auto& states = assembly_.description.nodes[target_.index].state;
         const NodeWiring& wiring = assembly_.nodes[target_.index];
         for (std::size_t i = 0; i < states.size() && probe_.attr != "output"; ++i) {
-            if (states[i].name == probe_.attr) return sliced(wiring.states[i]);
+            if (states[i].first == probe_.attr) return sliced(wiring.states[i]);
         }
         return sliced(wiring.output);
     }

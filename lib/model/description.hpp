@@ -78,11 +78,6 @@ struct Member {
     Location where;
 };
 
-struct NodeState {
-    std::string name;
-    ArrayPtr initial;
-};
-
 struct Node : Member {
     enum class Kind : std::uint8_t { pass_through, constant, expression, process, synapse };
 
@@ -95,7 +90,6 @@ struct Node : Member {
     std::vector<std::pair<std::string, ArrayPtr>> state;  // names and initial values
     ObjectPtr object;                                     // the process or synapse
     Seed noise_seed = 0;  // the process's own seed, or else derived from the model's noise_seed
-    std::vector<NodeState> states;  // the program's variables after x, and its results after the output
 };
 
 /// Null and empty fields take Nengo's defaults; `Ensemble{}` with its sizes set is a default ensemble.
