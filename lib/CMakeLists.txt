@@ -19,6 +19,9 @@ nefsim_library(device nefsim_plan OpenCL::OpenCL)
 nefsim_library(results nefsim_support)
 nefsim_library(run nefsim_builder nefsim_passes nefsim_codegen nefsim_device nefsim_results)
 
+# A square root that may set errno does not vectorise.
+set_source_files_properties(builder/numerics/random_stream.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+
 target_include_directories(nefsim_support PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

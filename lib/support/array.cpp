@@ -1,8 +1,19 @@
 #include "support/array.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 namespace nefsim {
+namespace {
+
+/// Faulting in a big array page by page takes longer than filling it. This is only advice, so failure is harmless.
+void prefer_huge_pages(void* data, std::size_t bytes) {
+    constexpr std::size_t huge_page = std::size_t{1} << 21;
+    if (bytes < 2 * huge_page || !std::align(huge_page, huge_page, data, bytes)) return;
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 std::size_t element_count(const Shape& shape) {
     std::size_t count = 1;
@@ -22,7 +33,11 @@ Array Array::vector(std::vector<double> values) { return {{values.size()}, std::
 
 Array Array::filled(Shape shape, double value) {
     const std::size_t count = element_count(shape);
-    return {std::move(shape), std::vector<double>(count, value)};
+    std::vector<double> values;
+    values.reserve(count);
+    prefer_huge_pages(values.data(), count * sizeof(double));
+    values.assign(count, value);
+    return {std::move(shape), std::move(values)};
 }
 
 ArrayPtr share(Array array) { return std::make_shared<const Array>(std::move(array)); }

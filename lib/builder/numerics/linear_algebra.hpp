@@ -1,4 +1,6 @@
 #pragma once
+#include <complex>
+
 #include "support/array.hpp"
 
 namespace nefsim::numerics {
@@ -9,6 +11,37 @@ enum class Transpose { no, yes };
 Array multiply(const Array& a, const Array& b, Transpose of_a = Transpose::no, Transpose of_b = Transpose::no);
 
 Array transposed(const Array& matrix);
+
+/// a' a, or a a' if `of_a` is yes. Only the upper triangle is filled in.
+Array gram(const Array& a, Transpose of_a = Transpose::no);
+
+/// Copies the upper triangle of a square matrix to the lower one.
+Array symmetrized(Array matrix);
+
+/// Turns the upper triangle of a symmetric matrix into its Cholesky factor. False if it is not positive definite.
+bool factor_cholesky(Array& matrix);
+
+/// Replaces each row by the solution that has it as its right-hand side.
+void solve_cholesky(const Array& factor, Array& rows);
+
+/// The inverse of a square matrix. False if there is none.
+bool invert(Array& matrix);
+
+/// matrix = left * diagonal(values) * right, with min(rows, columns) values in falling order.
+struct SingularValues {
+    Array left;
+    std::vector<double> values;
+    Array right;
+};
+
+/// Throws Error if the iteration fails, as it does for numbers that are not finite.
+SingularValues singular_values(Array matrix);
+
+/// Makes the rows of a square matrix orthonormal, as the Gram-Schmidt process would.
+void orthonormalize(Array& matrix);
+
+/// A complex pair is listed together, the upper one first. Throws Error likewise.
+std::vector<std::complex<double>> eigenvalues(Array matrix);
 
 /// How many threads BLAS may use from now on, in the whole process. Set 1 before a parallel loop.
 void set_blas_threads(int threads);

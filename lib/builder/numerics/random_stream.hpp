@@ -33,12 +33,13 @@ public:
 
     void shuffle_rows(std::span<double> values, std::size_t columns);
 
-private:
-    static constexpr std::size_t word_count = 624;
-
     static double to_uniform(std::uint32_t first, std::uint32_t second) {
         return (static_cast<std::int32_t>(first >> 5) * 0x1p26 + static_cast<std::int32_t>(second >> 6)) * 0x1p-53;
     }
+
+private:
+    static constexpr std::size_t word_count = 624;
+
     void refill();
 
     std::uint32_t seed_;

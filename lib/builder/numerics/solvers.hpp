@@ -24,6 +24,7 @@ public:
 };
 
 /// `activities` is points x neurons, and not all zero. NoSolver is left to the caller, since it needs no activities.
+/// A solver that draws may also do so in `solve`, so `stream` must last until then.
 /// This and `solve` throw Error if the system is singular or not finite.
 std::unique_ptr<Decoding> make_decoding(const types::Object& solver, ArrayPtr activities, RandomStream& stream);
 

@@ -1,0 +1,20 @@
+#pragma once
+#include "support/array.hpp"
+#include "types/synapse_types.hpp"
+
+namespace nefsim::numerics {
+
+/// v x = a x + b u and y = c x + d u, where v is s dt for an analog filter and z - 1 for a digital one.
+struct Realization {
+    Array a;  // order x order
+    Array b;  // order x 1
+    Array c;  // 1 x order
+    double d = 0;
+};
+
+/// A chain of sections of the first and second order, each with a gain near 1. Rounding its numbers to float32 moves
+/// each pole only slightly, which is not so for the coefficients of one long polynomial.
+/// `function` has a numerator that is not zero, and at least one pole.
+Realization realize_as_cascade(const types::TransferFunction& function, bool analog, double dt);
+
+}  // namespace nefsim::numerics

@@ -1,0 +1,142 @@
+// LAPACK reads our row-major arrays as their transposes. Each function allows for that, instead of copying.
+#include "builder/numerics/linear_algebra.hpp"
+
+#include <cblas.h>
+#include <lapacke.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+
+namespace nefsim::numerics {
+namespace {
+
+int length(std::size_t count) {
+    if (count > INT32_MAX) throw Error(Exit::no_resources, "a matrix has more rows or columns than BLAS can count");
+    return static_cast<int>(count);
+}
+
+CBLAS_TRANSPOSE blas_flag(Transpose transpose) { return transpose == Transpose::yes ? CblasTrans : CblasNoTrans; }
+
+Transpose opposite(Transpose transpose) { return transpose == Transpose::yes ? Transpose::no : Transpose::yes; }
+
+void require_success(lapack_int status) {
+    if (status == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();
+    if (status != 0)
+        throw Error(Exit::bad_input, "a matrix cannot be decomposed\nits numbers are too large or not finite");
+}
+
+/// Adds `matrix`, read as `transpose` says, times `vector` to `out`.
+void add_matrix_times_vector(const Array& matrix, Transpose transpose, const Array& vector, Array& out) {
+    cblas_dgemv(CblasRowMajor, blas_flag(transpose), length(matrix.rows()), length(matrix.columns()), 1,
+                matrix.values.data(), length(matrix.columns()), vector.values.data(), 1, 1, out.values.data(), 1);
+}
+
+}  // namespace
+
+Array multiply(const Array& a, const Array& b, Transpose of_a, Transpose of_b) {
+    const std::size_t rows = of_a == Transpose::no ? a.rows() : a.columns();
+    const std::size_t inner = of_a == Transpose::no ? a.columns() : a.rows();
+    const std::size_t columns = of_b == Transpose::no ? b.columns() : b.rows();
+    if (inner * columns != b.size()) throw std::logic_error("the matrices of a product do not fit together");
+    Array product = Array::filled({rows, columns});
+    if (product.size() == 0 || inner == 0) return product;
+    if (columns == 1) {
+        add_matrix_times_vector(a, of_a, b, product);
+    } else if (rows == 1) {
+        add_matrix_times_vector(b, opposite(of_b), a, product);
+    } else {
+        cblas_dgemm(CblasRowMajor, blas_flag(of_a), blas_flag(of_b), length(rows), length(columns), length(inner), 1,
+                    a.values.data(), length(a.columns()), b.values.data(), length(b.columns()), 1,
+                    product.values.data(), length(columns));
+    }
+    return product;
+}
+
+Array transposed(const Array& matrix) {
+    constexpr std::size_t tile = 32;
+    Array result = Array::filled({matrix.columns(), matrix.rows()});
+    for (std::size_t top = 0; top < matrix.rows(); top += tile) {
+        const std::size_t bottom = std::min(top + tile, matrix.rows());
+        for (std::size_t column = 0; column < matrix.columns(); ++column) {
+            for (std::size_t row = top; row < bottom; ++row) result(column, row) = matrix(row, column);
+        }
+    }
+    return result;
+}
+
+Array gram(const Array& a, Transpose of_a) {
+    const std::size_t side = of_a == Transpose::no ? a.columns() : a.rows();
+    Array product = Array::filled({side, side});
+    cblas_dsyrk(CblasRowMajor, CblasUpper, blas_flag(opposite(of_a)), length(side), length(a.size() / side), 1,
+                a.values.data(), length(a.columns()), 1, product.values.data(), length(side));
+    return product;
+}
+
+Array symmetrized(Array matrix) {
+    for (std::size_t row = 0; row < matrix.rows(); ++row) {
+        for (std::size_t column = 0; column < row; ++column) matrix(row, column) = matrix(column, row);
+    }
+    return matrix;
+}
+
+bool factor_cholesky(Array& matrix) {
+    const int side = length(matrix.rows());
+    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', side, matrix.values.data(), side) == 0;
+}
+
+void solve_cholesky(const Array& factor, Array& rows) {
+    const int side = length(factor.rows());
+    if (rows.rows() > 1) {
+        LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', side, length(rows.rows()), factor.values.data(), side,
+                            rows.values.data(), side);
+        return;
+    }
+    for (const CBLAS_TRANSPOSE transpose : {CblasNoTrans, CblasTrans}) {
+        cblas_dtrsv(CblasColMajor, CblasLower, transpose, CblasNonUnit, side, factor.values.data(), side,
+                    rows.values.data(), 1);
+    }
+}
+
+bool invert(Array& matrix) {
+    const int side = length(matrix.rows());
+    std::vector<lapack_int> pivots(side);
+    return LAPACKE_dgetrf(LAPACK_COL_MAJOR, side, side, matrix.values.data(), side, pivots.data()) == 0 &&
+           LAPACKE_dgetri(LAPACK_COL_MAJOR, side, matrix.values.data(), side, pivots.data()) == 0;
+}
+
+SingularValues singular_values(Array matrix) {
+    const std::size_t count = std::min(matrix.rows(), matrix.columns());
+    SingularValues result{Array::filled({matrix.rows(), count}), std::vector<double>(count),
+                          Array::filled({count, matrix.columns()})};
+    const int columns = length(matrix.columns());
+    require_success(LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', columns, length(matrix.rows()), matrix.values.data(), columns,
+                                   result.values.data(), result.right.values.data(), columns, result.left.values.data(),
+                                   length(count)));
+    return result;
+}
+
+void orthonormalize(Array& matrix) {
+    const int side = length(matrix.rows());
+    std::vector<double> reflectors(side), diagonal(side);
+    require_success(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, side, side, matrix.values.data(), side, reflectors.data()));
+    for (int i = 0; i < side; ++i) diagonal[i] = matrix(i, i);
+    require_success(LAPACKE_dorgqr(LAPACK_COL_MAJOR, side, side, side, matrix.values.data(), side, reflectors.data()));
+    for (int i = 0; i < side; ++i) {
+        if (diagonal[i] < 0) cblas_dscal(side, -1, &matrix(i, 0), 1);
+    }
+}
+
+std::vector<std::complex<double>> eigenvalues(Array matrix) {
+    const int side = length(matrix.rows());
+    std::vector<double> real(side), imaginary(side);
+    require_success(LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', side, matrix.values.data(), side, real.data(),
+                                  imaginary.data(), nullptr, 1, nullptr, 1));
+    std::vector<std::complex<double>> values;
+    for (int i = 0; i < side; ++i) values.emplace_back(real[i], imaginary[i]);
+    return values;
+}
+
+void set_blas_threads(int threads) { openblas_set_num_threads(threads); }
+
+}  // namespace nefsim::numerics

@@ -1,0 +1,10 @@
+#pragma once
+#include "ir/operators.hpp"
+#include "types/value.hpp"
+
+namespace nefsim::numerics {
+
+/// A Piecewise process as polynomials over ranges of steps, without its output signal. Throws Error.
+ir::Piecewise piecewise_operator(const types::Object& piecewise, double dt);
+
+}  // namespace nefsim::numerics

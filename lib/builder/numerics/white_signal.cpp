@@ -1,0 +1,131 @@
+#include "builder/numerics/white_signal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numbers>
+#include <unsupported/Eigen/FFT>
+
+#include "builder/numerics/random_stream.hpp"
+#include "support/files.hpp"
+
+namespace nefsim::numerics {
+namespace {
+
+using Complex = std::complex<double>;
+
+/// The sums of c[j] exp(2 pi i j l / n) over j, for each l. Eigen's FFT takes quadratic time in a large prime factor of
+/// n, so such a length is turned into a convolution (Bluestein's algorithm).
+class InverseTransform {
+public:
+    explicit InverseTransform(std::size_t length) : length_(length) {
+        fft_.SetFlag(Eigen::FFT<double>::Unscaled);
+        if (!has_large_factor(length)) return;
+        std::vector<Complex> kernel(std::bit_ceil(2 * length));
+        for (std::size_t j = 0; j < length; ++j) {
+            const auto phase = static_cast<double>(j * j % (2 * length)) / static_cast<double>(length);
+            chirp_.push_back(std::polar(1.0, std::numbers::pi * phase));
+            kernel[j] = kernel[(kernel.size() - j) % kernel.size()] =
+                std::conj(chirp_[j]) / static_cast<double>(kernel.size());
+        }
+        fft_.fwd(kernel_spectrum_, kernel);
+    }
+
+    std::vector<Complex> operator()(std::vector<Complex> coefficients) {
+        std::vector<Complex> result;
+        if (chirp_.empty()) {
+            fft_.inv(result, coefficients);
+            return result;
+        }
+        multiply(coefficients, chirp_);
+        coefficients.resize(kernel_spectrum_.size());
+        fft_.fwd(result, coefficients);
+        multiply(result, kernel_spectrum_);
+        fft_.inv(coefficients, result);
+        coefficients.resize(length_);
+        multiply(coefficients, chirp_);
+        return coefficients;
+    }
+
+private:
+    static bool has_large_factor(std::size_t length) {
+        for (std::size_t factor = 2; factor < 50; ++factor) {
+            while (length % factor == 0) length /= factor;
+        }
+        return length > 1;
+    }
+
+    static void multiply(std::vector<Complex>& values, const std::vector<Complex>& factors) {
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] *= factors[i];
+    }
+
+    std::size_t length_;
+    Eigen::FFT<double> fft_;
+    std::vector<Complex> chirp_;
+    std::vector<Complex> kernel_spectrum_;
+};
+
+/// Half the number of steps in a period.
+std::size_t checked_half_length(const types::Object& signal, std::size_t size, double dt) {
+    if (signal.number("high") > 0.5 / dt) {
+        throw Error(signal.where,
+                    fmt::format("WhiteSignal has high = {} Hz\nsteps of {} s cannot show more than {:g} Hz\n"
+                                "lower high or dt",
+                                signal.number("high"), dt, 0.5 / dt));
+    }
+    constexpr double longest_transform = 0x1p29;
+    constexpr double transform_values = 48;  // for each step, at the worst length
+    const double half = std::ceil(signal.number("period") / dt / 2);
+    const double bytes = 2 * half * (2 * static_cast<double>(size) + transform_values) * sizeof(double);
+    static const auto available = static_cast<double>(host_memory());
+    if (bytes <= available && 2 * half <= longest_transform) return static_cast<std::size_t>(half);
+    const std::string message = fmt::format(
+        "WhiteSignal with a period of {} s needs a table of {:g} x {} values, which does not fit in memory\n"
+        "shorten the period, or use FilteredNoise",
+        signal.number("period"), 2 * half, size);
+    throw Error(Exit::no_resources, {Problem{signal.where, message}});
+}
+
+/// The entry of one component's period that step 0 would show.
+std::size_t entry_before_start(const types::Object& signal, const std::vector<Complex>& period) {
+    if (!signal.is_set("y0")) return 0;
+    const double start = signal.number("y0");
+    const auto nearest = std::ranges::min_element(period, {}, [&](Complex x) { return std::abs(x.real() - start); });
+    return static_cast<std::size_t>(nearest - period.begin()) + period.size() - 1;
+}
+
+}  // namespace
+
+Array white_signal_table(const types::Object& signal, std::size_t size, double dt, std::uint32_t seed) {
+    const std::size_t half = checked_half_length(signal, size, dt);
+    const std::size_t length = 2 * half;
+    RandomStream stream(seed);
+    Array imaginary = Array::filled({half + 1, size});
+    Array real = Array::filled({half + 1, size});
+    stream.fill_normal(imaginary.values);
+    stream.fill_normal(real.values);
+
+    const double lowest = 1 / (static_cast<double>(length) * dt);
+    const double high = signal.number("high");
+    std::size_t kept = 0;
+    while (kept < half && static_cast<double>(kept + 1) * lowest <= high) ++kept;
+    // Spreads the whole expected power over the frequencies that are kept.
+    const double scale = signal.number("rms") / (2 * std::sqrt(static_cast<double>(std::max<std::size_t>(kept, 1))));
+
+    InverseTransform transform(length);
+    Array table = Array::filled({length, size});
+    for (std::size_t column = 0; column < size; ++column) {
+        std::vector<Complex> coefficients(length);
+        for (std::size_t j = 1; j <= kept; ++j) {
+            coefficients[j] =
+                scale * (j < half ? 2.0 * Complex(real(j, column), imaginary(j, column)) : real(j, column));
+        }
+        const std::vector<Complex> period = transform(std::move(coefficients));
+        const std::size_t offset = entry_before_start(signal, period);
+        for (std::size_t row = 0; row < length; ++row) table(row, column) = period[(row + offset) % length].real();
+    }
+    return table;
+}
+
+}  // namespace nefsim::numerics

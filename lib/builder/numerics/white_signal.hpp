@@ -1,0 +1,11 @@
+#pragma once
+#include <cstdint>
+
+#include "types/value.hpp"
+
+namespace nefsim::numerics {
+
+/// One period of a WhiteSignal, with `size` columns. Step k shows row k modulo the number of rows. Throws Error.
+Array white_signal_table(const types::Object& signal, std::size_t size, double dt, std::uint32_t seed);
+
+}  // namespace nefsim::numerics
