@@ -1,0 +1,28 @@
+// Tables as people and spreadsheets save them.
+#pragma once
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/array.hpp"
+#include "support/error.hpp"
+
+namespace nefsim::model {
+
+struct CsvRow {
+    std::uint32_t line = 0;
+    std::vector<std::string> cells;  // without quotes and surrounding blanks
+};
+
+/// ',', ';', '\t', or ' ' for runs of blanks. Judged by the last row, since titles may hold any of them.
+char csv_separator(std::string_view text);
+
+/// Visits the rows of decoded text (see decode_text), except blank ones and comments.
+void for_each_csv_row(std::string_view text, char separator, const Location& file,
+                      const std::function<void(const CsvRow&)>& visit);
+
+/// The numbers below any title and header, as a matrix. Throws Error with the line of a ragged row or a bad cell.
+Array parse_csv(std::string_view text, const Location& file);
+
+}  // namespace nefsim::model

@@ -1,0 +1,28 @@
+// The keys of every object in a model file. The reader checks against these tables, and the schema is made from them.
+#pragma once
+#include "types/registry.hpp"
+
+namespace nefsim::model {
+
+struct Key : types::Field {
+    /// Empty for a value that the field describes. Otherwise the reader interprets the JSON itself, and this names the
+    /// definition of its form in the schema.
+    std::string form;
+};
+
+using Keys = std::vector<Key>;
+
+struct KeyTables {
+    Keys model, inline_network, file_network;
+    Keys node, ensemble, connection, probe, stop;
+    Keys defaults, ensemble_defaults, connection_defaults, probe_defaults;
+    Keys neuron_equations, rule_equations, trace;
+    Keys array_file, random_parameter;
+};
+
+const KeyTables& keys();
+
+/// Those of a built-in type, with "type" itself.
+const Keys& keys_of(const types::Type& type);
+
+}  // namespace nefsim::model

@@ -1,0 +1,114 @@
+#include "model/reader.hpp"
+
+#include <cmath>
+
+#include "model/limits.hpp"
+#include "model/members/networks.hpp"
+#include "model/settings.hpp"
+#include "model/values.hpp"
+#include "support/files.hpp"
+
+namespace nefsim::model {
+namespace {
+
+void read_duration(Fields& fields) {
+    Reading& reading = fields.scope().reading();
+    Description& description = reading.description;
+    fields.read("duration", description.duration);
+    if (reading.options.steps) description.duration = static_cast<double>(*reading.options.steps) * description.dt;
+    const double steps = std::nearbyint(description.duration / description.dt);
+    if (steps > max_steps) {
+        fail(fields.at("duration"), "is {} s, which makes {:.3g} steps of {} s\na run can have {:g} steps at most",
+             description.duration, steps, description.dt, max_steps);
+    }
+    if (steps == 0) {
+        reading.diagnostics.warn(fields.at("duration"), fmt::format("is {} s, which makes no step of {} s",
+                                                                    description.duration, description.dt));
+    }
+}
+
+std::vector<Parameter> parameter_values(const Fields& fields) {
+    std::vector<Parameter> parameters;
+    if (!fields.has("parameters")) return parameters;
+    for (const Item& item : fields.at("parameters").entries()) {
+        const types::Value* value = fields.scope().find(item->key);
+        if (value == nullptr) throw AlreadyReported{};
+        parameters.push_back(value->is_array() ? Parameter{item->key, value->array(), ""}
+                                               : Parameter{item->key, nullptr, to_json_text(*item.json)});
+    }
+    return parameters;
+}
+
+void read_top_level(const Json& root, Reading& reading) {
+    Description& description = reading.description;
+    check_version(root);
+    Scope scope(reading, reading.open_files.front()->input.name);
+    Fields fields({&root, ""}, keys().model, scope);
+
+    // `dt` and `seed` may use parameters, and parameters may use them.
+    if (fields.has("dt")) {
+        scope.declare(fields.at("dt"));
+    } else {
+        scope.bind("dt", description.dt);
+    }
+    scope.seed = [&fields] {
+        std::optional<Seed> seed;
+        fields.read("seed", seed);
+        if (fields.failed("seed")) throw AlreadyReported{};
+        return seed.value_or(0);
+    };
+    declare_names(fields);
+    scope.evaluate_parameters();
+    fields.read("dt", description.dt);
+    if (fields.has("dt") && fields.failed("dt")) throw AlreadyReported{};
+
+    Network network;
+    reading.diagnostics.attempt([&] { network.seed = description.seed = scope.seed(); });
+    reading.diagnostics.attempt([&] { read_duration(fields); });
+    std::optional<Seed> noise_seed;
+    fields.read("noise_seed", noise_seed);
+    description.noise_seed = noise_seed.value_or(description.seed + 1);
+
+    read_members(fields, Defaults::builtin(), network);
+    if (fields.is_set("stop")) {
+        fields.with("stop", [&](const Item& stop) { description.stop = read_stop(stop, network, scope); });
+    }
+    description.parameters = parameter_values(fields);
+}
+
+}  // namespace
+
+struct Document::Contents {
+    ModelFile model;
+    InputFiles files;
+};
+
+Document::Document(const std::string& path) : Document(path, read_file(path, max_model_bytes)) {}
+
+Document::Document(const std::string& path, std::string text) : contents_(std::make_shared<Contents>()) {
+    contents_->model = parse_model_file(path, std::move(text));
+}
+
+Description Document::read(const ReadOptions& options) const {
+    Reading reading(options, contents_->files);
+    reading.open_files.push_back(&contents_->model);
+    reading.note_input(contents_->model.input);
+    Json root = contents_->model.root;
+    try {
+        apply_settings(root, options, reading.diagnostics);
+        reading.diagnostics.attempt([&] { read_top_level(root, reading); });
+    } catch (const TooManyProblems&) {
+        reading.diagnostics.throw_if_any();
+    }
+    reading.diagnostics.throw_if_any();
+
+    Description& description = reading.description;
+    if (options.steps) set_number(root, "duration", description.duration, "--steps");
+    description.json = to_json_text(root);
+    description.warnings = reading.diagnostics.warnings();
+    return std::move(description);
+}
+
+Description read_model(const std::string& path, const ReadOptions& options) { return Document(path).read(options); }
+
+}  // namespace nefsim::model
