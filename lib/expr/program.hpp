@@ -97,6 +97,7 @@ public:
     void allow_time();
     void add_variable(std::string name, Shape shape);
     /// A variable that keeps its shape: what is assigned to it must broadcast to that shape, or have one element.
+    /// Only a scalar widens, to the shape of an array assigned to it; Program::variables() tells.
     void add_state(std::string name, Shape shape);
 
     /// Any name may be assigned; a new one is a temporary.

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "expr/program.hpp"
 #include "expr/translator.hpp"
 
@@ -17,8 +19,7 @@ void about(std::string_view text, Work work) {
 }
 
 Value fit_to_state(Algebra& algebra, const Value& value, const std::string& name, const Shape& shape) {
-    if (value.size() == 1 && element_count(shape) == 1)
-        return value.rank() > shape.size() ? value : algebra.reshape(value, shape);
+    if (value.size() == 1 && shape.empty()) return value;  // a vector of one value can still be indexed
     if (value.size() == 1) return algebra.broadcast(algebra.reshape(value, {}), shape);
     if (broadcast_shape(value.shape, shape) == shape) return algebra.broadcast(value, shape);
     throw Mistake(
@@ -29,17 +30,55 @@ Value fit_to_state(Algebra& algebra, const Value& value, const std::string& name
 }  // namespace
 
 struct ProgramBuilder::Parts {
-    explicit Parts(Scope names) : scope(std::move(names)), translator(scope) {}
+    explicit Parts(Scope names) : scope(std::move(names)) {}
+
+    void define_time() { translator->define("t", {translator->algebra().nodes().add({.kind = Node::Kind::time})}); }
+
+    void define_variable(std::size_t k) {
+        const Variable& variable = variables[k];
+        about(variable.name, [&] {
+            const Node node{.kind = Node::Kind::variable, .size = checked_size(variable.shape), .offset = k};
+            translator->define(variable.name, {translator->algebra().nodes().add(node), variable.shape});
+        });
+    }
+
+    Shape* state_shape(const std::string& name) {
+        const auto state = states.find(name);
+        return state == states.end() ? nullptr : &variables[state->second].shape;
+    }
+
+    /// Returns false if it widened a state instead, which makes all nodes so far invalid.
+    bool run_step(const Assignment& step) {
+        Value value = translator->translate(*step.value);
+        if (Shape* shape = state_shape(step.name)) {
+            if (shape->empty() && value.size() > 1) {
+                *shape = value.shape;
+                return false;
+            }
+            about(step.value->text, [&] { value = fit_to_state(translator->algebra(), value, step.name, *shape); });
+        }
+        translator->define(step.name, std::move(value));
+        return true;
+    }
+
+    bool start_again() {
+        translator = std::make_unique<Translator>(scope);
+        if (has_time) define_time();
+        for (std::size_t k = 0; k < variables.size(); ++k) define_variable(k);
+        return std::all_of(steps.begin(), steps.end(), [&](const Assignment& step) { return run_step(step); });
+    }
 
     void add_result(const Value& value) {
         dag.results.push_back({value.node, value.shape});
-        dag.bad_index = translator.algebra().any_raised(dag.bad_index, value.bad_index);
+        dag.bad_index = translator->algebra().any_raised(dag.bad_index, value.bad_index);
     }
 
     Scope scope;
-    Translator translator;
+    std::unique_ptr<Translator> translator = std::make_unique<Translator>(scope);
+    bool has_time = false;
     std::vector<Variable> variables;
-    std::unordered_map<std::string, Shape> state_shapes;
+    std::unordered_map<std::string, std::size_t> states;  // their places in `variables`
+    std::vector<Assignment> steps;
     Dag dag;
 };
 
@@ -48,52 +87,45 @@ ProgramBuilder::ProgramBuilder(Scope scope) : parts_(std::make_unique<Parts>(std
 ProgramBuilder::~ProgramBuilder() = default;
 
 void ProgramBuilder::allow_time() {
-    parts_->translator.define("t", {parts_->translator.algebra().nodes().add({.kind = Node::Kind::time})});
+    parts_->has_time = true;
+    parts_->define_time();
 }
 
 void ProgramBuilder::add_variable(std::string name, Shape shape) {
-    about(name, [&] {
-        const Node node{.kind = Node::Kind::variable, .size = checked_size(shape), .offset = parts_->variables.size()};
-        parts_->translator.define(name, {parts_->translator.algebra().nodes().add(node), shape});
-    });
     parts_->variables.push_back({std::move(name), std::move(shape)});
+    parts_->define_variable(parts_->variables.size() - 1);
 }
 
 void ProgramBuilder::add_state(std::string name, Shape shape) {
-    parts_->state_shapes[name] = shape;
+    parts_->states[name] = parts_->variables.size();
     add_variable(std::move(name), std::move(shape));
 }
 
 void ProgramBuilder::assign(const Assignment& assignment) {
-    Value value = parts_->translator.translate(*assignment.value);
-    if (const auto state = parts_->state_shapes.find(assignment.name); state != parts_->state_shapes.end()) {
-        about(assignment.value->text,
-              [&] { value = fit_to_state(parts_->translator.algebra(), value, state->first, state->second); });
-    }
-    parts_->translator.define(assignment.name, std::move(value));
+    bool is_done = parts_->run_step(assignment);
+    parts_->steps.push_back(assignment);
+    while (!is_done) is_done = parts_->start_again();  // ends, as each state widens at most once
 }
 
 void ProgramBuilder::add_result(const Syntax& expression) {
-    about(expression.text, [&] { parts_->add_result(parts_->translator.translate(expression)); });
+    about(expression.text, [&] { parts_->add_result(parts_->translator->translate(expression)); });
 }
 
 void ProgramBuilder::add_joined_result(std::span<const SyntaxPtr> expressions) {
     std::vector<Value> values;
-    for (const SyntaxPtr& expression : expressions) values.push_back(parts_->translator.translate(*expression));
+    for (const SyntaxPtr& expression : expressions) values.push_back(parts_->translator->translate(*expression));
     about(expressions.empty() ? std::string_view() : expressions[0]->text,
-          [&] { parts_->add_result(parts_->translator.algebra().join(values)); });
+          [&] { parts_->add_result(parts_->translator->algebra().join(values)); });
 }
 
 void ProgramBuilder::add_state_result(const std::string& name) {
-    Value value = parts_->translator.defined(name);
-    if (const auto state = parts_->state_shapes.find(name); state != parts_->state_shapes.end()) {
-        value.shape = state->second;
-    }
+    Value value = parts_->translator->defined(name);
+    if (const Shape* shape = parts_->state_shape(name)) value.shape = *shape;
     about(name, [&] { parts_->add_result(value); });
 }
 
 ProgramPtr ProgramBuilder::finish() {
-    parts_->dag.nodes = parts_->translator.algebra().nodes().release();
+    parts_->dag.nodes = parts_->translator->algebra().nodes().release();
     return std::make_shared<const Program>(std::move(parts_->variables), std::move(parts_->dag));
 }
 

@@ -69,8 +69,7 @@ TEST_CASE("assignments run in order, and a state keeps its shape") {
     for (const char* step : {"a += 2 * x", "twice = a", "twice *= 1 + 1", "p -= twice - 1"}) {
         builder.assign(parse_assignment(step));
     }
-    CHECK_THROWS_WITH(builder.assign(parse_assignment("a = p")),
-                      Contains("the state 'a' is a number, but is assigned 2"));
+    CHECK_THROWS_WITH(builder.assign(parse_assignment("p = [p, a]")), Contains("'p' is 2 values, but is assigned 3"));
     builder.add_joined_result(std::array{parse("p[1]"), literal(7)});
     builder.add_state_result("a");
     builder.add_state_result("p");
@@ -78,6 +77,19 @@ TEST_CASE("assignments run in order, and a state keeps its shape") {
     CHECK(results == std::vector{Array::vector({7, 7}), Array::scalar(7), Array::vector({-13, 7})});
     CHECK_THROWS_WITH(parse_assignment("p[0] = 1"), Contains("cannot assign to part of an array"));
     CHECK_THROWS_WITH(parse_assignment("p == 1"), Contains("expected an assignment"));
+}
+
+TEST_CASE("a state that starts as one number widens to what it is assigned") {
+    ProgramBuilder builder({});
+    builder.add_variable("x", {2});
+    builder.add_state("place", {});
+    builder.add_state("speed", {});
+    for (const char* step : {"place += speed", "speed += x"}) builder.assign(parse_assignment(step));
+    builder.add_state_result("place");
+    const ProgramPtr program = builder.finish();
+    CHECK(program->variables()[1].shape == Shape{2});
+    CHECK(program->evaluate({Array::vector({0, 0}), Array::vector({1, 2}), Array::vector({10, 20})})[0] ==
+          Array::vector({11, 22}));
 }
 
 TEST_CASE("a state can be stepped in place") {

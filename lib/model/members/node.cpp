@@ -69,6 +69,11 @@ void read_expression(Fields& fields, Node& node) {
     if (program->variables().empty() && program->is_constant()) {
         return set_constant(node, on_behalf_of(output, [&] { return program->evaluate(); })[0], output);
     }
+    for (std::size_t k = 0; k < node.state.size(); ++k) {  // a single number serves a state that turned out wider
+        ArrayPtr& start = node.state[k].second;
+        const Shape& shape = program->variables()[signature.inputs.size() + k].shape;
+        if (shape != start->shape) start = share(Array::filled(shape, start->values[0]));
+    }
     node.kind = Node::Kind::expression;
     node.program = program;
     node.size_out = program->result_size();
