@@ -1,0 +1,160 @@
+#include "device/devices.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <tuple>
+
+#include "device/opencl.hpp"
+#include "support/error.hpp"
+
+namespace nefsim::device {
+namespace {
+
+constexpr const char* install_advice =
+    "for the CPU, install PoCL: apt install pocl-opencl-icd\n"
+    "for a GPU, install its vendor's OpenCL driver, such as nvidia-opencl-icd or intel-opencl-icd\n"
+    "drivers are looked up in /etc/OpenCL/vendors, or in $OCL_ICD_VENDORS if that is set";
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return lower;
+}
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// Some drivers pad their names.
+std::string trimmed(std::string text) {
+    constexpr std::string_view padding(" \0", 2);
+    text.erase(text.find_last_not_of(padding) + 1);
+    return text.erase(0, text.find_first_not_of(padding));
+}
+
+bool takes_ptx(const cl::Device& device, std::string_view extensions) {
+    constexpr cl_uint first_with_acquire_release = 7;
+    cl_uint major = 0;
+    return contains(extensions, "cl_nv_device_attribute_query") &&
+           device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &major) == CL_SUCCESS &&
+           major >= first_with_acquire_release;
+}
+
+plan::DeviceLimits limits_of(const cl::Device& device, const Device& known) {
+    const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+    const std::size_t group_size = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                            device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
+    return {.is_cpu = known.is_cpu(),
+            .has_ptx = known.driver == Driver::other && takes_ptx(device, extensions),
+            .has_float64 = contains(extensions, "cl_khr_fp64"),
+            .has_atomics64 = contains(extensions, "cl_khr_int64_base_atomics"),
+            .compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+            .float_width = std::max(1U, device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),
+            .double_width = std::max(1U, device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>()),
+            .max_group_size = static_cast<std::uint32_t>(group_size),
+            .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+            .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()};
+}
+
+Driver driver_of(std::string_view platform) {
+    if (contains(platform, "Portable Computing Language")) return Driver::pocl;
+    return contains(platform, "Oclgrind") ? Driver::oclgrind : Driver::other;
+}
+
+const char* kind_of(cl_device_type type) {
+    if ((type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";  // first, because Oclgrind claims every type
+    return (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "accelerator";
+}
+
+Device describe(const cl::Platform& platform, const cl::Device& device, std::size_t number) {
+    Device found;
+    found.number = static_cast<unsigned>(number);
+    found.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+    found.vendor = trimmed(device.getInfo<CL_DEVICE_VENDOR>());
+    found.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+    found.opencl_version = trimmed(device.getInfo<CL_DEVICE_VERSION>());
+    found.driver_version = trimmed(device.getInfo<CL_DRIVER_VERSION>());
+    found.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
+    found.driver = driver_of(found.platform);
+    found.shares_host_memory = found.is_cpu() || device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0;
+    found.clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>();
+    found.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+    found.limits = with_kernel_style(limits_of(device, found));
+    found.handle = std::make_shared<Device::Handle>(Device::Handle{device});
+    return found;
+}
+
+/// GPUs come first, and among them those with memory of their own.
+auto merit(const Device& device) {
+    return std::tuple(device.kind == "gpu", device.is_cpu(), !device.shares_host_memory, device.driver == Driver::other,
+                      std::uint64_t{device.limits.compute_units} * device.clock_mhz);
+}
+
+bool answers_to(const Device& device, const std::string& wish) {
+    if (wish.empty()) return true;
+    if (wish == "cpu" || wish == "gpu") return device.kind == wish;
+    // Longer numbers are parts of names, such as 4090.
+    const bool is_number = wish.size() <= 2 && wish.find_first_not_of("0123456789") == std::string::npos;
+    if (is_number) return device.number == std::stoul(wish);
+    return contains(lower_case(device.name), wish) || contains(lower_case(device.platform), wish) ||
+           (wish == "pocl" && device.driver == Driver::pocl);
+}
+
+}  // namespace
+
+plan::DeviceLimits with_kernel_style(plan::DeviceLimits limits) {
+    const char* setting = std::getenv("NEFSIM_KERNEL_STYLE");
+    const std::string_view style = setting != nullptr ? setting : "";
+    if (style == "cpu" || style == "gpu") {
+        limits.is_cpu = style == "cpu";
+    } else if (style == "portable") {
+        limits.is_cpu = limits.has_ptx = limits.has_float64 = limits.has_atomics64 = false;
+    } else if (!style.empty()) {
+        throw Error(Exit::bad_input,
+                    fmt::format("NEFSIM_KERNEL_STYLE is '{}'\nset it to cpu, gpu or portable, or unset it", style));
+    }
+    return limits;
+}
+
+std::vector<Device> list_devices() {
+    std::vector<cl::Platform> platforms;
+    if (cl::Platform::get(&platforms) != CL_SUCCESS || platforms.empty()) {
+        throw Error(Exit::no_resources, fmt::format("no OpenCL platform is installed\n{}", install_advice));
+    }
+    std::vector<Device> found;
+    for (const cl::Platform& platform : platforms) {
+        std::vector<cl::Device> devices;
+        if (platform.getDevices(CL_DEVICE_TYPE_ALL, &devices) != CL_SUCCESS) continue;
+        for (const cl::Device& device : devices) {
+            if (device.getInfo<CL_DEVICE_AVAILABLE>() != 0 && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0) {
+                found.push_back(describe(platform, device, found.size()));
+            }
+        }
+    }
+    if (found.empty()) {
+        throw Error(Exit::no_resources, fmt::format("the OpenCL platform '{}' has no usable device\n{}",
+                                                    platforms[0].getInfo<CL_PLATFORM_NAME>(), install_advice));
+    }
+    return found;
+}
+
+const Device& choose_device(const std::vector<Device>& devices, std::string_view wish) {
+    const char* setting = std::getenv("NEFSIM_DEVICE");
+    const bool from_environment = wish.empty() && setting != nullptr;
+    if (from_environment) wish = setting;
+
+    const Device* best = nullptr;
+    for (const Device& device : devices) {
+        if (answers_to(device, lower_case(wish)) && (best == nullptr || merit(device) > merit(*best))) best = &device;
+    }
+    if (best != nullptr) return *best;
+
+    std::string message =
+        fmt::format("no device matches '{}'{}\nchoose one of these by number or by part of its name:", wish,
+                    from_environment ? ", which NEFSIM_DEVICE asks for" : "");
+    for (const Device& device : devices)
+        message += fmt::format("\n{}: {} ({})", device.number, device.name, device.kind);
+    throw Error(Exit::no_resources, message);
+}
+
+}  // namespace nefsim::device

@@ -1,0 +1,46 @@
+// Finding and choosing OpenCL devices.
+#pragma once
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/device_limits.hpp"
+
+namespace nefsim::device {
+
+/// Drivers that need care of their own.
+enum class Driver {
+    other,
+    pocl,
+    oclgrind,  // a checking interpreter, which must be called from one thread at a time
+};
+
+struct Device {
+    unsigned number = 0;  // its place in `list_devices`
+    std::string name, vendor, platform, opencl_version, driver_version;
+    std::string kind;  // "cpu", "gpu" or "accelerator"
+    Driver driver = Driver::other;
+    bool shares_host_memory = false;
+    std::uint32_t clock_mhz = 0;
+    std::uint64_t local_memory_bytes = 0;
+    plan::DeviceLimits limits;  // with $NEFSIM_KERNEL_STYLE applied
+
+    struct Handle;
+    std::shared_ptr<const Handle> handle;
+
+    bool is_cpu() const { return kind == "cpu"; }
+};
+
+/// Every device that can compile kernels. Throws an `Error` that says what to install if there is none.
+/// Call `prepare_drivers` first.
+std::vector<Device> list_devices();
+
+/// `wish` is "cpu", "gpu", a device's number or part of its name. Empty means $NEFSIM_DEVICE, or else the best GPU,
+/// or else the CPU.
+const Device& choose_device(const std::vector<Device>& devices, std::string_view wish);
+
+/// `limits` as $NEFSIM_KERNEL_STYLE changes them, so that a GPU's kernels can be tested on a CPU.
+plan::DeviceLimits with_kernel_style(plan::DeviceLimits limits);
+
+}  // namespace nefsim::device

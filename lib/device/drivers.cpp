@@ -1,0 +1,124 @@
+#include "device/drivers.hpp"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <ctime>
+#include <filesystem>
+#include <mutex>
+#include <span>
+#include <sstream>
+
+#include "support/cache.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace nefsim::device {
+namespace {
+
+constexpr const char* folder_prefix = "/nefsim-compiler-";
+
+std::string setting(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+/// Never destroyed, because exit handlers use it.
+std::string& own_folder() {
+    static auto* const folder = new std::string;
+    return *folder;
+}
+
+void remove_folder(const std::string& path) {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+}
+
+void remove_own_folder() { remove_folder(own_folder()); }
+
+int open_folder(const char* path) { return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC); }
+
+/// A killed process leaves its folder behind, unlocked.
+void remove_abandoned_folders(const std::string& parent) {
+    constexpr std::time_t time_to_lock = 60;
+    glob_t found{};
+    if (glob((parent + folder_prefix + "??????").c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
+        for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
+            const Descriptor folder(open_folder(path));
+            struct stat status {};
+            if (folder && fstat(folder.get(), &status) == 0 && status.st_uid == geteuid() &&
+                status.st_mtime + time_to_lock < std::time(nullptr) && flock(folder.get(), LOCK_EX | LOCK_NB) == 0) {
+                remove_folder(path);
+            }
+        }
+    }
+    globfree(&found);
+}
+
+bool can_hold_programs(const std::string& parent) {
+    constexpr std::uint64_t needed_bytes = 32 << 20;
+    struct statvfs status {};
+    return statvfs(parent.c_str(), &status) == 0 && (status.f_flag & ST_NOEXEC) == 0 &&
+           std::uint64_t{status.f_bavail} * status.f_frsize >= needed_bytes;
+}
+
+std::string make_own_folder() {
+    for (const std::string& parent : {setting("TMPDIR"), std::string("/tmp"), std::string("/var/tmp"),
+                                      std::string("/dev/shm"), Cache::default_folder(), setting("HOME")}) {
+        std::string path = parent + folder_prefix + "XXXXXX";
+        if (!can_hold_programs(parent) || mkdtemp(path.data()) == nullptr) continue;
+        flock(open_folder(path.c_str()), LOCK_EX | LOCK_NB);  // held until the process ends
+        remove_abandoned_folders(parent);
+        return path;
+    }
+    return "";
+}
+
+bool linker_is_on_path() {
+    std::istringstream path(setting("PATH"));
+    for (std::string folder; std::getline(path, folder, ':');) {
+        if (access((folder + "/ld").c_str(), X_OK) == 0) return true;
+    }
+    return false;
+}
+
+void prepare_once() {
+    setenv("POCL_SIGFPE_HANDLER", "0", 1);  // or PoCL hides the host's own divisions by zero
+    if (!linker_is_on_path()) {
+        const std::string path = setting("PATH");
+        setenv("PATH", (path + (path.empty() ? "" : ":") + "/usr/bin:/bin").c_str(), 1);
+    }
+    own_folder() = make_own_folder();
+    if (own_folder().empty()) return;
+    setenv("POCL_CACHE_DIR", own_folder().c_str(), 1);
+    std::atexit(remove_own_folder);
+    std::at_quick_exit(remove_own_folder);
+}
+
+}  // namespace
+
+void prepare_drivers() {
+    static std::once_flag once;
+    std::call_once(once, prepare_once);
+}
+
+const std::string& compiler_folder() { return own_folder(); }
+
+void require_pocl_tools() {
+    if (own_folder().empty()) {
+        throw Error(Exit::no_resources,
+                    "PoCL has no folder to compile in\n"
+                    "set TMPDIR to one that is writable, has 32 MiB free and is not mounted noexec");
+    }
+    if (!linker_is_on_path()) {
+        throw Error(Exit::no_resources,
+                    "PoCL needs the linker ld, which is not on PATH\ninstall it: apt install binutils");
+    }
+}
+
+}  // namespace nefsim::device
