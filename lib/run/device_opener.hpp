@@ -1,0 +1,25 @@
+#pragma once
+#include <future>
+#include <string>
+
+#include "device/context.hpp"
+
+namespace nefsim::run {
+
+/// Chooses a device and opens it on another thread. That takes a GPU's driver a third of a second, in which a model can
+/// be read and built. A failure is thrown only by the calls below, so that a bad model is reported first.
+class DeviceOpener {
+public:
+    /// `wish` is as for `device::choose_device`.
+    explicit DeviceOpener(std::string wish);
+
+    /// Known well before the context is, so planning can start.
+    const device::Device& device() const { return device_.get(); }
+    const device::Context& context() const { return context_.get(); }
+
+private:
+    std::shared_future<device::Device> device_;
+    std::shared_future<device::Context> context_;
+};
+
+}  // namespace nefsim::run

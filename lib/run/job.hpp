@@ -1,0 +1,52 @@
+// One run, from a model file to a closed result file.
+#pragma once
+#include <optional>
+
+#include "results/layout.hpp"
+#include "run/metric.hpp"
+#include "run/prepare.hpp"
+
+namespace nefsim::run {
+
+struct Job {
+    ModelRequest model;
+    std::string output;  // empty: the first free name
+    bool replace_output = false;
+    std::string device;  // as for `device::choose_device`
+    bool profiling = false;
+    std::string command;  // to be recorded in the result
+
+    /// Called before each block, on the calling thread.
+    std::function<void(std::uint64_t done, std::uint64_t total)> progress;
+};
+
+struct Report {
+    results::Status status = results::Status::complete;
+    bool stopped = false;          // by the model's `stop`
+    std::optional<Error> failure;  // why it failed
+    int signal = 0;                // what interrupted it
+
+    std::string output;
+    std::string device;
+    results::Precision precision = results::Precision::float32;
+    std::uint64_t neurons = 0;
+    std::uint64_t steps = 0;
+    double dt = 0;
+    std::uint64_t device_bytes = 0;
+    std::size_t decoders_solved = 0, decoders_cached = 0;
+    bool program_cached = false;
+    std::vector<Metric> metrics;
+
+    double setup_seconds = 0;  // until the first step
+    double run_seconds = 0;    // from then until the file was closed
+
+    // Only with `Job::profiling`
+    std::vector<KernelProfile> kernels;
+    std::vector<ir::Member> members;
+};
+
+/// Adds its phases to `phases`, whose earlier ones count as set-up. Once the result file exists, SIGINT and SIGTERM end
+/// the run after the present block. A failure of the simulation is in the report; any other is thrown.
+Report run_job(const Job& job, const Cache& cache, Phases& phases);
+
+}  // namespace nefsim::run

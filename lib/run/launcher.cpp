@@ -1,0 +1,119 @@
+#include "run/launcher.hpp"
+
+#include <set>
+
+namespace nefsim::run {
+namespace {
+
+using plan::Argument;
+
+// An event costs about as much as a launch, so only one step in so many is timed. A prime seldom meets a model's
+// rhythm.
+constexpr std::uint64_t timed_step_period = 29;
+
+template <class Value>
+void set(device::Kernel& kernel, Argument argument, const Value& value) {
+    kernel.set(static_cast<unsigned>(argument), value);
+}
+
+}  // namespace
+
+Launcher::Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling)
+    : block_steps_(plan.block_steps), profiling_(profiling) {
+    for (const plan::Region& region : plan.regions) {
+        const std::size_t begin = entries_.size();
+        for (const plan::Launch& launch : region.launches) {
+            if (launch.groups == 0) continue;
+            device::Kernel kernel = program.kernel(launch.kernel);
+            set(kernel, Argument::constants, arenas.constants);
+            set(kernel, Argument::tables, arenas.tables);
+            set(kernel, Argument::state, arenas.state);
+            set(kernel, Argument::signals, arenas.signals);
+            set(kernel, Argument::feed, arenas.feed);
+            set(kernel, Argument::entry, launch.entry);
+            entries_.push_back({launch, kernel});
+        }
+        regions_.push_back({begin, entries_.size(), region.each_step});
+    }
+}
+
+void Launcher::warm_up(device::Queue& queue, const device::Device& device, const device::Buffer& probes) {
+    // PoCL compiles one version for ranges below this size, and another for the rest.
+    constexpr std::uint64_t pocl_small_range = 65535;
+    std::set<std::tuple<std::string, std::uint32_t, bool>> warm;
+    for (Entry& entry : entries_) {
+        const plan::Launch& launch = entry.launch;
+        set(entry.kernel, Argument::probes, probes);
+        set(entry.kernel, Argument::first_step, std::uint64_t{1});
+        set(entry.kernel, Argument::steps, std::uint32_t{0});
+        set(entry.kernel, Argument::block_offset, std::uint32_t{0});
+        for (const std::uint64_t groups : {launch.groups_for(1), launch.groups_for(block_steps_)}) {
+            const bool is_large =
+                device.driver == device::Driver::pocl && groups * launch.group_size >= pocl_small_range;
+            if (!warm.emplace(launch.kernel, launch.group_size, is_large).second) continue;
+            queue.launch(entry.kernel, {is_large ? pocl_small_range / launch.group_size + 1 : 1, launch.group_size});
+        }
+    }
+    queue.finish();
+}
+
+std::vector<Launcher::Timing> Launcher::enqueue(device::Queue& queue, Block block, const device::Buffer& probes) {
+    std::vector<Timing> timings;
+    for (const Region& region : regions_) {
+        for (std::size_t i = region.begin; i < region.end; ++i) {
+            set(entries_[i].kernel, Argument::probes, probes);
+            set(entries_[i].kernel, Argument::steps, region.each_step ? 1 : block.count);
+        }
+        if (!region.each_step) {
+            enqueue_region(queue, region, block, 0, profiling_ ? &timings : nullptr);
+            continue;
+        }
+        for (std::uint32_t offset = 0; offset < block.count; ++offset) {
+            const std::uint64_t step = block.first + offset;
+            const bool is_timed = profiling_ && step % timed_step_period == 1;
+            enqueue_region(queue, region, {step, 1}, offset, is_timed ? &timings : nullptr);
+        }
+    }
+    return timings;
+}
+
+void Launcher::enqueue_region(device::Queue& queue, const Region& region, Block steps, std::uint32_t block_offset,
+                              std::vector<Timing>* timings) {
+    for (std::size_t i = region.begin; i < region.end; ++i) {
+        Entry& entry = entries_[i];
+        set(entry.kernel, Argument::first_step, steps.first);
+        set(entry.kernel, Argument::block_offset, block_offset);
+        const device::Range range{entry.launch.groups_for(steps.count), entry.launch.group_size};
+        if (timings != nullptr) {
+            timings->push_back({i, queue.launch_timed(entry.kernel, range)});
+        } else {
+            queue.launch(entry.kernel, range);
+        }
+        ++entry.launches;
+        entry.steps += steps.count;
+    }
+}
+
+void Launcher::record(const std::vector<Timing>& timings) {
+    for (const Timing& timing : timings) {
+        ++entries_[timing.launch].timed_launches;
+        entries_[timing.launch].timed_seconds += timing.event.seconds();
+    }
+}
+
+std::vector<KernelProfile> Launcher::profile() const {
+    std::vector<KernelProfile> kernels;
+    for (const Entry& entry : entries_) {
+        const double mean = entry.timed_seconds / static_cast<double>(std::max<std::uint64_t>(entry.timed_launches, 1));
+        const auto steps = static_cast<double>(entry.steps);
+        kernels.push_back({.name = entry.launch.name,
+                           .launches = entry.launches,
+                           .seconds = mean * static_cast<double>(entry.launches),
+                           .flops = entry.launch.flops * steps,
+                           .bytes = entry.launch.bytes * steps,
+                           .members = entry.launch.members});
+    }
+    return kernels;
+}
+
+}  // namespace nefsim::run

@@ -1,0 +1,59 @@
+#pragma once
+#include <vector>
+
+#include "device/program.hpp"
+#include "plan/plan.hpp"
+#include "run/profile.hpp"
+#include "run/schedule.hpp"
+
+namespace nefsim::run {
+
+/// The buffers that stay the same in every block.
+struct Arenas {
+    device::Buffer constants, tables, state, signals, feed;
+};
+
+/// Queues a plan's launches, and keeps their profile.
+class Launcher {
+public:
+    /// A launch whose time can be read once its block has ended.
+    struct Timing {
+        std::size_t launch = 0;
+        device::Event event;
+    };
+
+    Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling);
+
+    /// Launches every kernel with no steps to do, so that the driver compiles and loads it before the run.
+    void warm_up(device::Queue& queue, const device::Device& device, const device::Buffer& probes);
+
+    /// Never waits.
+    std::vector<Timing> enqueue(device::Queue& queue, Block block, const device::Buffer& probes);
+
+    void record(const std::vector<Timing>& timings);
+    /// One entry for each launch of the plan.
+    std::vector<KernelProfile> profile() const;
+
+private:
+    struct Entry {
+        plan::Launch launch;
+        device::Kernel kernel;
+        std::uint64_t launches = 0, steps = 0;
+        std::uint64_t timed_launches = 0;
+        double timed_seconds = 0;
+    };
+    struct Region {
+        std::size_t begin = 0, end = 0;  // in `entries_`
+        bool each_step = false;
+    };
+
+    void enqueue_region(device::Queue& queue, const Region& region, Block steps, std::uint32_t block_offset,
+                        std::vector<Timing>* timings);
+
+    std::vector<Entry> entries_;
+    std::vector<Region> regions_;
+    std::uint32_t block_steps_;
+    bool profiling_;
+};
+
+}  // namespace nefsim::run

@@ -1,0 +1,83 @@
+#include "run/prepare.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "builder/sampler.hpp"
+#include "ir/print.hpp"
+#include "results/learned.hpp"
+#include "run/result_layout.hpp"
+#include "support/suggest.hpp"
+
+namespace nefsim::run {
+namespace {
+
+void require_known_probes(const model::Description& description, const std::vector<std::string>& wanted) {
+    if (wanted.empty()) return;
+    std::vector<std::string> known;
+    for (const model::Probe& probe : description.probes) known.push_back(probe.name);
+    for (const std::string& name : wanted) {
+        if (std::ranges::find(known, name) != known.end()) continue;
+        throw Error(Exit::bad_input, fmt::format("--probe names '{}', but the model has no such probe{}", name,
+                                                 did_you_mean(name, known)));
+    }
+}
+
+void select_probes(ir::Graph& graph, const ModelRequest& request) {
+    const std::vector<std::string>& named = request.only_probes;
+    for (ir::Operator& op : graph.operators) {
+        if (auto* probe = op.as<ir::Probe>()) {
+            probe->stored = (named.empty() || std::ranges::find(named, probe->name) != named.end()) &&
+                            (!request.only_metrics || probe->reduction != ir::Reduction::none);
+        }
+    }
+}
+
+void warn(const ModelRequest& request, const std::vector<Problem>& warnings) {
+    if (request.warn) std::ranges::for_each(warnings, request.warn);
+}
+
+void load_learned(ir::Graph& graph, const ModelRequest& request) {
+    std::vector<Array> matrices = results::read_learned(request.load_from, learned_layouts(graph));
+    if (matrices.empty()) warn(request, {{{}, "--load has no effect, because nothing in this model learns"}});
+    auto next = matrices.begin();
+    for (ir::Operator& op : graph.operators) {
+        auto* product = op.as<ir::LearnedProduct>();
+        if (product != nullptr && !product->saved_as.empty()) product->weights = share(std::move(*next++));
+    }
+}
+
+}  // namespace
+
+model::Description read_requested(const ModelRequest& request) {
+    model::ReadOptions options = request.overrides;
+    options.sampler = builder::sample_parameter;
+    model::Description description = model::read_model(request.path, options);
+    warn(request, description.warnings);
+    require_known_probes(description, request.only_probes);
+    if (!request.load_from.empty())
+        results::read_learned(request.load_from, {});  // a wrong file fails before the build
+    return description;
+}
+
+PreparedModel prepare(const model::Description& description, const ModelRequest& request, const Cache& cache,
+                      Phases& phases) {
+    PreparedModel prepared;
+    prepared.built = builder::build(
+        description, {.cache = &cache, .no_learning = request.no_learning, .save_build = request.save_build});
+    ir::Graph& graph = prepared.built.graph;
+    warn(request, prepared.built.warnings);
+    select_probes(graph, request);
+    if (!request.load_from.empty()) load_learned(graph, request);
+    prepared.operators_before_passes = ir::count_kinds(graph);
+    phases.end("build");
+
+    if (request.planning.mode != plan::Mode::plain) prepared.passes = passes::optimize(graph);
+    prepared.planning = request.planning;
+    prepared.planning.steps = description.steps();
+    phases.end("optimize");
+    return prepared;
+}
+
+}  // namespace nefsim::run

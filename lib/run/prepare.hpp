@@ -1,0 +1,43 @@
+// From a model file to an optimised graph: the part of `run`, `check` and `plan` that needs no device.
+#pragma once
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "builder/build.hpp"
+#include "model/reader.hpp"
+#include "passes/passes.hpp"
+#include "plan/plan.hpp"
+#include "run/profile.hpp"
+
+namespace nefsim::run {
+
+struct ModelRequest {
+    std::string path;
+    model::ReadOptions overrides;
+    plan::Options planning;  // `Mode::plain` also skips the passes; `steps` is taken from the model
+
+    std::vector<std::string> only_probes;  // empty: all
+    bool only_metrics = false;
+    std::string load_from;  // a result whose learned matrices are the starting values
+    bool no_learning = false;
+    bool save_build = false;
+
+    std::function<void(const Problem&)> warn;
+};
+
+struct PreparedModel {
+    builder::Built built;  // its graph has been through the passes
+    std::vector<passes::PassReport> passes;
+    std::string operators_before_passes;  // as `ir::count_kinds` gives them
+    plan::Options planning;
+};
+
+/// Reads the model, and checks the request against it.
+model::Description read_requested(const ModelRequest& request);
+
+/// Builds and optimises, and adds the time of each to `phases`.
+PreparedModel prepare(const model::Description& description, const ModelRequest& request, const Cache& cache,
+                      Phases& phases);
+
+}  // namespace nefsim::run

@@ -1,0 +1,70 @@
+#include "run/result_layout.hpp"
+
+#include "model/description.hpp"
+#include "run/schedule.hpp"
+
+namespace nefsim::run {
+namespace {
+
+results::LearnedName member_name(std::string_view group, std::string name) {
+    using Kind = results::LearnedName::Kind;
+    return {group == "ensembles" ? Kind::ensemble : Kind::connection, std::move(name)};
+}
+
+}  // namespace
+
+results::Layout describe_source(const model::Description& description) {
+    results::Layout layout;
+    layout.steps = description.steps();
+    layout.dt = description.dt;
+    layout.seed = description.seed;
+    layout.noise_seed = description.noise_seed;
+    layout.model = description.json;
+    for (const model::Parameter& parameter : description.parameters) {
+        layout.parameters.push_back({parameter.name, parameter.value, parameter.json});
+    }
+    for (const model::InputFile& file : description.inputs) {
+        layout.inputs.push_back({file.name, file.hash.hex(), file.text});
+    }
+    return layout;
+}
+
+std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved) {
+    std::vector<results::BuiltArray> arrays;
+    arrays.reserve(saved.size());
+    for (const auto& [path, values] : saved)
+        arrays.push_back({member_name(path.at(0), path.at(1)), path.at(2), values});
+    return arrays;
+}
+
+results::LearnedName learned_name(const std::string& path) {
+    const std::size_t slash = path.find('/');
+    return member_name(path.substr(0, slash), path.substr(slash + 1));
+}
+
+std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph) {
+    std::vector<results::LearnedLayout> layouts;
+    for (const ir::Operator& op : graph.operators) {
+        const auto* product = op.as<ir::LearnedProduct>();
+        if (product != nullptr && !product->saved_as.empty()) {
+            layouts.push_back({learned_name(product->saved_as), product->weights->shape});
+        }
+    }
+    return layouts;
+}
+
+std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan) {
+    std::vector<results::ProbeLayout> layouts;
+    for (const plan::ProbeBuffer& buffer : plan.probes) {
+        const ir::Probe& probe = buffer.probe;
+        const bool events = probe.event_height > 0;
+        layouts.push_back({probe.name, probe.shape, events ? 0 : row_count(probe, plan.options.steps), events});
+    }
+    return layouts;
+}
+
+results::Precision result_precision(plan::Precision precision) {
+    return precision == plan::Precision::float32 ? results::Precision::float32 : results::Precision::float64;
+}
+
+}  // namespace nefsim::run

@@ -1,0 +1,24 @@
+// What the result file must know of a model, in the terms of lib/results.
+#pragma once
+#include "builder/build.hpp"
+#include "plan/plan.hpp"
+#include "results/layout.hpp"
+
+namespace nefsim::run {
+
+/// The steps, the seeds and what the model was read from.
+results::Layout describe_source(const model::Description& description);
+
+std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved);
+
+/// `path` is a `LearnedProduct::saved_as`.
+results::LearnedName learned_name(const std::string& path);
+
+/// The matrices that are saved, in the order of their operators.
+std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph);
+
+std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan);
+
+results::Precision result_precision(plan::Precision precision);
+
+}  // namespace nefsim::run

@@ -1,0 +1,81 @@
+#include "run/sample_reader.hpp"
+
+#include <algorithm>
+
+namespace nefsim::run {
+namespace {
+
+/// Whether nothing after `last_good_step` goes into the row that `step` went into.
+bool is_final(const ir::Probe& probe, std::uint64_t step, std::uint64_t last_good_step) {
+    if (step > last_good_step) return false;
+    if (probe.reduction == ir::Reduction::none) return true;
+    const std::uint64_t end = part_end(probe.sampling, step);
+    return end != UINT64_MAX && kept_until(probe.sampling, end) == kept_until(probe.sampling, step);
+}
+
+}  // namespace
+
+SampleReader::SampleReader(const plan::Plan& plan, double dt)
+    : probes_(plan.probes), real_bytes_(plan.real_bytes()), dt_(dt), open_rows_(probes_.size()) {}
+
+std::uint64_t SampleReader::row_bytes(std::size_t probe) const {
+    return element_count(probes_[probe].probe.shape) * real_bytes_;
+}
+
+void SampleReader::read(BlockBuffer& buffer, Block block, std::uint32_t good_steps, SampleSink& sink) {
+    const Block good{block.first, good_steps};
+    std::vector<ByteRange> used;
+    std::vector<std::vector<std::uint64_t>> steps(probes_.size());
+    for (std::size_t i = 0; i < probes_.size(); ++i) {
+        const auto& [probe, offset, capacity] = probes_[i];
+        if (probe.event_height > 0) {
+            const std::uint64_t count = std::min<std::uint64_t>(buffer.word(offset), capacity);
+            used.push_back({offset + sizeof(std::uint32_t), count * sizeof(Spike)});
+        } else {
+            steps[i] = row_steps(probe, block);
+            used.push_back({offset, steps[i].size() * row_bytes(i)});
+        }
+    }
+    buffer.fetch(used);
+    for (std::size_t i = 0; i < probes_.size(); ++i) {
+        if (probes_[i].probe.event_height > 0) {
+            read_events(i, buffer.bytes(used[i]), good, sink);
+        } else if (!steps[i].empty()) {
+            read_rows(i, buffer.bytes(used[i]), steps[i], good.last(), sink);
+        }
+    }
+    sink.commit(good.last());
+}
+
+void SampleReader::read_events(std::size_t probe, std::span<const std::byte> bytes, Block block, SampleSink& sink) {
+    if (bytes.empty()) return;
+    const std::span spikes(reinterpret_cast<const Spike*>(bytes.data()), bytes.size() / sizeof(Spike));
+    sorter_.sort(spikes, static_cast<std::uint32_t>(element_count(probes_[probe].probe.shape)), block, dt_);
+    sink.add_events(probe, sorter_.times(), sorter_.neurons());
+}
+
+void SampleReader::read_rows(std::size_t probe, std::span<const std::byte> bytes, std::span<const std::uint64_t> steps,
+                             std::uint64_t last_good_step, SampleSink& sink) {
+    times_.clear();
+    for (const std::uint64_t step : steps) {
+        if (!is_final(probes_[probe].probe, step, last_good_step)) break;
+        times_.push_back(static_cast<double>(step) * dt_);
+    }
+    const std::size_t final_rows = times_.size();
+    if (final_rows > 0) sink.add_rows(probe, bytes.first(final_rows * row_bytes(probe)), times_);
+
+    // This block's first row takes the place of the one that was open.
+    OpenRow& open = open_rows_[probe];
+    open.step = final_rows < steps.size() && steps.back() <= last_good_step ? steps.back() : 0;
+    if (open.step != 0) open.values.assign(bytes.end() - static_cast<std::ptrdiff_t>(row_bytes(probe)), bytes.end());
+}
+
+void SampleReader::finish(SampleSink& sink) {
+    for (std::size_t i = 0; i < open_rows_.size(); ++i) {
+        const double time = static_cast<double>(open_rows_[i].step) * dt_;
+        if (open_rows_[i].step != 0) sink.add_rows(i, open_rows_[i].values, {&time, 1});
+        open_rows_[i].step = 0;
+    }
+}
+
+}  // namespace nefsim::run

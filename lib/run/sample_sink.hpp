@@ -1,0 +1,22 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace nefsim::run {
+
+/// Takes a simulation's samples in order of time. Probes are numbered as in `Plan::probes`. Calls come from the
+/// simulator's own thread, one at a time, and the memory that they show is reused afterwards.
+class SampleSink {
+public:
+    virtual ~SampleSink() = default;
+
+    /// One row of reals, in the run's precision, for each of `times`.
+    virtual void add_rows(std::size_t probe, std::span<const std::byte> rows, std::span<const double> times) = 0;
+    virtual void add_events(std::size_t probe, std::span<const double> times,
+                            std::span<const std::uint32_t> neurons) = 0;
+    /// All samples up to `step` have been given.
+    virtual void commit(std::uint64_t step) = 0;
+};
+
+}  // namespace nefsim::run

@@ -1,0 +1,293 @@
+#include "run/simulator.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <atomic>
+#include <utility>
+
+#include "run/loaded_plan.hpp"
+#include "run/pacer.hpp"
+#include "run/sample_reader.hpp"
+#include "run/worker.hpp"
+
+namespace nefsim::run {
+namespace {
+
+/// All that belongs to one block while it is under way. Two take turns.
+struct Slot {
+    BlockBuffer probes;
+    device::PinnedMemory feed;
+    Block block;
+    double queued_at = 0;
+    std::vector<Launcher::Timing> timings;
+    std::future<void> delivered;
+
+    // What came of the block
+    std::uint32_t good_steps = 0;
+    std::optional<Error> failure;
+};
+
+/// The event probe that is nearest to its capacity, or furthest beyond it.
+struct Fullest {
+    const plan::ProbeBuffer* buffer = nullptr;
+    double share = 0;
+};
+
+Fullest fullest_events(const plan::Plan& plan, const BlockBuffer& probes) {
+    Fullest fullest;
+    for (const plan::ProbeBuffer& buffer : plan.probes) {
+        if (buffer.probe.event_height <= 0) continue;
+        const double share = probes.word(buffer.offset) / static_cast<double>(buffer.capacity);
+        if (share > fullest.share) fullest = {&buffer, share};
+    }
+    return fullest;
+}
+
+/// 0.051, and not 0.051000000000000004.
+std::string time_text(std::uint64_t step, double dt) { return fmt::format("{:.14g}", static_cast<double>(step) * dt); }
+
+Error fault_error(const PlannedModel& model, std::uint32_t word, std::uint64_t step) {
+    const plan::Fault fault = model.plan.fault(word);
+    const ir::Member& member = model.members.at(fault.member);
+    const std::string subject = member.kind == "stop" ? "the stop condition" : member.kind + " " + member.name;
+    const char* found = fault.bad_index ? "an index is out of range" : "a value became NaN or infinite";
+    const char* remedy = fault.bad_index ? "keep a computed index within its array, with clip or % for example"
+                                         : "look for a division by zero, a root or logarithm of a negative number, or "
+                                           "a loop or learning rule that grows without bound";
+    return {
+        Exit::bad_value,
+        {{member.where, fmt::format("in {}, {} at t = {} s\n{}", subject, found, time_text(step, model.dt), remedy)}}};
+}
+
+Error overflow_error(const plan::ProbeBuffer& buffer, std::uint64_t step, double dt) {
+    return {
+        Exit::no_resources,
+        fmt::format("probe {} has more than {} events in the one step at t = {} s, which is all that fit in memory\n"
+                    "probe these neurons without \"events\", or raise --prealloc",
+                    buffer.probe.name, buffer.capacity, time_text(step, dt))};
+}
+
+}  // namespace
+
+class Simulator::State {
+public:
+    State(const device::Context& context, PlannedModel planned, const Options& options, Phases& phases)
+        : model_(std::move(planned)),
+          context_(context),
+          options_(options),
+          queue_(context, options.profiling),
+          loaded_(load_plan(context, queue_, model_.plan, options.cache, phases)),
+          launcher_(model_.plan, loaded_.program, loaded_.arenas, options.profiling),
+          slots_{make_slot(), make_slot()},
+          // Oclgrind runs commands only while some thread waits, and that must always be the same thread.
+          checks_each_block_(model_.needs_replays() || context.device().driver == device::Driver::oclgrind),
+          pacer_(model_.plan),
+          reader_(model_.plan, model_.dt) {
+        if (model_.needs_replays()) {
+            saved_state_ = device::Buffer(context, loaded_.arenas.state.size());
+            queue_.copy(loaded_.arenas.state, saved_state_);
+        }
+        queue_.finish();
+        phases.end("upload");
+        warm_up();
+        phases.end("compile");
+    }
+
+    ~State() { queue_.abandon(); }
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+
+private:
+    friend class Simulator;
+
+    Slot make_slot() {
+        return {BlockBuffer(context_, queue_, model_.plan), device::PinnedMemory(context_, model_.plan.feed_bytes)};
+    }
+
+    void warm_up() {
+        launcher_.warm_up(queue_, context_.device(), slots_[0].probes.on_device());
+        loaded_.program.store();
+    }
+
+    void run_blocks(std::uint64_t steps, SampleSink& sink, const std::function<bool()>& keep_going) {
+        const std::uint64_t end = step_ + steps;
+        for (std::uint64_t next = step_ + 1, turn = 0; next <= end; ++turn) {
+            Slot& slot = slots_[turn % slots_.size()];
+            reclaim(slot);
+            if (stopped_ || failing_ || (keep_going && !keep_going())) break;
+            const Block block{next,
+                              static_cast<std::uint32_t>(std::min<std::uint64_t>(pacer_.next_steps(), end - next + 1))};
+            if (checks_each_block_) {
+                run_until_it_holds(slot, block);
+            } else {
+                enqueue(slot, block);
+            }
+            next += slot.block.count;
+            slot.delivered = writer_.submit([this, &slot, &sink] { deliver(slot, sink); });
+        }
+        for (Slot& slot : slots_) reclaim(slot);
+    }
+
+    void reclaim(Slot& slot) {
+        if (slot.delivered.valid()) slot.delivered.get();
+        launcher_.record(std::exchange(slot.timings, {}));
+        slot.probes.release(queue_);
+    }
+
+    void enqueue(Slot& slot, Block block) {
+        slot.block = block;
+        slot.queued_at = pacer_.now();
+        if (model_.plan.feed_bytes != 0) {
+            model_.plan.fill_feed(block.first, block.count, slot.feed.bytes());
+            queue_.write(loaded_.arenas.feed, 0, slot.feed.bytes());
+        }
+        slot.probes.open(queue_);
+        slot.timings = launcher_.enqueue(queue_, block, slot.probes.on_device());
+        slot.probes.close(queue_);
+    }
+
+    BlockBuffer::Status await(Slot& slot) {
+        const BlockBuffer::Status status = slot.probes.await(slot.block.count);
+        pacer_.block_ended(slot.block.count, slot.queued_at);
+        return status;
+    }
+
+    /// Runs the block, and undoes and repeats it with fewer steps until nothing in it calls for that.
+    void run_until_it_holds(Slot& slot, Block block) {
+        if (model_.needs_replays()) queue_.copy(loaded_.arenas.state, saved_state_);
+        for (;;) {
+            enqueue(slot, block);
+            const BlockBuffer::Status status = await(slot);
+            launcher_.record(std::exchange(slot.timings, {}));
+            block.count = steps_to_replay(slot, status);
+            if (block.count == 0) {
+                settle(slot, status);
+                return;
+            }
+            queue_.copy(saved_state_, loaded_.arenas.state);
+            if (status.word == plan::barrier_timed_out) give_up_grid_barriers();
+        }
+    }
+
+    /// 0 if the block holds.
+    std::uint32_t steps_to_replay(const Slot& slot, BlockBuffer::Status status) {
+        const std::uint32_t steps = slot.block.count;
+        if (status.word == plan::barrier_timed_out) return steps;
+        if (status.word == plan::stop_requested && status.step + 1 < steps) return status.step + 1;
+        const double share = fullest_events(model_.plan, slot.probes).share;
+        pacer_.events_filled(steps, share);
+        return share > 1 ? steps / 2 : 0;
+    }
+
+    /// Notes how much of a block that will not be repeated counts.
+    void settle(Slot& slot, BlockBuffer::Status status) {
+        slot.good_steps = slot.block.count;
+        if (status.word != plan::all_well && status.word != plan::stop_requested) {
+            slot.good_steps = status.step;
+            slot.failure = fault_error(model_, status.word, slot.block.first + status.step);
+        } else if (const Fullest fullest = fullest_events(model_.plan, slot.probes); fullest.share > 1) {
+            slot.good_steps = 0;
+            slot.failure = overflow_error(*fullest.buffer, slot.block.first, model_.dt);
+        } else if (status.word == plan::stop_requested) {
+            stopped_ = true;
+        }
+        if (slot.failure) failing_ = true;
+    }
+
+    /// A barrier times out when the device does not run all groups at once, as when another program shares it.
+    void give_up_grid_barriers() {
+        if (!model_.graph) throw std::logic_error("a grid barrier timed out in a plan that has none");
+        plan::Options options = model_.plan.options;
+        options.allow_resident = false;
+        plan::Plan portable = plan::make_plan(*std::exchange(model_.graph, {}), context_.device().limits, options);
+        portable.state.head = {};
+        portable.signals.head = {};
+        model_.plan = std::move(portable);
+
+        earlier_profile_ = launcher_.profile();
+        Phases unreported;
+        loaded_ = load_plan(context_, queue_, model_.plan, options_.cache, unreported, &loaded_.arenas);
+        launcher_ = Launcher(model_.plan, loaded_.program, loaded_.arenas, options_.profiling);
+        for (Slot& slot : slots_) {
+            if (slot.delivered.valid()) slot.delivered.wait();
+            slot.probes.release(queue_);
+        }
+        warm_up();
+    }
+
+    /// Runs on the writer's thread.
+    void deliver(Slot& slot, SampleSink& sink) {
+        const BlockBuffer::Status status = checks_each_block_ ? BlockBuffer::Status() : await(slot);
+        if (failure_ || slot.block.first != step_ + 1) return;  // the block before has failed, or its sink threw
+        if (!checks_each_block_) settle(slot, status);
+        reader_.read(slot.probes, slot.block, slot.good_steps, sink);
+        step_ += slot.good_steps;
+        failure_ = slot.failure;
+    }
+
+    PlannedModel model_;
+    device::Context context_;
+    Options options_;
+    device::Queue queue_;
+    LoadedPlan loaded_;
+    Launcher launcher_;
+    std::vector<KernelProfile> earlier_profile_;
+    std::array<Slot, 2> slots_;
+    device::Buffer saved_state_;  // as it was before the latest block
+    bool checks_each_block_;      // before the next is queued; otherwise the writer does, and the device never waits
+    Pacer pacer_;
+    SampleReader reader_;
+
+    std::atomic<std::uint64_t> step_ = 0;
+    std::atomic<bool> stopped_ = false;
+    std::atomic<bool> failing_ = false;  // known before the failed block has been delivered
+    std::optional<Error> failure_;
+    Worker writer_;
+};
+
+Simulator::Simulator(const device::Context& context, PlannedModel model, const Options& options, Phases& phases)
+    : state_(std::make_unique<State>(context, std::move(model), options, phases)) {}
+
+Simulator::~Simulator() = default;
+
+void Simulator::advance(std::uint64_t steps, SampleSink& sink, const std::function<bool()>& keep_going) {
+    try {
+        state_->run_blocks(steps, sink, keep_going);
+    } catch (...) {
+        // The writer must let go of the sink before its owner does.
+        for (const Slot& slot : state_->slots_) {
+            if (slot.delivered.valid()) slot.delivered.wait();
+        }
+        throw;
+    }
+}
+
+void Simulator::finish(SampleSink& sink) { state_->reader_.finish(sink); }
+
+std::uint64_t Simulator::step() const { return state_->step_; }
+
+bool Simulator::stopped() const { return state_->stopped_; }
+
+const std::optional<Error>& Simulator::failure() const { return state_->failure_; }
+
+std::vector<plan::Plan::Learned> Simulator::learned() {
+    const plan::Plan& plan = state_->model_.plan;
+    if (!plan.has_learned()) return {};
+    std::vector<std::byte> copy(plan.state.bytes);
+    state_->queue_.read(state_->loaded_.arenas.state, 0, copy);
+    state_->queue_.finish();
+    return plan.learned(copy);
+}
+
+const PlannedModel& Simulator::model() const { return state_->model_; }
+
+bool Simulator::program_was_cached() const { return state_->loaded_.program.was_cached(); }
+
+std::vector<KernelProfile> Simulator::kernel_profile() const {
+    std::vector<KernelProfile> kernels = state_->launcher_.profile();
+    kernels.insert(kernels.end(), state_->earlier_profile_.begin(), state_->earlier_profile_.end());
+    return merge_by_name(std::move(kernels));
+}
+
+}  // namespace nefsim::run

@@ -1,0 +1,60 @@
+#pragma once
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "device/context.hpp"
+#include "run/planned_model.hpp"
+#include "run/profile.hpp"
+#include "run/sample_sink.hpp"
+
+namespace nefsim {
+class Cache;
+}
+
+namespace nefsim::run {
+
+/// A model on a device. It runs blocks of steps, and a thread of its own hands over the samples of one block while
+/// the next runs. Memory does not grow with the number of steps, and the size of blocks never changes a result.
+class Simulator {
+public:
+    struct Options {
+        const Cache* cache = nullptr;  // for the compiled program
+        bool profiling = false;
+    };
+
+    /// Compiles, uploads and warms up, and adds the time of each to `phases`.
+    Simulator(const device::Context& context, PlannedModel model, const Options& options, Phases& phases);
+    ~Simulator();
+    Simulator(const Simulator&) = delete;
+    Simulator& operator=(const Simulator&) = delete;
+
+    /// Simulates `steps` more steps, or fewer if the model stops, if it fails, or if `keep_going`, which is asked
+    /// before each block, says no. When it returns, `sink` has all that is final. After a throw, do not call it again.
+    void advance(std::uint64_t steps, SampleSink& sink, const std::function<bool()>& keep_going = {});
+
+    /// Ends the run: gives `sink` the reductions over parts that are not complete.
+    void finish(SampleSink& sink);
+
+    /// The steps that have been simulated without a fault. Any thread may ask.
+    std::uint64_t step() const;
+    /// Whether the model's `stop` has ended the run.
+    bool stopped() const;
+    /// What ended the run in the step after `step()`, if anything did.
+    const std::optional<Error>& failure() const;
+
+    /// As they are after `step()`. Not after a failure.
+    std::vector<plan::Plan::Learned> learned();
+
+    /// Without the first contents of its buffers.
+    const PlannedModel& model() const;
+    bool program_was_cached() const;
+    /// Times need `Options::profiling`.
+    std::vector<KernelProfile> kernel_profile() const;
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace nefsim::run
