@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include "app/json.hpp"
+#include "app/model_options.hpp"
+#include "app/output.hpp"
+#include "run/planned_model.hpp"
+#include "run/result_layout.hpp"
+#include "support/files.hpp"
+
+namespace nefsim::app {
+namespace {
+
+/// Stands for any device. Others pad and buffer a little differently.
+constexpr plan::DeviceLimits generic_device{.compute_units = 8,
+                                            .float_width = 8,
+                                            .double_width = 4,
+                                            .memory_bytes = 1ULL << 50,
+                                            .max_buffer_bytes = 1ULL << 50};
+
+/// Without events, whose number only the run can tell.
+std::uint64_t sample_bytes(const plan::Plan& plan) {
+    double bytes = 0;
+    for (const results::ProbeLayout& probe : run::probe_layouts(plan)) {
+        const std::size_t row_bytes = element_count(probe.sample_shape) * plan.real_bytes() + sizeof(double);
+        bytes += static_cast<double>(probe.rows) * static_cast<double>(row_bytes);
+    }
+    return static_cast<std::uint64_t>(std::min(bytes, 1e19));
+}
+
+int execute(const Arguments& arguments) {
+    std::vector<Problem> warnings;
+    run::ModelRequest request = model_request(arguments);
+    request.warn = [&warnings, show = request.warn](const Problem& problem) {
+        show(problem);
+        warnings.push_back(problem);
+    };
+    const model::Description description = run::read_requested(request);
+    run::Phases phases;
+    run::PreparedModel prepared = run::prepare(description, request, requested_cache(arguments), phases);
+    const run::PlannedModel model = run::plan_model(std::move(prepared.built.graph), generic_device, prepared.planning);
+
+    if (arguments.has("--json")) {
+        print(Json::object({{"status", "valid"},
+                            {"neurons", prepared.built.neurons},
+                            {"ensembles", description.ensembles.size()},
+                            {"nodes", description.nodes.size()},
+                            {"connections", description.connections.size()},
+                            {"probes", description.probes.size()},
+                            {"steps", description.steps()},
+                            {"dt", description.dt},
+                            {"device_bytes", model.device_bytes()},
+                            {"sample_bytes", sample_bytes(model.plan)},
+                            {"warnings", to_json(warnings)}})
+                  .text());
+        return 0;
+    }
+    print(printable(request.path) + " is valid");
+    print_table("<>", {{"neurons", describe_count(prepared.built.neurons)},
+                       {"ensembles", describe_count(description.ensembles.size())},
+                       {"nodes", describe_count(description.nodes.size())},
+                       {"connections", describe_count(description.connections.size())},
+                       {"probes", describe_count(description.probes.size())},
+                       {fmt::format("steps of {} s", description.dt), describe_count(description.steps())},
+                       {"device memory, about", describe_bytes(model.device_bytes())},
+                       {"samples on disk, without events", describe_bytes(sample_bytes(model.plan))}});
+    return 0;
+}
+
+}  // namespace
+
+Command check_command() {
+    return {"check", "Reports a model's errors, or its sizes and the memory it needs; uses no device",
+            with_model_options({json_option()}),
+            "  nefsim check model.json\n"
+            "  nefsim check model.json --set n=100000 --json",
+            execute};
+}
+
+}  // namespace nefsim::app

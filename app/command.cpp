@@ -1,0 +1,59 @@
+#include "app/command.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "support/error.hpp"
+
+namespace nefsim::app {
+namespace {
+
+template <class Number>
+std::optional<Number> parsed(const std::string& text) {
+    Number number{};
+    const char* end = text.data() + text.size();
+    const auto [rest, error] = std::from_chars(text.data(), end, number);
+    return error == std::errc() && rest == end ? std::optional(number) : std::nullopt;
+}
+
+[[noreturn]] void refuse(const std::string& name, const std::string& found, const std::string& wanted) {
+    throw Error(Exit::bad_input, fmt::format("{} is '{}', but must be {}", name, found, wanted));
+}
+
+}  // namespace
+
+std::vector<std::string> Arguments::all(const std::string& name) const {
+    return has(name) ? values_.at(name) : std::vector<std::string>();
+}
+
+std::string Arguments::text(const std::string& name) const { return has(name) ? values_.at(name).back() : ""; }
+
+std::string Arguments::choice(const std::string& name, const std::vector<std::string>& allowed) const {
+    std::string found = text(name);
+    if (!found.empty() && std::ranges::find(allowed, found) == allowed.end()) {
+        refuse(name, found, fmt::format("{}", fmt::join(allowed, " or ")));
+    }
+    return found;
+}
+
+std::optional<double> Arguments::number(const std::string& name) const {
+    if (!has(name)) return std::nullopt;
+    const std::optional<double> number = parsed<double>(text(name));
+    if (!number || !std::isfinite(*number)) refuse(name, text(name), "a number");
+    return number;
+}
+
+std::optional<std::uint64_t> Arguments::whole(const std::string& name, std::uint64_t least, std::uint64_t most) const {
+    if (!has(name)) return std::nullopt;
+    const std::optional<double> number = parsed<double>(text(name));  // so that 1e6 works
+    if (!number || *number != std::floor(*number) || *number < static_cast<double>(least) ||
+        *number > static_cast<double>(most)) {
+        refuse(name, text(name), fmt::format("a whole number from {} to {}", least, most));
+    }
+    return static_cast<std::uint64_t>(*number);
+}
+
+}  // namespace nefsim::app

@@ -1,0 +1,20 @@
+// The options that `run`, `check` and `plan` share.
+#pragma once
+#include "app/command.hpp"
+#include "run/prepare.hpp"
+#include "support/cache.hpp"
+
+namespace nefsim::app {
+
+/// The shared options, followed by a command's `own`.
+std::vector<Option> with_model_options(const std::vector<Option>& own);
+
+Option device_option();
+Option json_option();
+
+/// Its warnings go to standard error.
+run::ModelRequest model_request(const Arguments& arguments);
+
+Cache requested_cache(const Arguments& arguments);
+
+}  // namespace nefsim::app

@@ -1,0 +1,28 @@
+// Text for people.
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nefsim::app {
+
+/// Each writes one line, and ignores a closed stream: a run's result does not depend on who listens.
+void print(std::string_view line = "");
+void print_error(std::string_view line);
+
+/// "12.3 us", "0.45 s" or "2 h 05 min".
+std::string describe_seconds(double seconds);
+
+/// "1,234,567".
+std::string describe_count(std::uint64_t count);
+
+/// "1 step" or "2,000 steps".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+using Row = std::vector<std::string>;
+
+/// Prints indented columns. `alignment` has '<' or '>' for each.
+void print_table(std::string_view alignment, const std::vector<Row>& rows);
+
+}  // namespace nefsim::app

@@ -1,0 +1,104 @@
+#include <fmt/format.h>
+
+#include <cerrno>
+
+#include "app/model_options.hpp"
+#include "app/output.hpp"
+#include "codegen/program.hpp"
+#include "ir/print.hpp"
+#include "run/device_opener.hpp"
+#include "run/planned_model.hpp"
+#include "support/files.hpp"
+
+namespace nefsim::app {
+namespace {
+
+void print_passes(const run::PreparedModel& prepared, std::size_t limit) {
+    print("As built: " + prepared.operators_before_passes);
+    if (prepared.passes.empty()) return;
+    std::vector<Row> rows;
+    for (const passes::PassReport& pass : prepared.passes) {
+        rows.push_back({pass.name, describe_seconds(pass.seconds), pass.summary});
+        for (std::size_t i = 0; i < std::min(limit, pass.dropped.size()); ++i) {
+            rows.push_back({"", "", "dropped " + pass.dropped[i]});
+        }
+        if (pass.dropped.size() > limit)
+            rows.push_back({"", "", fmt::format("and {} more", pass.dropped.size() - limit)});
+    }
+    print("\nPasses");
+    print_table("<><", rows);
+}
+
+void print_operators(const ir::Graph& graph, std::size_t limit) {
+    print("\nTo run: " + ir::count_kinds(graph));
+    std::string lines = ir::to_text(graph, limit);
+    print(lines.erase(lines.find_last_not_of('\n') + 1));
+}
+
+void print_region(const run::PlannedModel& model, std::size_t number) {
+    const plan::Region& region = model.plan.regions[number];
+    print(fmt::format("\nRegion {}: {}; launched once a {}", number + 1, printable(region.description),
+                      region.each_step ? "step" : "block"));
+    std::vector<Row> rows = {{"launch", "kernel", "groups", "size", "FLOP/step", "bytes/step", "members"}};
+    for (const plan::Launch& launch : region.launches) {
+        rows.push_back({printable(launch.name), launch.kernel,
+                        describe_count(launch.groups_for(region.each_step ? 1 : model.plan.block_steps)),
+                        describe_count(launch.group_size), fmt::format("{:.3g}", launch.flops),
+                        fmt::format("{:.3g}", launch.bytes), run::summarize_members(launch.members, model.members)});
+    }
+    print_table("<<>>>><", rows);
+}
+
+void print_launches(const run::PlannedModel& model, const device::Device& device) {
+    const plan::Plan& plan = model.plan;
+    print(fmt::format("\nOn {}, in blocks of up to {}", printable(device.name), counted(plan.block_steps, "step")));
+    print_table("<>", {{"constants", describe_bytes(plan.constants.bytes)},
+                       {"tables", describe_bytes(plan.tables.bytes)},
+                       {"state", describe_bytes(plan.state.bytes)},
+                       {"signals", describe_bytes(plan.signals.bytes)},
+                       {"probes, twice", describe_bytes(plan.probe_bytes)},
+                       {"all device memory", describe_bytes(model.device_bytes())}});
+    for (std::size_t i = 0; i < plan.regions.size(); ++i) print_region(model, i);
+}
+
+void write_kernels(const plan::Plan& plan, const std::string& folder) {
+    if (!make_folders(folder)) {
+        throw Error(Exit::cannot_write,
+                    fmt::format("cannot create the folder '{}': {}", folder, describe_errno(errno)));
+    }
+    const std::string path = folder + "/program.cl";
+    write_file(path,
+               fmt::format("{}\n// Build options: {}\n", codegen::program_source(plan), codegen::build_options(plan)));
+    print("\nWrote " + printable(path));
+}
+
+int execute(const Arguments& arguments) {
+    const std::size_t limit = arguments.has("--all") ? SIZE_MAX : 100;
+    const run::ModelRequest request = model_request(arguments);
+    const run::DeviceOpener opener(arguments.text("--device"));
+    run::Phases phases;
+    run::PreparedModel prepared =
+        run::prepare(run::read_requested(request), request, requested_cache(arguments), phases);
+    print_passes(prepared, limit);
+    print_operators(prepared.built.graph, limit);
+
+    const device::Device& device = opener.device();
+    const run::PlannedModel model = run::plan_model(std::move(prepared.built.graph), device.limits, prepared.planning);
+    print_launches(model, device);
+    if (arguments.has("--kernels")) write_kernels(model.plan, arguments.text("--kernels"));
+    return 0;
+}
+
+}  // namespace
+
+Command plan_command() {
+    return {"plan", "Shows a model's operators, what each pass did, and the launches",
+            with_model_options({device_option(),
+                                {"--kernels", "DIR", "Writes the generated OpenCL to DIR/program.cl"},
+                                {"--all", "", "Lists every operator, and not only the first 100"}}),
+            "  nefsim plan models/lorenz.json\n"
+            "  nefsim plan model.json --device gpu --kernels generated",
+            execute};
+}
+
+}  // namespace nefsim::app

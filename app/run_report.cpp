@@ -1,0 +1,142 @@
+#include "app/run_report.hpp"
+
+#include <fmt/format.h>
+
+#include "app/output.hpp"
+#include "support/files.hpp"
+
+namespace nefsim::app {
+namespace {
+
+double step_seconds(const run::Report& report) {
+    return report.steps == 0 ? 0 : report.run_seconds / static_cast<double>(report.steps);
+}
+
+std::span<const double> sample_of(const run::Metric& metric, std::size_t sample) {
+    return std::span(metric.values).subspan(sample * metric.width, metric.width);
+}
+
+/// The first few of `count` items.
+std::string abridged(std::size_t count, const std::function<std::string(std::size_t)>& item) {
+    constexpr std::size_t most_shown = 8;
+    std::string text;
+    for (std::size_t i = 0; i < std::min(count, most_shown); ++i) text += (i == 0 ? "" : ", ") + item(i);
+    return count > most_shown ? fmt::format("{}, and {} more", text, count - most_shown) : text;
+}
+
+std::string to_text(const run::Metric& metric) {
+    if (metric.samples == 0) return "no sample";
+    if (!metric.has_values()) return counted(metric.samples * metric.width, "value") + " in the result file";
+    return abridged(metric.samples, [&](std::size_t sample) {
+        const std::string values =
+            abridged(metric.width, [&](std::size_t i) { return fmt::format("{:.6g}", sample_of(metric, sample)[i]); });
+        return metric.width == 1 ? values : "[" + values + "]";
+    });
+}
+
+Json to_json(const run::Metric& metric) {
+    if (!metric.has_values() || (metric.samples == 0 && !metric.has_parts)) return {};
+    std::vector<Json> samples;
+    for (std::size_t i = 0; i < metric.samples; ++i) {
+        const std::span<const double> values = sample_of(metric, i);
+        samples.push_back(metric.width == 1 ? Json(values[0]) : Json::list({values.begin(), values.end()}));
+    }
+    return metric.has_parts ? Json::list(samples) : samples[0];
+}
+
+std::string percent(double part, double whole) { return fmt::format("{:.1f}%", whole > 0 ? 100 * part / whole : 0); }
+
+std::string billions_a_second(double amount, double seconds) {
+    return seconds > 0 ? fmt::format("{:.2f}", amount / seconds * 1e-9) : "-";
+}
+
+void add_profile(std::vector<Json::Field>& fields, const run::Report& report, const run::Phases& phases) {
+    std::vector<Json::Field> times;
+    for (const auto& [name, seconds] : phases.all()) times.emplace_back(name, seconds);
+    std::vector<Json> kernels;
+    for (const run::KernelProfile& kernel : report.kernels) {
+        kernels.push_back(Json::object({{"name", kernel.name},
+                                        {"launches", kernel.launches},
+                                        {"seconds", kernel.seconds},
+                                        {"flops", kernel.flops},
+                                        {"bytes", kernel.bytes},
+                                        {"members", run::summarize_members(kernel.members, report.members)}}));
+    }
+    fields.emplace_back("phases", Json::object(times));
+    fields.emplace_back("kernels", Json::list(kernels));
+}
+
+}  // namespace
+
+void print_summary(const run::Report& report) {
+    const double model_seconds = static_cast<double>(report.steps) * report.dt;
+    print(fmt::format("{}: {} after {} ({:.14g} s) of {}", printable(report.output),
+                      report.stopped ? "stopped" : results::to_text(report.status), counted(report.steps, "step"),
+                      model_seconds, counted(report.neurons, "neuron")));
+    std::vector<Row> rows = {
+        {"device", fmt::format("{}, {}, {}", printable(report.device), results::to_text(report.precision),
+                               describe_bytes(report.device_bytes))},
+        {"set-up", describe_seconds(report.setup_seconds)},
+        {"run", fmt::format("{}, {} a step, {:.4g} times real time", describe_seconds(report.run_seconds),
+                            describe_seconds(step_seconds(report)), model_seconds / report.run_seconds)}};
+    print_table("<<", rows);
+    if (report.metrics.empty()) return;
+    rows.clear();
+    for (const run::Metric& metric : report.metrics) rows.push_back({printable(metric.name), to_text(metric)});
+    print("\nMetrics");
+    print_table("<<", rows);
+}
+
+void print_profile(const run::Report& report, const run::Phases& phases) {
+    std::vector<Row> rows = {{"phase", "time", "share"}};
+    for (const auto& [name, seconds] : phases.all()) {
+        Row row = {name, describe_seconds(seconds), percent(seconds, phases.total())};
+        if (name == "build") {
+            row.push_back(
+                fmt::format("decoders: {} solved, {} cached", report.decoders_solved, report.decoders_cached));
+        }
+        if (name == "compile" && report.program_cached) row.emplace_back("cached");
+        rows.push_back(row);
+    }
+    print();
+    print_table("<>><", rows);
+
+    double total = 0;
+    for (const run::KernelProfile& kernel : report.kernels) total += kernel.seconds;
+    rows = {{"kernel", "launches", "time", "share", "GFLOP/s", "GB/s", "members"}};
+    for (const run::KernelProfile& kernel : report.kernels) {
+        rows.push_back({printable(kernel.name), describe_count(kernel.launches), describe_seconds(kernel.seconds),
+                        percent(kernel.seconds, total), billions_a_second(kernel.flops, kernel.seconds),
+                        billions_a_second(kernel.bytes, kernel.seconds),
+                        run::summarize_members(kernel.members, report.members)});
+    }
+    print();
+    print_table("<>>>>><", rows);
+    print(fmt::format("\nKernels took {} of the run.", percent(total, report.run_seconds)));
+}
+
+Json to_json(const run::Report& report, const run::Phases* phases) {
+    std::vector<Json::Field> metrics;
+    for (const run::Metric& metric : report.metrics) metrics.emplace_back(metric.name, to_json(metric));
+    std::vector<Json::Field> fields = {{"status", results::to_text(report.status)},
+                                       {"stopped", report.stopped},
+                                       {"output", report.output},
+                                       {"device", report.device},
+                                       {"precision", results::to_text(report.precision)},
+                                       {"neurons", report.neurons},
+                                       {"steps", report.steps},
+                                       {"dt", report.dt},
+                                       {"metrics", Json::object(metrics)},
+                                       {"setup_s", report.setup_seconds},
+                                       {"run_s", report.run_seconds},
+                                       {"us_per_step", step_seconds(report) * 1e6},
+                                       {"device_bytes", report.device_bytes},
+                                       {"decoders_solved", report.decoders_solved},
+                                       {"decoders_cached", report.decoders_cached},
+                                       {"program_cached", report.program_cached}};
+    if (report.failure) fields.emplace_back("errors", to_json(report.failure->problems()));
+    if (phases != nullptr) add_profile(fields, report, *phases);
+    return Json::object(fields);
+}
+
+}  // namespace nefsim::app
