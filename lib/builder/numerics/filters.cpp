@@ -52,10 +52,15 @@ bool is_finite(const std::vector<double>& values) {
     return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
+double absolute_sum(std::span<const double> values) {
+    double sum = 0;
+    for (const double value : values) sum += std::abs(value);
+    return sum;
+}
+
 /// The mean of exp(a t) for t from 0 to 1, by a series on a short interval that is then doubled again and again.
 Array mean_exponential(const Array& a) {
-    double norm = 0;
-    for (const double value : a.values) norm += std::abs(value);
+    const double norm = absolute_sum(a.values);
     const int doublings = norm > 0.25 ? std::min(std::ilogb(norm), 1100) + 3 : 0;
     Array step = scaled(a, std::ldexp(1.0, -doublings));
     Array mean = plus_identity(Array::filled(a.shape));
@@ -98,6 +103,23 @@ ir::MovingSum finite_response(const types::TransferFunction& function) {
     return {std::move(taps)};
 }
 
+/// A digital filter as a line of delays. That suits long ones with weak feedback, such as combs, better than a cascade.
+Realization realize_as_delay_line(const types::TransferFunction& function) {
+    const std::vector<double>& denominator = function.denominator;
+    const std::size_t order = denominator.size() - 1;
+    std::vector<double> numerator = function.numerator;
+    numerator.insert(numerator.begin(), denominator.size() - numerator.size(), 0);
+    Realization system{plus_identity(Array::filled({order, order}), -1), Array::filled({order, 1}),
+                       Array::filled({1, order}), numerator[0]};
+    for (std::size_t i = 0; i < order; ++i) {
+        system.a(i, 0) -= denominator[i + 1];
+        if (i + 1 < order) system.a(i, i + 1) = 1;
+        system.b.values[i] = numerator[i + 1] - system.d * denominator[i + 1];
+    }
+    system.c.values[0] = 1;
+    return system;
+}
+
 [[noreturn]] void refuse_overflow(const Object& filter) {
     throw Error(filter.where, "LinearFilter overflows within one step\ncheck the scale and the signs of num and den");
 }
@@ -108,7 +130,7 @@ ir::Dynamics linear_filter(const Object& filter, double dt) {
     const bool analog = filter.flag("analog");
     if (!is_finite(function.numerator) || !is_finite(function.denominator)) refuse_overflow(filter);
     if (function.numerator.empty()) return ir::MovingSum{{0}};
-    if (feedback.empty() || (!analog && std::ranges::count(feedback, 0) == std::ssize(feedback))) {
+    if (feedback.empty() || (!analog && absolute_sum(feedback) == 0)) {
         return finite_response(function);
     }
     if (feedback.size() > highest_order) {
@@ -116,7 +138,8 @@ ir::Dynamics linear_filter(const Object& filter, double dt) {
                                               "filter whose den is [1, 0, 0, ...]",
                                               feedback.size(), highest_order));
     }
-    Realization system = realize_as_cascade(function, analog, dt);
+    const bool feeds_back_weakly = !analog && absolute_sum(feedback) <= 1;
+    Realization system = feeds_back_weakly ? realize_as_delay_line(function) : realize_as_cascade(function, analog, dt);
     if (analog) system = apply_method(std::move(system), filter);
     if (system.d == 0) {
         // Without feed-through the output is read from the new state.

@@ -5,11 +5,31 @@
 #include <lapacke.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "support/error.hpp"
 
+// OpenBLAS has these if it chooses its kernels at run time.
+extern "C" [[gnu::weak]] void gotoblas_dynamic_quit();
+extern "C" [[gnu::weak]] void gotoblas_dynamic_init();
+
 namespace nefsim::numerics {
 namespace {
+
+#ifdef __x86_64__
+/// OpenBLAS picks kernels by processor model, and falls back to SSE3 ones, several times slower, on a model newer than
+/// itself. This makes it pick again by the processor's features. It runs before there are threads to disturb.
+[[gnu::constructor]] void replace_fallback_kernels() {
+    if (!gotoblas_dynamic_init || !gotoblas_dynamic_quit || std::getenv("OPENBLAS_CORETYPE")) return;
+    if (std::string_view(openblas_get_corename()) != "Prescott") return;
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return;
+    setenv("OPENBLAS_CORETYPE", __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 1);
+    gotoblas_dynamic_quit();
+    gotoblas_dynamic_init();
+    unsetenv("OPENBLAS_CORETYPE");
+}
+#endif
 
 int length(std::size_t count) {
     if (count > INT32_MAX) throw Error(Exit::no_resources, "a matrix has more rows or columns than BLAS can count");

@@ -1,0 +1,121 @@
+// docs/types.md is generated from the registry. To rewrite it, run this test with NEFSIM_UPDATE_DOCS=1.
+#include <fmt/format.h>
+
+#include <catch2/catch.hpp>
+#include <fstream>
+
+#include "support/files.hpp"
+#include "types/catalog.hpp"
+
+using namespace nefsim;
+using namespace nefsim::types;
+
+namespace {
+
+constexpr const char* introduction = R"(# Types
+
+Everything that a model file can name as a `type`. Write `{"type": "Alpha", "tau": 0.01}`, or just the name, as in
+`"LIFRate"`, to take all defaults. Letter case is free. Times are in seconds and rates in Hz. The names, defaults and
+numbers are Nengo's. [model-format.md](model-format.md) says where each may stand, and how to define a neuron type or a
+learning rule by equations.
+
+This page is generated from `lib/types` by `NEFSIM_UPDATE_DOCS=1 build/tests/test_types`.
+)";
+
+const char* heading(Category category) {
+    switch (category) {
+        case Category::neuron:
+            return "Neuron types\n\nJ is a neuron's input current. A spike has the height `amplitude` / dt. A "
+                   "`voltage` "
+                   "starts uniformly random\nbetween 0 and 1, and every other state at 0.";
+        case Category::synapse:
+            return "Synapses\n\nA number stands for a Lowpass. On a connection or a probe, any synapse adds one step "
+                   "of "
+                   "delay.";
+        case Category::solver: return "Solvers\n\nA solver finds the decoders that turn activities into a function.";
+        case Category::linear_solver: return "Linear solvers";
+        case Category::distribution:
+            return "Distributions\n\nThe same seed gives the same values as in Nengo. Only the statistics agree for "
+                   "noise that is drawn in every\nstep, and for ScatteredHypersphere's default method above 27 "
+                   "dimensions.";
+        case Category::process: return "Processes\n\nA process is a node's `output` or an ensemble's `noise`.";
+        case Category::transform: return "Transforms";
+        case Category::learning_rule:
+            return "Learning rules\n\nA change takes effect in the next step. A rule's own filters add no delay.";
+        case Category::network: return "Prebuilt networks";
+    }
+    return "";
+}
+
+std::string array_kind(const Field& field) {
+    std::vector<std::string> forms;
+    const std::vector<std::string> by_rank{"number", "vector", "matrix", "array"};
+    for (std::size_t rank = field.min_rank; rank <= std::min<std::size_t>(field.max_rank, 3); ++rank) {
+        forms.push_back(by_rank[rank]);
+    }
+    if (field.kind == FieldKind::samples) forms.emplace_back("distribution");
+    return fmt::format("{}", fmt::join(forms, ", "));
+}
+
+std::string kind_text(const Field& field) {
+    Range range = field.range;
+    if (range.high == fields::largest_count) range.high = fields::any.high;
+    const std::string bounds = range.text() == "finite" ? "" : ", " + range.text();
+    switch (field.kind) {
+        case FieldKind::flag: return "true or false";
+        case FieldKind::word: return fmt::format("`{}`", fmt::join(field.words, "`, `"));
+        case FieldKind::whole: return "whole number" + bounds;
+        case FieldKind::wholes: return "whole numbers" + bounds;
+        case FieldKind::object: return category_name(field.category);
+        case FieldKind::knots: return "object, matrix";
+        case FieldKind::states:
+        case FieldKind::functions: return "object";
+        default: return array_kind(field) + bounds;
+    }
+}
+
+std::string default_text(const Field& field) {
+    if (field.required) return "required";
+    return field.fallback_from.empty() ? "`" + to_text(field.fallback) + "`" : "as `" + field.fallback_from + "`";
+}
+
+std::vector<std::string> attributes_of(const Type& type) {
+    if (!type.neuron && !type.rule) return {};
+    ValueMap given;
+    if (type.find_field("base_type")) given["base_type"] = make_object("LIFRate");
+    return probeable(*make_object(type.name, given));
+}
+
+std::string section(const Type& type) {
+    std::string text = fmt::format("\n### {}\n\n{}\n", type.name, type.description);
+    if (const auto attributes = attributes_of(type); !attributes.empty()) {
+        text += fmt::format("Can be probed: `{}`.\n", fmt::join(attributes, "`, `"));
+    }
+    if (!type.fields.empty()) text += "\n| Field | Takes | Default | Meaning |\n|---|---|---|---|\n";
+    for (const Field& field : type.fields) {
+        text += fmt::format("| `{}` | {} | {} | {} |\n", field.name, kind_text(field), default_text(field),
+                            field.description);
+    }
+    return text;
+}
+
+std::string page() {
+    std::string text = introduction;
+    std::optional<Category> category;
+    for (const Type* type : all_types()) {
+        if (type->category != category) text += fmt::format("\n## {}\n", heading(type->category));
+        category = type->category;
+        text += section(*type);
+    }
+    return text;
+}
+
+}  // namespace
+
+TEST_CASE("docs/types.md lists the registry as it is now") {
+    const std::string path = NEFSIM_SOURCE_DIR "/docs/types.md";
+    if (std::getenv("NEFSIM_UPDATE_DOCS")) std::ofstream(path) << page();
+    INFO("run this test with NEFSIM_UPDATE_DOCS=1 to rewrite the page");
+    const bool is_current = read_file(path) == page();
+    CHECK(is_current);
+}
