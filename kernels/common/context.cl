@@ -1,0 +1,62 @@
+// Where a task is: its arenas, its step and its lane.
+
+typedef struct {
+    global const scalar* constants;
+    global const uint* tables;
+    global scalar* state;
+    global scalar* signals;
+    global const uint* feed;
+    global uint* probes;
+    local uint* exchange;  // a word for each lane
+    ulong step;
+    uint block_step;
+    uint lane;
+    uint ring_mask, ring_frame, local_frame;
+    scalar dt;
+} Context;
+
+// The signals pass between work-items, so they alone are not `restrict`.
+#define KERNEL_ARGUMENTS                                                                                    \
+    global const scalar *restrict constants, global const uint *restrict tables, global scalar *restrict state, \
+        global scalar *signals, global const uint *restrict feed, global uint *restrict probes, ulong first_step, \
+        uint steps, uint block_offset, uint entry
+#define PASS_ARGUMENTS constants, tables, state, signals, feed, probes, first_step, steps, block_offset, entry
+
+DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local uint* exchange) {
+    const Header header = *(global const Header*)tables;
+    const size_t run = get_global_id(1);
+    Context c;
+    c.constants = constants + run * header.constants_stride;
+    c.tables = tables + run * header.tables_stride;
+    c.state = state + run * header.state_stride;
+    c.signals = signals + run * header.signals_stride;
+    c.feed = feed;
+    c.probes = probes + run * header.probes_stride;
+    c.exchange = exchange;
+    c.step = first_step;
+    c.block_step = block_offset;
+    c.lane = LANES == 1 ? 0 : get_local_id(0) % LANES;
+    c.ring_mask = header.ring_mask;
+    c.ring_frame = header.ring_frame;
+    c.local_frame = header.local_frame;
+    c.dt = c.constants[0];
+    return c;
+}
+
+DEVICE_FN void advance(Context* c, uint steps) {
+    c->step += steps;
+    c->block_step += steps;
+}
+
+// The element that `ref` names, `ahead` steps from now.
+DEVICE_FN global scalar* signal_ahead(const Context* c, uint ref, uint ahead) {
+    const uint step = (uint)c->step + ahead - (ref >> REF_DELAYED_BIT & 1);
+    const bool is_local = ref >> REF_LOCAL_BIT;
+    const uint frame = (step & (is_local ? 1 : c->ring_mask)) * (is_local ? c->local_frame : c->ring_frame);
+    return c->signals + (frame + (ref & REF_OFFSET_MASK));
+}
+
+DEVICE_FN global scalar* signal_at(const Context* c, uint ref) { return signal_ahead(c, ref, 0); }
+
+// The lowest word of a step wins, and words rise in the order in which values flow: the cause is the one reported.
+DEVICE_FN void report(const Context* c, uint word) { atomic_min(c->probes + c->block_step, word); }

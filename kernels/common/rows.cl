@@ -1,0 +1,100 @@
+// The tables that the planner writes and the kernels read; the host includes this file too.
+// A task is one row of ROW_WORDS words, whose first says which form runs it.
+// A `ref` names an element of a signal. Other offsets count elements of the arena that the field is named after.
+
+enum {
+    ROW_WORDS = 24,
+    // A ref is an offset within a frame, and these bits.
+    REF_DELAYED_BIT = 30,  // in the frame of the step before
+    REF_LOCAL_BIT = 31,    // in one of the two frames that alternate, not in the ring that holds a whole block
+    REF_OFFSET_MASK = 0x3FFFFFFF,
+    NOWHERE = 0x3FFFFFFF,  // an absent ref or row
+    // The first words of the signals are not in any frame.
+    BARRIER_WORDS = 64,
+};
+
+// The first row of the tables.
+typedef struct {
+    uint ring_mask, ring_frame, local_frame;
+    // How far apart the runs of a batch lie in each arena; 0 means that they share it.
+    uint constants_stride, tables_stride, state_stride, signals_stride, probes_stride;
+} Header;
+
+// A sum of signal elements for each of `count` values. Its entries are `runs` that each serve all values from
+// consecutive elements, and then `depth` x `count` that each serve one.
+typedef struct {
+    uint entries, runs, depth;
+} Gather;
+
+// A sum or a filter of any number of operators that lie side by side.
+typedef struct {
+    uint form, count;
+    Gather input;
+    uint output, state, constants;
+    uint length;        // of a filter's history
+    uint faults;        // in the tables: each value's fault word, or one for all
+    uint fault_stride;  // 1 or 0
+    uint fixed_point;   // the ref of spike sums that stand in for the input
+    uint unit;          // in the constants: the value of 1 in fixed point
+} CellsRow;
+
+typedef struct {
+    uint form, count;
+    Gather input;
+    uint fault;
+    uint probes;  // in words: the first of these values in row 0, or the count of events
+    uint width;   // of a whole sample
+    uint first;   // the place of these values in it
+    uint feed;    // for each step of the block its row and its place in the reduction, or NOWHERE to keep every step
+    uint state, constants, capacity;
+} ProbeRow;
+
+// A tile of one ensemble.
+typedef struct {
+    uint form, count, fault;
+    uint parameters, constants, state;
+    uint dimensions;
+    Gather vector, gained, current;
+    uint outputs, output_count;
+    uint activity, total_current;
+    uint extras;  // in the tables: a ref for each state, then a Gather for each further input
+} NeuronsRow;
+
+// A tile of a matrix, fixed or learned.
+typedef struct {
+    uint form, rows, columns;
+    uint weights;  // in the constants, or in the state if they are learned
+    uint input, output;
+    uint operands;    // in the tables: a ref for each operand of the rules
+    uint parameters;  // in the constants
+    uint copy;        // the ref of the first weight in a signal that holds the matrix by rows
+    uint copy_stride;
+} MatrixRow;
+
+// Some rows or columns of a sparse matrix.
+typedef struct {
+    uint form, rows, columns;
+    uint starts, entries;  // in the tables
+    uint input, output;
+    uint constants;
+} SparseRow;
+
+// Values first <= i < end of an operator whose `size` values are each computed alone.
+typedef struct {
+    uint form, first, end, size;
+    uint input, output, constants, tables;
+    uint length, degree, seed;
+} ElementsRow;
+
+typedef struct {
+    uint form, fault;
+    uint constants, exact_constants, integers;  // the last two in the tables; dt comes first among the exact ones
+    uint scratch, exact_scratch;
+    uint inputs, outputs;  // in the tables: an ExpressionInput for each input and a ref for each result
+} ExpressionRow;
+
+typedef struct {
+    uint ref, count;
+    Gather gather;  // fills the ref first, unless its entries are NOWHERE
+    uint feed;      // if not NOWHERE, the host supplies the values
+} ExpressionInput;

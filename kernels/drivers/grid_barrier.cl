@@ -1,0 +1,33 @@
+// A barrier among all work-groups, which must all be resident. The first adds what the others' arrivals lack of 2^31,
+// so the counter's top bit flips when the last arrives and nothing needs resetting.
+
+typedef struct {
+    uint side;
+    uint patience;  // polls left; once they run out the block is void, and the host repeats it with plain launches
+} GridBarrier;
+
+DEVICE_FN uint barrier_counter(const Context* c) {
+    uint counter;
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(counter) : "l"(c->signals) : "memory");
+    return counter;
+}
+
+DEVICE_FN GridBarrier open_grid_barrier(const Context* c) {
+    GridBarrier grid = {0, 1};
+    if (get_local_id(0) == 0) grid.side = barrier_counter(c) >> 31;
+    return grid;
+}
+
+DEVICE_FN void wait_for_grid(const Context* c, GridBarrier* grid) {
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (get_local_id(0) == 0 && grid->patience > 0) {
+        const uint arrival = get_group_id(0) == 0 ? 0x80000001u - (uint)get_num_groups(0) : 1;
+        asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(c->signals), "r"(arrival) : "memory");
+        grid->patience = 1u << 21;  // about a second
+        while (barrier_counter(c) >> 31 == grid->side && --grid->patience > 0) {
+        }
+        grid->side ^= 1;
+        if (grid->patience == 0) atomic_min(c->probes, 0u);
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+}

@@ -1,0 +1,44 @@
+// Reduces the steps that a probe keeps. The row of a part always holds its value so far, so a run may end anywhere.
+// One of MEAN, SUM, MIN, MAX, RMS and LAST is 1.
+
+// Sums are compensated, or float32 would stop adding after 2^24 steps.
+DEVICE_FN real NAME(reduce)(real* total, real* lost, real value, scalar count) {
+    if (count == 1) {
+        *total = RMS ? value * value : value;
+        *lost = 0;
+    } else if (MEAN || SUM || RMS) {
+        const real term = (RMS ? value * value : value) - *lost;
+        const real sum = *total + term;
+        *lost = (sum - *total) - term;
+        *total = sum;
+    } else {
+        *total = MIN ? smaller(*total, value) : MAX ? larger(*total, value) : value;
+    }
+    return MEAN ? *total / count : RMS ? sqrt(*total / count) : *total;
+}
+
+DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {
+    const ProbeRow row = *(global const ProbeRow*)task;
+    ROLLED for (uint first = 0; first < row.count; first += WIDTH) {
+        Context c = *start;
+        global scalar* state = c.state + row.state + 2 * first;
+        real total = load_pack(&c, state), lost = load_pack(&c, state + WIDTH);
+        ROLLED for (uint done = 0; done < steps; done += STEPS) {
+            real values[STEPS];
+            gather_packs(&c, row.input, row.count, first, 1, STEPS, values);
+            UNROLLED for (uint s = 0; s < STEPS; ++s) {
+                if (done + s >= steps) break;
+                global const uint* feed = c.feed + row.feed + 2 * c.block_step;
+                if (feed[0] != NOWHERE) {
+                    const real result = NAME(reduce)(&total, &lost, values[s], as_float(feed[1]));
+                    global scalar* to = (global scalar*)(c.probes + row.probes) + (size_t)feed[0] * row.width;
+                    store_some(&c, to + first, result, row.count - first);
+                    if (is_tripped(watched(watched(0, values[s]), result))) report(&c, row.fault);
+                }
+                advance(&c, 1);
+            }
+        }
+        store_pack(&c, state, total);
+        store_pack(&c, state + WIDTH, lost);
+    }
+}

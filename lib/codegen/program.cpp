@@ -1,0 +1,113 @@
+#include "codegen/program.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "codegen/calls.hpp"
+#include "support/embedded.hpp"
+
+namespace nefsim::codegen {
+namespace {
+
+using Defines = std::vector<std::pair<std::string, std::string>>;
+
+/// The Taylor terms of expm1 and log1p that are exact to float32 for arguments up to a bound; 0 for the built-ins.
+/// There are few classes, so that changing a time constant seldom means compiling again.
+std::pair<int, int> series_terms(const plan::Details& details) {
+    if (details.machine.real_bytes == 8) return {0, 0};
+    if (details.small_argument_bound <= 0.0525) return {4, 5};
+    return details.small_argument_bound <= 0.21 ? std::pair(6, 10) : std::pair(0, 0);
+}
+
+class Source {
+public:
+    void define(const Defines& defines) {
+        for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
+    }
+    void undefine(const Defines& defines) {
+        for (const auto& [name, value] : defines) text += fmt::format("#undef {}\n", name.substr(0, name.find('(')));
+    }
+    void include(const std::string& path) { text += fmt::format("\n// ---- {}\n{}", path, embedded_file(path)); }
+    void include_once(const std::string& path) {
+        if (included_.insert(path).second) include(path);
+    }
+
+    std::string text;
+
+private:
+    std::set<std::string> included_;
+};
+
+std::string suffixed(std::size_t form) { return fmt::format("name##_{}", form); }
+
+std::string flag(bool set) { return set ? "1" : "0"; }
+
+void add_common(Source& source, const plan::Details& details) {
+    const plan::Machine& machine = details.machine;
+    const auto [expm1_terms, log1p_terms] = series_terms(details);
+    source.define({{"FLOAT64", flag(machine.real_bytes == 8)},
+                   {"HAS_FLOAT64", flag(machine.device.has_float64)},
+                   {"HAS_PTX", flag(machine.device.has_ptx)},
+                   {"VECTOR", std::to_string(machine.vector)},
+                   {"LANES", std::to_string(machine.lanes)},
+                   {"EXPM1_TERMS", std::to_string(expm1_terms)},
+                   {"LOG1P_TERMS", std::to_string(log1p_terms)}});
+    for (const char* name : {"numbers", "rows", "context", "packs", "gather"}) {
+        source.include(fmt::format("kernels/common/{}.cl", name));
+    }
+}
+
+void add_form(Source& source, const plan::Form& form, std::size_t number) {
+    for (const std::string& library : form.libraries) source.include_once("kernels/" + library);
+    std::vector<types::DeviceFunction> functions = form.neuron_stages;
+    for (const ir::Rule& rule : form.rules.value_or(std::vector<ir::Rule>{})) functions.push_back(rule.change);
+    for (const types::DeviceFunction& function : functions) {
+        if (function.equations) source.include_once("kernels/expressions.cl");
+        for (const std::string& file : function.files) source.include_once(file);
+    }
+    Defines defines{{"NAME(name)", suffixed(number)}};
+    for (const auto& [name, value] : form.switches) defines.emplace_back(name, std::to_string(value));
+    source.text += fmt::format("\n// ======== Form {}: {}\n", number, form.name);
+    source.define(defines);
+    source.text += form_calls(form);
+    for (const std::string& file : form.templates) source.include("kernels/" + file);
+    source.undefine(defines);
+    if (form.expression) source.undefine({{"OPERANDS_OF_EXPRESSION", ""}});
+}
+
+void add_kernel(Source& source, const plan::Kernel& kernel, const plan::Details& details) {
+    Defines defines{{"KERNEL", kernel.name}, {"TEAMS", std::to_string(kernel.teams)}};
+    if (kernel.is_loop) {
+        std::string cases;
+        for (const std::uint32_t form : kernel.forms) cases += fmt::format(" case {0}: run_{0}(c, task, 1); break;", form);
+        defines.emplace_back("RUN_TASK(c, task)", fmt::format("switch (*(task)) {{{} }}", cases));
+        defines.emplace_back("RESIDENT", flag(kernel.resident));
+        if (kernel.held_form) defines.emplace_back("HELD(name)", suffixed(*kernel.held_form));
+        if (kernel.resident) source.include_once("kernels/drivers/grid_barrier.cl");
+    } else {
+        defines.emplace_back("NAME(name)", suffixed(kernel.forms[0]));
+        defines.emplace_back("TILE_STEPS", std::to_string(details.forms[kernel.forms[0]].tile_steps));
+    }
+    source.text += fmt::format("\n// ======== Kernel {}\n", kernel.name);
+    source.define(defines);
+    source.include(kernel.is_loop ? "kernels/drivers/loop.cl" : "kernels/drivers/stage.cl");
+    source.undefine(defines);
+}
+
+}  // namespace
+
+std::string program_source(const plan::Plan& plan) {
+    const plan::Details& details = *plan.details;
+    Source source;
+    add_common(source, details);
+    for (std::size_t i = 0; i < details.forms.size(); ++i) add_form(source, details.forms[i], i);
+    for (const plan::Kernel& kernel : details.kernels) add_kernel(source, kernel, details);
+    return source.text;
+}
+
+// A filter that decays to nothing would otherwise make a CPU crawl through denormals.
+std::string build_options(const plan::Plan& /*plan*/) { return "-cl-std=CL1.2 -cl-denorms-are-zero -w"; }
+
+}  // namespace nefsim::codegen

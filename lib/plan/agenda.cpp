@@ -1,0 +1,76 @@
+#include "plan/agenda.hpp"
+
+#include <algorithm>
+
+namespace nefsim::plan {
+
+Agenda Agenda::only_phase(std::uint32_t phase) const {
+    Agenda part{{starts[phase], starts[phase + 1]}, {}};
+    for (const auto& [row, own_phase] : held) {
+        if (own_phase == phase) part.held.emplace_back(row, 0);
+    }
+    return part;
+}
+
+std::uint32_t add_rows(Emitter& out, const std::vector<Task>& tasks) {
+    std::vector<std::uint32_t> words;
+    for (const Task& task : tasks) words.insert(words.end(), task.row.begin(), task.row.end());
+    return out.tables.add(words, 8);
+}
+
+Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel) {
+    Agenda agenda{{0}, {}};
+    std::vector<Task> passing;
+    for (std::uint32_t phase = 0; phase < share.size(); ++phase) {
+        for (const Task& task : share[phase]) {
+            if (task.form() == kernel.held_form && agenda.held.size() < kernel.teams) {
+                agenda.held.emplace_back(add_rows(out, {task}), phase);
+                continue;
+            }
+            passing.push_back(task);
+            if (std::ranges::find(kernel.forms, task.form()) == kernel.forms.end()) kernel.forms.push_back(task.form());
+        }
+        agenda.starts.push_back(static_cast<std::uint32_t>(passing.size()) * rows::ROW_WORDS);
+    }
+    const std::uint32_t first = add_rows(out, passing);
+    for (std::uint32_t& start : agenda.starts) start += first;
+    return agenda;
+}
+
+std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas, const Kernel& kernel) {
+    std::vector<std::uint32_t> offsets;
+    for (const Agenda& agenda : agendas) {
+        std::vector<std::uint32_t> words{static_cast<std::uint32_t>(agenda.starts.size() - 1)};
+        words.insert(words.end(), agenda.starts.begin(), agenda.starts.end());
+        for (const auto& [row, phase] : agenda.held) words.insert(words.end(), {row, phase});
+        if (kernel.held_form) words.resize(1 + agenda.starts.size() + 2ULL * kernel.teams, rows::NOWHERE);
+        offsets.push_back(out.tables.add(words));
+    }
+    return out.tables.add(offsets);
+}
+
+double total_cost(const std::vector<Task>& tasks) {
+    double cost = 0;
+    for (const Task& task : tasks) cost += task.cost;
+    return cost;
+}
+
+std::vector<std::vector<Task>> split_in_order(const std::vector<Task>& tasks, std::size_t count) {
+    std::vector<std::vector<Task>> runs(count);
+    const double each = total_cost(tasks) / static_cast<double>(count);
+    double before = 0;
+    for (const Task& task : tasks) {
+        runs[std::min(static_cast<std::size_t>((before + task.cost / 2) / each), count - 1)].push_back(task);
+        before += task.cost;
+    }
+    return runs;
+}
+
+std::vector<std::vector<Task>> deal(std::vector<Task> tasks, std::size_t count) {
+    std::ranges::stable_sort(tasks, std::greater{}, &Task::cost);
+    std::vector<std::vector<Task>> hands(count);
+    for (std::size_t i = 0; i < tasks.size(); ++i) hands[i % count].push_back(tasks[i]);
+    return hands;
+}
+
+}  // namespace nefsim::plan

@@ -1,0 +1,36 @@
+// What each work-group of a loop's kernel does, as kernels/drivers/loop.cl reads it.
+#pragma once
+#include "plan/emitter.hpp"
+
+namespace nefsim::plan {
+
+/// One work-group's tasks, phase by phase.
+using Share = std::vector<std::vector<Task>>;
+
+/// A share whose rows are in the tables.
+struct Agenda {
+    std::vector<std::uint32_t> starts;                           // the first row of each phase, and the end of the last
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> held;  // row and phase, for the first teams
+
+    Agenda only_phase(std::uint32_t phase) const;
+};
+
+/// Stores the rows of `share`, with as many tasks held in registers as `kernel` allows, and adds the forms of the
+/// others to it.
+Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel);
+
+/// Stores the agendas of a launch's work-groups, and returns its entry.
+std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas, const Kernel& kernel);
+
+/// Stores rows one after another, and returns the first.
+std::uint32_t add_rows(Emitter& out, const std::vector<Task>& tasks);
+
+/// Splits tasks into about `count` runs of equal cost. Neighbours stay together, as they share cache lines.
+std::vector<std::vector<Task>> split_in_order(const std::vector<Task>& tasks, std::size_t count);
+
+/// Deals tasks to `count` hands in turn, the dearest first.
+std::vector<std::vector<Task>> deal(std::vector<Task> tasks, std::size_t count);
+
+double total_cost(const std::vector<Task>& tasks);
+
+}  // namespace nefsim::plan

@@ -1,0 +1,67 @@
+#include "plan/dependencies.hpp"
+
+#include <algorithm>
+
+#include "ir/order.hpp"
+#include "support/components.hpp"
+
+namespace nefsim::plan {
+namespace {
+
+/// A signal that leaves a loop is kept for a whole block. A reader that takes little of a wide one is better run inside.
+bool belongs_with_writer(const ir::Graph& graph, const ir::Operator& reader, const ir::Term& term) {
+    const std::uint32_t size = graph.size_of(term.signal);
+    if (size < 1024) return false;
+    if (reader.as<ir::Probe>() != nullptr) return true;
+    const auto* filter = reader.as<ir::Filter>();
+    return filter != nullptr && (size >= 16384 || size >= 4 * filter->input.size);
+}
+
+}  // namespace
+
+Dependencies::Dependencies(const ir::Graph& graph) : sources(graph.operators.size()), step_order(ir::step_order(graph)) {
+    const std::vector<ir::OperatorId> writers = ir::writers(graph);
+    std::vector<std::pair<ir::OperatorId, ir::OperatorId>> wide_reads;
+    for (ir::OperatorId id = 0; id < sources.size(); ++id) {
+        for (const ir::Input* input : ir::inputs(graph.operators[id])) {
+            for (const ir::Term& term : input->terms) {
+                const ir::OperatorId writer = writers[term.signal];
+                if (graph.operators[writer].as<ir::Constant>() != nullptr) continue;
+                const Dependency dependency{writer, term.delayed};
+                if (!sources[id].empty() && sources[id].back() == dependency) continue;
+                sources[id].push_back(dependency);
+                if (belongs_with_writer(graph, graph.operators[id], term)) wide_reads.emplace_back(writer, id);
+            }
+        }
+        std::ranges::sort(sources[id]);
+        sources[id].erase(std::unique(sources[id].begin(), sources[id].end()), sources[id].end());
+    }
+    find_components(sources);
+
+    // An edge back to the writer draws a reader into its loop. The second round takes the probes of such filters.
+    auto edges = wide_reads.empty() ? decltype(sources){} : sources;
+    for (int round = 0; round < 2 && !wide_reads.empty(); ++round) {
+        for (const auto& [writer, reader] : wide_reads) {
+            if (is_loop[component_of[writer]]) edges[writer].push_back({reader, true});
+        }
+        find_components(edges);
+    }
+}
+
+void Dependencies::find_components(const std::vector<std::vector<Dependency>>& edges) {
+    std::vector<std::vector<std::uint32_t>> targets(edges.size());
+    for (std::size_t id = 0; id < edges.size(); ++id) {
+        for (const Dependency& edge : edges[id]) targets[id].push_back(edge.source);
+    }
+    component_of = strong_components(targets);
+    components.assign(edges.empty() ? 0 : *std::ranges::max_element(component_of) + 1, {});
+    is_loop.assign(components.size(), false);
+    for (ir::OperatorId id = 0; id < edges.size(); ++id) {
+        components[component_of[id]].push_back(id);
+        for (const Dependency& edge : edges[id]) {
+            if (component_of[edge.source] == component_of[id]) is_loop[component_of[id]] = true;
+        }
+    }
+}
+
+}  // namespace nefsim::plan

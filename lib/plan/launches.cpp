@@ -1,0 +1,226 @@
+#include "plan/launches.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "plan/agenda.hpp"
+#include "plan/bodies/bodies.hpp"
+#include "plan/cost.hpp"
+
+namespace nefsim::plan {
+namespace {
+
+/// Longer steps gain little from a grid barrier, and stream memory faster with more warps than can be resident.
+constexpr double longest_resident_step = 80e-6;
+
+std::string counted(std::size_t count, const char* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+
+class RegionBuilder {
+public:
+    RegionBuilder(Emitter& out, std::span<const Group> groups)
+        : out_(out), machine_(out.machine), groups_(groups), schedule_(out.work.schedule.regions[groups[0].place.region]) {
+        for (const Group& group : groups) {
+            emit_group(out, group.operators);
+            for (Task& task : out.tasks) task.row[0] = group.form;
+            tasks_.push_back(std::exchange(out.tasks, {}));
+        }
+    }
+
+    Region build() {
+        if (schedule_.driver == Driver::stages) {
+            return {fmt::format("{}, each for a whole block", counted(schedule_.phases, "stage")), false, group_launches()};
+        }
+        const std::string phases = counted(schedule_.phases, "phase");
+        if (out_.plan.options.mode != Mode::fused) return {phases + " a step, a launch for each group", true, group_launches()};
+        if (schedule_.driver == Driver::islands) {
+            return {fmt::format("{} of up to {}, each in one work-group", counted(schedule_.islands, "loop"), phases), false, {islands()}};
+        }
+        const bool fits = machine_.device.has_ptx && schedule_.step_seconds < longest_resident_step;
+        const bool resident = fits && out_.plan.options.allow_resident;
+        return {fmt::format("{} in lockstep, {}", phases, resident ? "with a grid barrier" : "launched step by step"), !resident,
+                fits ? on_whole_grid(resident) : phase_launches()};
+    }
+
+private:
+    /// A launch that is credited with the groups of phases [first, end) that have `form`, or any form.
+    Launch launch_for(const Kernel& kernel, std::string name, std::uint32_t first, std::uint32_t end,
+                      std::optional<std::uint32_t> form = {}) const {
+        Launch launch{.kernel = kernel.name, .name = std::move(name), .group_size = kernel.teams * machine_.lanes};
+        // Only islands repeat their phases, so elsewhere a long chain need not search all groups for each.
+        auto group = groups_.begin();
+        if (schedule_.islands == 1) group = std::ranges::lower_bound(groups_, first, {}, [](const Group& g) { return g.place.phase; });
+        for (; group != groups_.end() && (schedule_.islands > 1 || group->place.phase < end); ++group) {
+            if (group->place.phase < first || group->place.phase >= end || form.value_or(group->form) != group->form) continue;
+            for (const ir::OperatorId id : group->operators) {
+                const Effort own = effort(out_.work, id);
+                launch.flops += own.flops;
+                launch.bytes += own.bytes + (schedule_.driver == Driver::stages ? 0 : own.array_bytes);
+                launch.members.push_back(out_.work.graph.operators[id].member);
+            }
+        }
+        std::ranges::sort(launch.members);
+        launch.members.erase(std::unique(launch.members.begin(), launch.members.end()), launch.members.end());
+        return launch;
+    }
+
+    const Kernel& stage_kernel(std::uint32_t form) {
+        std::vector<Kernel>& kernels = out_.details.kernels;
+        const std::string name = fmt::format("stage_{}", form);
+        const auto found = std::ranges::find(kernels, name, &Kernel::name);
+        if (found != kernels.end()) return *found;
+        return kernels.emplace_back(Kernel{name, false, std::min(machine_.max_teams, 2U), {form}});
+    }
+
+    std::vector<Launch> group_launches() {
+        std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<Task>> by_phase_and_form;
+        for (std::size_t i = 0; i < groups_.size(); ++i) {
+            std::vector<Task>& tasks = by_phase_and_form[{groups_[i].place.phase, groups_[i].form}];
+            tasks.insert(tasks.end(), tasks_[i].begin(), tasks_[i].end());
+        }
+        std::vector<Launch> launches;
+        for (const auto& [key, tasks] : by_phase_and_form) {
+            const auto [phase, form] = key;
+            const Kernel& kernel = stage_kernel(form);
+            Launch launch = launch_for(kernel, out_.details.forms[form].name, phase, phase + 1, form);
+            launch.entry = out_.tables.add(std::vector{add_rows(out_, tasks), static_cast<std::uint32_t>(tasks.size())});
+            launch.groups = divide_up(tasks.size(), kernel.teams);
+            launch.tile_steps = out_.details.forms[form].tile_steps;
+            launches.push_back(std::move(launch));
+        }
+        return launches;
+    }
+
+    /// The tasks of each island, phase by phase.
+    std::vector<Share> island_shares() const {
+        std::vector<Share> shares(schedule_.islands);
+        for (std::size_t i = 0; i < groups_.size(); ++i) {
+            Share& share = shares[groups_[i].place.island];
+            share.resize(groups_[i].place.phase + 1);
+            share.back().insert(share.back().end(), tasks_[i].begin(), tasks_[i].end());
+        }
+        return shares;
+    }
+
+    /// The dearest form of neurons that can stay in `registers` registers, if there is one.
+    std::optional<std::uint32_t> form_to_hold(std::uint32_t registers) const {
+        std::map<std::uint32_t, double> costs;
+        for (std::size_t i = 0; i < groups_.size(); ++i) {
+            const std::uint32_t needed = out_.details.forms[groups_[i].form].registers;
+            if (needed > 0 && needed <= registers) costs[groups_[i].form] += total_cost(tasks_[i]);
+        }
+        if (costs.empty()) return {};
+        return std::ranges::max_element(costs, {}, [](const auto& item) { return item.second; })->first;
+    }
+
+    Kernel loop_kernel(std::uint32_t teams) const {
+        return {fmt::format("loop_{}", groups_[0].place.region), true, std::min(teams, machine_.max_teams)};
+    }
+
+    std::vector<Agenda> add_agendas(const std::vector<Share>& shares, Kernel& kernel) {
+        std::vector<Agenda> agendas;
+        agendas.reserve(shares.size());
+        for (const Share& share : shares) agendas.push_back(add_agenda(out_, share, kernel));
+        return agendas;
+    }
+
+    Launch loop_launch(const Kernel& kernel, const std::vector<Agenda>& agendas, std::uint32_t first, std::uint32_t end) {
+        std::string name = end - first > 1 ? fmt::format("loop, phases {} to {}", first + 1, end) : fmt::format("loop, phase {}", end);
+        Launch launch = launch_for(kernel, end - first == schedule_.phases ? "loop" : std::move(name), first, end);
+        launch.entry = add_entry(out_, agendas, kernel);
+        launch.groups = agendas.size();
+        return launch;
+    }
+
+    Launch islands() {
+        const std::vector<Share> shares = island_shares();
+        std::size_t busiest = 1;
+        for (const Share& share : shares) {
+            for (const std::vector<Task>& phase : share) busiest = std::max(busiest, phase.size());
+        }
+        // A work-group's registers are shared among its teams.
+        const std::optional<std::uint32_t> held = form_to_hold(160);
+        const std::size_t most_teams = held && out_.details.forms[*held].registers > 64 ? 8 : 16;
+        Kernel kernel = loop_kernel(static_cast<std::uint32_t>(std::min(busiest, most_teams)));
+        kernel.held_form = held;
+        const std::vector<Agenda> agendas = add_agendas(shares, kernel);
+        return loop_launch(out_.details.kernels.emplace_back(kernel), agendas, 0, schedule_.phases);
+    }
+
+    /// One work-group on each compute unit. The tables serve both forms, so that one can take over from the other.
+    std::vector<Launch> on_whole_grid(bool resident) {
+        const Share phases = island_shares()[0];
+        std::size_t busiest = 1;
+        for (const std::vector<Task>& tasks : phases) busiest = std::max(busiest, tasks.size());
+        std::vector<Share> shares(std::min<std::size_t>(machine_.groups(), divide_up(busiest, 4)));
+        for (const std::vector<Task>& tasks : phases) {
+            auto hands = deal(tasks, shares.size());
+            for (std::size_t i = 0; i < shares.size(); ++i) shares[i].push_back(std::move(hands[i]));
+        }
+        Kernel kernel = loop_kernel(machine_.max_teams);
+        kernel.held_form = form_to_hold(48);
+        kernel.resident = resident;
+        const std::vector<Agenda> agendas = add_agendas(shares, kernel);
+        out_.details.kernels.push_back(kernel);
+        out_.plan.has_resident = out_.plan.has_resident || resident;
+
+        const std::vector<Launch> whole{loop_launch(kernel, agendas, 0, schedule_.phases)};
+        std::vector<Launch> by_phase;
+        for (std::uint32_t phase = 0; phase < phases.size(); ++phase) {
+            std::vector<Agenda> parts;
+            parts.reserve(agendas.size());
+            for (const Agenda& agenda : agendas) parts.push_back(agenda.only_phase(phase));
+            by_phase.push_back(loop_launch(kernel, parts, phase, phase + 1));
+        }
+        return resident ? whole : by_phase;
+    }
+
+    /// A CPU's threads are only woken for a phase that is worth it.
+    std::vector<Share> share_out(const std::vector<Task>& tasks, const Kernel& kernel) const {
+        const double worth = total_cost(tasks) / machine_.group_rate / 2e-6;
+        const auto threads = static_cast<std::size_t>(std::clamp(worth, 1.0, static_cast<double>(machine_.groups())));
+        std::vector<Share> shares;
+        for (auto& part : machine_.is_cpu() ? split_in_order(tasks, threads) : in_teams(tasks, kernel.teams)) {
+            if (!part.empty()) shares.push_back({std::move(part)});
+        }
+        return shares;
+    }
+
+    /// A task for each team, the dearest first so that none is left to finish alone.
+    static std::vector<std::vector<Task>> in_teams(const std::vector<Task>& tasks, std::size_t teams) {
+        const std::vector<Task> sorted = deal(tasks, 1)[0];
+        std::vector<std::vector<Task>> parts(divide_up(sorted.size(), teams));
+        for (std::size_t i = 0; i < sorted.size(); ++i) parts[i / teams].push_back(sorted[i]);
+        return parts;
+    }
+
+    std::vector<Launch> phase_launches() {
+        const Share phases = island_shares()[0];
+        Kernel kernel = loop_kernel(4);
+        std::vector<Launch> launches;
+        for (std::uint32_t first = 0, end = 0; first < phases.size(); first = end) {
+            std::vector<Share> shares = share_out(phases[end++], kernel);
+            // Phases in a row that each take one work-group need no launch between them.
+            for (; shares.size() == 1 && end < phases.size() && share_out(phases[end], kernel).size() <= 1; ++end) {
+                shares[0].push_back(phases[end]);
+            }
+            if (!shares.empty()) launches.push_back(loop_launch(kernel, add_agendas(shares, kernel), first, end));
+        }
+        out_.details.kernels.push_back(kernel);
+        return launches;
+    }
+
+    Emitter& out_;
+    const Machine& machine_;
+    std::span<const Group> groups_;
+    const RegionSchedule& schedule_;
+    std::vector<std::vector<Task>> tasks_;  // by group
+};
+
+}  // namespace
+
+void add_region(Emitter& out, std::span<const Group> groups) { out.plan.regions.push_back(RegionBuilder(out, groups).build()); }
+
+}  // namespace nefsim::plan

@@ -1,0 +1,35 @@
+#include "plan/machine.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace nefsim::plan {
+
+Machine::Machine(const DeviceLimits& limits, Precision precision)
+    : device(limits), real_bytes(precision == Precision::float32 ? 4 : 8) {
+    device.compute_units = std::max(device.compute_units, 1U);
+    if (device.is_cpu) {
+        lanes = 1;
+        vector = std::clamp(std::bit_floor(real_bytes == 4 ? device.float_width : device.double_width), 4U, 16U);
+        max_teams = 1;
+        device.has_ptx = false;
+        group_rate = 2.5e9;
+        bytes_per_second = 10e9 * std::min(groups(), 8U);
+        launch_seconds = 5e-6 + 1.5e-6 * groups();
+        local_phase_seconds = 0.02e-6;
+        grid_phase_seconds = launch_seconds;
+    } else {
+        lanes = 32;
+        vector = 1;
+        // Only PTX lets the teams of one work-group exchange values without waiting for one another.
+        max_teams = device.has_ptx ? 16 : 1;
+        group_rate = device.has_ptx ? 3.4e9 : 0.25e9;
+        bytes_per_second = 20e9 * groups();
+        launch_seconds = 5e-6;
+        local_phase_seconds = 0.3e-6;
+        grid_phase_seconds = device.has_ptx ? 2e-6 : launch_seconds;
+    }
+    width = lanes * vector;
+}
+
+}  // namespace nefsim::plan

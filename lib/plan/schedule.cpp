@@ -1,0 +1,195 @@
+#include "plan/schedule.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "plan/cost.hpp"
+#include "plan/dependencies.hpp"
+
+namespace nefsim::plan {
+namespace {
+
+/// The block's true length must not shape the plan, or it would change results.
+constexpr double nominal_block_steps = 256;
+
+/// For each operator its region. The even ones are stages, and the odd ones run step by step.
+using Division = std::vector<std::uint32_t>;
+
+class Scheduler {
+public:
+    explicit Scheduler(const Work& work) : work_(work), machine_(work.machine), graph_(work.graph) {
+        for (ir::OperatorId id = 0; id < work.operator_count(); ++id) efforts_.push_back(effort(work, id));
+    }
+
+    /// Stages, then the loops that need no other loop, then stages again, and so on.
+    Division loops_in_turn() const {
+        Division regions(efforts_.size());
+        for (std::size_t c = 0; c < graph_.components.size(); ++c) {
+            std::uint32_t region = 0;
+            for (const ir::OperatorId id : graph_.components[c]) {
+                for (const Dependency& edge : graph_.sources[id]) region = std::max(region, round_up(regions[edge.source], 2));
+            }
+            for (const ir::OperatorId id : graph_.components[c]) regions[id] = region + (graph_.is_loop[c] ? 1 : 0);
+        }
+        return regions;
+    }
+
+    /// All loops, and whatever lies between them, in one region.
+    Division loops_together(Division regions) const {
+        std::vector<bool> feeds_loop = graph_.is_loop;
+        for (std::size_t c = graph_.components.size(); c-- > 0;) {
+            for (const ir::OperatorId id : graph_.components[c]) {
+                if (regions[id] > 0) regions[id] = feeds_loop[c] ? 1 : 2;
+                if (!feeds_loop[c]) continue;
+                for (const Dependency& edge : graph_.sources[id]) feeds_loop[graph_.component_of[edge.source]] = true;
+            }
+        }
+        return regions;
+    }
+
+    /// Everything step by step but sources and probes, which suits long chains.
+    Division all_together(Division regions) const {
+        for (ir::OperatorId id = 0; id < regions.size(); ++id) {
+            if (regions[id] == 1) continue;
+            regions[id] = work_.graph.operators[id].as<ir::Probe>() != nullptr ? 2 : graph_.sources[id].empty() ? 0 : 1;
+        }
+        return regions;
+    }
+
+    Schedule schedule(const Division& regions, bool allow_islands = true) const {
+        Schedule result;
+        result.places.resize(regions.size());
+        result.regions.resize(regions.empty() ? 0 : *std::ranges::max_element(regions) + 1);
+        std::vector<std::vector<ir::OperatorId>> members(result.regions.size());
+        for (ir::OperatorId id = 0; id < regions.size(); ++id) result.places[id].region = regions[id];
+        // Stages wait for what they read with a delay too, and so need the order of the components.
+        for (const auto& component : graph_.components) {
+            if (regions[component[0]] % 2 == 0) members[regions[component[0]]].push_back(component[0]);
+        }
+        for (const ir::OperatorId id : graph_.step_order) {
+            if (regions[id] % 2 == 1) members[regions[id]].push_back(id);
+        }
+        for (std::size_t r = 0; r < members.size(); ++r) {
+            RegionSchedule& region = result.regions[r];
+            for (const ir::OperatorId id : members[r]) {
+                region.phases = std::max(region.phases, 1 + set_phase(result.places, id));
+                region.cost += efforts_[id].cost;
+            }
+            if (r % 2 == 0) {
+                region.step_seconds = stages_seconds(result.places, members[r], region.phases);
+            } else {
+                choose_driver(result.places, members[r], region, allow_islands);
+            }
+            result.step_seconds += region.step_seconds;
+        }
+        return result;
+    }
+
+private:
+    std::uint32_t set_phase(std::vector<Place>& places, ir::OperatorId id) const {
+        Place& place = places[id];
+        for (const Dependency& edge : graph_.sources[id]) {
+            const bool waits = places[edge.source].region == place.region && (!edge.delayed || place.region % 2 == 0);
+            if (waits) place.phase = std::max(place.phase, places[edge.source].phase + 1);
+        }
+        return place.phase;
+    }
+
+    /// An operator with state takes its steps one after another, however wide the device is.
+    double serial_seconds(ir::OperatorId id) const {
+        const ir::Operator& op = work_.graph.operators[id];
+        const bool is_filter = op.as<ir::Filter>() != nullptr;
+        if (!is_filter && op.as<ir::Neurons>() == nullptr && op.as<ir::LearnedProduct>() == nullptr) return 0;
+        if (machine_.is_cpu()) return std::min(efforts_[id].cost, 2000.0) / machine_.group_rate;
+        return is_filter ? 0.05e-6 : 0.35e-6;
+    }
+
+    double stages_seconds(const std::vector<Place>& places, const std::vector<ir::OperatorId>& members,
+                          std::uint32_t depths) const {
+        std::vector<double> shared(depths);
+        std::vector<double> serial(depths);
+        for (const ir::OperatorId id : members) {
+            const std::uint32_t depth = places[id].phase;
+            shared[depth] += efforts_[id].cost / machine_.device_rate() + efforts_[id].bytes / machine_.bytes_per_second;
+            serial[depth] = std::max(serial[depth], serial_seconds(id));
+        }
+        double seconds = depths * machine_.launch_seconds / nominal_block_steps;
+        for (std::uint32_t depth = 0; depth < depths; ++depth) seconds += std::max(shared[depth], serial[depth]);
+        return seconds;
+    }
+
+    /// Numbers the parts of a region that have no connection with one another, and returns how many there are.
+    std::uint32_t number_islands(std::vector<Place>& places, const std::vector<ir::OperatorId>& members) const {
+        constexpr std::uint32_t unnumbered = UINT32_MAX;
+        const auto root = [&](ir::OperatorId id) {
+            while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
+            return id;
+        };
+        parents_.resize(places.size());
+        for (const ir::OperatorId id : members) parents_[id] = id;
+        for (const ir::OperatorId id : members) {
+            places[id].island = unnumbered;
+            for (const Dependency& edge : graph_.sources[id]) {
+                if (places[edge.source].region != places[id].region) continue;
+                const ir::OperatorId other = root(edge.source);
+                parents_[root(id)] = other;
+            }
+        }
+        std::uint32_t count = 0;
+        for (const ir::OperatorId id : members) {
+            std::uint32_t& number = places[root(id)].island;
+            if (number == unnumbered) number = count++;
+            places[id].island = number;
+        }
+        return count;
+    }
+
+    void choose_driver(std::vector<Place>& places, const std::vector<ir::OperatorId>& members, RegionSchedule& region,
+                       bool allow_islands) const {
+        region.islands = number_islands(places, members);
+        std::vector<double> island_costs(region.islands + 1);
+        double bytes = 0;
+        for (const ir::OperatorId id : members) {
+            island_costs[places[id].island] += efforts_[id].cost;
+            bytes += efforts_[id].bytes + efforts_[id].array_bytes;
+        }
+        const double spread = region.cost / machine_.device_rate();
+        const double apart = region.phases * machine_.local_phase_seconds +
+                             std::max(spread, *std::ranges::max_element(island_costs) / machine_.group_rate);
+        const double together = region.phases * machine_.grid_phase_seconds +
+                                std::max(spread, machine_.is_cpu() ? 0 : bytes / machine_.bytes_per_second);
+        const bool use_islands = allow_islands && apart <= together;
+        region.driver = use_islands ? Driver::islands : Driver::lockstep;
+        region.step_seconds = use_islands ? apart : together;
+        if (use_islands) return;
+        region.islands = 1;
+        for (const ir::OperatorId id : members) places[id].island = 0;
+    }
+
+    const Work& work_;
+    const Machine& machine_;
+    Dependencies graph_;
+    std::vector<Effort> efforts_;
+    mutable std::vector<ir::OperatorId> parents_;
+};
+
+}  // namespace
+
+Schedule make_schedule(const Work& work, Mode mode) {
+    const Scheduler scheduler(work);
+    if (mode == Mode::plain) return scheduler.schedule(Division(work.operator_count(), 1), false);
+
+    const Division in_turn = scheduler.loops_in_turn();
+    const Division together = scheduler.loops_together(in_turn);
+    Schedule best = scheduler.schedule(in_turn);
+    // The estimates are rough, and stages are the safer bet.
+    const auto consider = [&](const Division& regions, double needed_gain) {
+        Schedule other = scheduler.schedule(regions);
+        if (other.step_seconds * needed_gain < best.step_seconds) best = std::move(other);
+    };
+    if (together != in_turn) consider(together, 1.05);
+    consider(scheduler.all_together(together), 1.5);
+    return best;
+}
+
+}  // namespace nefsim::plan
