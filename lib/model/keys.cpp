@@ -19,6 +19,7 @@ Key field(const char* name, FieldKind kind, const char* description, Range range
     key.kind = kind;
     key.description = description;
     key.range = range;
+    if (kind == FieldKind::wholes) key.min_rank = key.max_rank = 1;
     return key;
 }
 
