@@ -44,6 +44,10 @@ Json to_json(const run::Metric& metric) {
     return metric.has_parts ? Json::list(samples) : samples[0];
 }
 
+std::string describe_ratio(double ratio) {
+    return ratio < 100 ? fmt::format("{:.3g}", ratio) : fmt::format("{:.0f}", ratio);
+}
+
 std::string percent(double part, double whole) { return fmt::format("{:.1f}%", whole > 0 ? 100 * part / whole : 0); }
 
 std::string billions_a_second(double amount, double seconds) {
@@ -77,8 +81,9 @@ void print_summary(const run::Report& report) {
         {"device", fmt::format("{}, {}, {}", printable(report.device), results::to_text(report.precision),
                                describe_bytes(report.device_bytes))},
         {"set-up", describe_seconds(report.setup_seconds)},
-        {"run", fmt::format("{}, {} a step, {:.4g} times real time", describe_seconds(report.run_seconds),
-                            describe_seconds(step_seconds(report)), model_seconds / report.run_seconds)}};
+        {"run",
+         fmt::format("{}, {} a step, {} times real time", describe_seconds(report.run_seconds),
+                     describe_seconds(step_seconds(report)), describe_ratio(model_seconds / report.run_seconds))}};
     print_table("<<", rows);
     if (report.metrics.empty()) return;
     rows.clear();

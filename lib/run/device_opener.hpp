@@ -1,5 +1,6 @@
 #pragma once
 #include <future>
+#include <optional>
 #include <string>
 
 #include "device/context.hpp"
@@ -15,11 +16,12 @@ public:
 
     /// Known well before the context is, so planning can start.
     const device::Device& device() const { return device_.get(); }
-    const device::Context& context() const { return context_.get(); }
+    /// Call it once.
+    device::Context context();
 
 private:
     std::shared_future<device::Device> device_;
-    std::shared_future<device::Context> context_;
+    std::future<std::optional<device::Context>> context_;
 };
 
 }  // namespace nefsim::run

@@ -70,7 +70,7 @@ void simulate(Simulator& simulator, ResultSink& sink, const Job& job, Phases& ph
 }  // namespace
 
 Report run_job(const Job& job, const Cache& cache, Phases& phases) {
-    const DeviceOpener opener(job.device);
+    DeviceOpener opener(job.device);
     model::Description description = read_requested(job.model);
     std::optional<results::Destination> destination = claim_output(job);
     const SignalCleanup unlock([&] { destination.reset(); });
@@ -80,7 +80,7 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
     report.output = destination->path();
     results::Layout layout;
     PlannedModel model = build_and_plan(std::move(description), job, cache, opener, phases, layout, report);
-    const device::Context& context = opener.context();
+    const device::Context context = opener.context();
     phases.end("open device");
     Simulator simulator(context, std::move(model), {.cache = &cache, .profiling = job.profiling}, phases);
 
