@@ -60,6 +60,7 @@ public:
     const Numbers& numbers;
     const Options& options;
     ir::Graph graph;
+    std::vector<Problem> warnings;
     std::vector<NodeWiring> nodes;
     std::vector<EnsembleWiring> ensembles;
     std::vector<ConnectionWiring> connections;

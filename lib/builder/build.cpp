@@ -26,6 +26,7 @@ Built build(const model::Description& description, const Options& options) {
     finish_ensembles(assembly);
 
     Built built{.graph = std::move(assembly.graph),
+                .warnings = std::move(assembly.warnings),
                 .decoders_solved = numbers.decoders_solved,
                 .decoders_cached = numbers.decoders_cached};
     for (const EnsembleNumbers& ensemble : numbers.ensembles)

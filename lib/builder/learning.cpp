@@ -73,6 +73,12 @@ public:
     }
 
     void make() {
+        if (wiring_.input.terms.empty() && types::rule_input(type_) == types::RuleInput::error_vector) {
+            assembly_.warnings.push_back(
+                {connection_.where, fmt::format("{} on {} gets no error, so it will learn nothing\n"
+                                                "name the connection, and connect the error to NAME.learning_rule",
+                                                type_.name(), assembly_.description.describe(connection_))});
+        }
         if (wiring_.input.size > 0) wiring_.named_input = assembly_.graph.add_sum(std::move(wiring_.input), member_);
         std::vector<ir::Operand> operands;
         for (const types::RuleOperand& wanted : types::rule_operands(type_)) {

@@ -1,6 +1,5 @@
 #include "builder/transforms.hpp"
 
-
 #include "builder/jobs.hpp"
 #include "builder/numerics/distributions.hpp"
 #include "builder/sparse.hpp"

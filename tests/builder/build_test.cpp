@@ -175,6 +175,7 @@ TEST_CASE("learned matrices can be loaded and frozen") {
     CHECK(all<ir::LearnedProduct>(learning).at(0).rules.size() == 1);
     CHECK(all<ir::LearnedProduct>(learning).at(0).present_weights == ir::no_signal);
     CHECK(all<ir::WeightChange>(learning).empty());
+    CHECK_THAT(learning.warnings.at(0).message, Contains("PES") && Contains("gets no error"));
 
     const ArrayPtr trained = share(Array::filled({1, 4}, 0.5));
     const ir::LearnedProduct frozen = all<ir::LearnedProduct>(build(model, loading(trained))).at(0);
