@@ -81,6 +81,10 @@ std::optional<types::Value> Fields::value(std::string_view key) {
 
 bool Fields::failed(std::string_view key) const { return std::ranges::find(failed_, key) != failed_.end(); }
 
+bool Fields::any_failed(std::initializer_list<std::string_view> names) const {
+    return std::ranges::any_of(names, [this](std::string_view key) { return failed(key); });
+}
+
 void Fields::require_sound() const {
     if (!is_sound()) throw AlreadyReported{};
 }

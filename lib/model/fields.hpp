@@ -48,6 +48,7 @@ public:
 
     /// Whether the key was wrong, missing or misspelt.
     bool failed(std::string_view key) const;
+    bool any_failed(std::initializer_list<std::string_view> names) const;
     bool is_sound() const { return failed_.empty(); }
     /// Throws AlreadyReported unless all was well so far.
     void require_sound() const;

@@ -104,7 +104,7 @@ Description Document::read(const ReadOptions& options) const {
 
     Description& description = reading.description;
     if (options.steps) set_number(root, "duration", description.duration, "--steps");
-    description.json = to_json_text(root);
+    description.json = to_json_text(root, 2);
     description.warnings = reading.diagnostics.warnings();
     return std::move(description);
 }

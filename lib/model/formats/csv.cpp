@@ -100,7 +100,17 @@ bool stands_for_number(const std::string& cell) {
     for (const char* gap : {"na", "n/a", "#n/a", "null", "none", "-", "?", "#div/0!", "#value!", "#ref!", "#num!"}) {
         if (word == gap) return true;
     }
-    return !cell.empty() && cell.find_first_not_of("0123456789.,%$' ", cell[0] == '-' ? 1 : 0) == npos;
+    if (!cell.empty() && cell.find_first_not_of("0123456789.,%$' ", cell[0] == '-' ? 1 : 0) == npos) return true;
+    // Several numbers, between other separators than the file's.
+    constexpr std::string_view marks = " \t,;";
+    std::size_t start = cell.find_first_not_of(marks);
+    if (start == npos) return false;
+    while (start != npos) {
+        const std::size_t end = cell.find_first_of(marks, start);
+        if (!to_number(cell.substr(start, end - start))) return false;
+        start = cell.find_first_not_of(marks, end);
+    }
+    return true;
 }
 
 /// "1,234" is 1234 in some countries and 1.234 in others.
@@ -166,7 +176,9 @@ private:
         const CsvRow& above = headers_.back();
         if (above.cells.size() == row.cells.size() && used_width(above) > end_) fail_empty(row.line, end_);
         const auto numbers = static_cast<std::size_t>(std::ranges::count_if(above.cells, stands_for_number));
-        if (used_width(above) == end_ && 2 * numbers >= end_ && separator_ != ' ') {
+        const bool mostly_numbers = 2 * numbers >= end_ + (separator_ == ' ' ? 1 : 0);  // but "Trial 2" is a title
+        const bool lone_typo = end_ == 1 && above.cells[0].find_first_of("0123456789") == 0;
+        if (used_width(above) == end_ && (mostly_numbers || lone_typo)) {
             number(above, begin_);  // more likely a row with a mistake than a header
         }
     }

@@ -36,11 +36,11 @@ void write_numbers(std::string& out, const Array& array, std::size_t axis, std::
     out += ']';
 }
 
-void write(std::string& out, const Json& value, std::size_t depth);
+void write(std::string& out, const Json& value, std::size_t depth, std::size_t line_depth);
 
-void write_items(std::string& out, const Json& value, std::size_t depth) {
+void write_items(std::string& out, const Json& value, std::size_t depth, std::size_t line_depth) {
     const bool is_object = value.is(Json::Kind::object);
-    const bool on_lines = depth < 2 && !value.items.empty();  // a line for each member
+    const bool on_lines = depth < line_depth && !value.items.empty();
     out += is_object ? '{' : '[';
     for (const Json& item : value.items) {
         if (&item != value.items.data()) out += on_lines ? "," : ", ";
@@ -49,13 +49,13 @@ void write_items(std::string& out, const Json& value, std::size_t depth) {
             write_text(out, item.key);
             out += ": ";
         }
-        write(out, item, depth + 1);
+        write(out, item, depth + 1, line_depth);
     }
     if (on_lines) out += '\n' + std::string(2 * depth, ' ');
     out += is_object ? '}' : ']';
 }
 
-void write(std::string& out, const Json& value, std::size_t depth) {
+void write(std::string& out, const Json& value, std::size_t depth, std::size_t line_depth) {
     std::size_t next = 0;
     switch (value.kind) {
         case Json::Kind::null: out += "null"; break;
@@ -64,7 +64,7 @@ void write(std::string& out, const Json& value, std::size_t depth) {
         case Json::Kind::text: write_text(out, value.text); break;
         case Json::Kind::numbers: write_numbers(out, *value.numbers, 0, next); break;
         case Json::Kind::list:
-        case Json::Kind::object: write_items(out, value, depth); break;
+        case Json::Kind::object: write_items(out, value, depth, line_depth); break;
     }
 }
 
@@ -121,9 +121,9 @@ void Json::unpack() {
     numbers = nullptr;
 }
 
-std::string to_json_text(const Json& value) {
+std::string to_json_text(const Json& value, std::size_t line_depth) {
     std::string text;
-    write(text, value, 0);
+    write(text, value, 0, line_depth);
     return text;
 }
 

@@ -47,8 +47,9 @@ struct Json {
 /// Every location is in the file of `file`.
 Json parse_json(std::string text, const Location& file);
 
-/// Strict JSON with sorted keys, so that equal trees give equal text.
-std::string to_json_text(const Json& value);
+/// Strict JSON with sorted keys, so that equal trees give equal text. Items of the outer `line_depth` levels get a line
+/// each.
+std::string to_json_text(const Json& value, std::size_t line_depth = 0);
 
 /// "the number 3", "a list" and so on, for messages.
 std::string describe(const Json& value);

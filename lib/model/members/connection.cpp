@@ -168,7 +168,6 @@ private:
         const Json* pre = item->find("pre");
         const Json* post = item->find("post");
         if (pre == nullptr || post == nullptr) {
-            network_.lacks_names = network_.lacks_names || item->find("name") != nullptr;
             Fields(item, keys().connection, scope).require_sound();
             throw AlreadyReported{};
         }
@@ -226,11 +225,13 @@ private:
         Fields fields(entry.item, keys().connection, scope);
         ConnectionDraft draft = defaults_;
         Connection& connection = draft.connection;
+        if (fields.failed("name")) network_.lacks_names = true;
         fields.with("pre", [&](const Item& pre) { connection.pre = read_end(entry.pre, pre, network_, scope); });
         fields.with("post", [&](const Item& post) { connection.post = read_end(entry.post, post, network_, scope); });
         draft.read(fields);
-        fields.require_sound();
-        if (!draft.is_sound) throw AlreadyReported{};
+        const bool has_gaps =
+            fields.any_failed({"pre", "post", "function", "transform", "solver", "learning_rule_type", "eval_points"});
+        if (has_gaps || !draft.is_sound) throw AlreadyReported{};
 
         connection.name = network_.prefix + entry.label;
         connection.where = entry.item->where;

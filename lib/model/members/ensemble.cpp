@@ -108,7 +108,7 @@ void check_ensemble(const Ensemble& ensemble, const Fields& fields) {
     Diagnostics& diagnostics = fields.scope().reading().diagnostics;
     diagnostics.attempt([&] { check_noise(ensemble, fields); });
     if (types::is_direct(*ensemble.neuron_type)) return;
-    diagnostics.attempt([&] { check_tuning(ensemble, fields); });
+    if (!fields.any_failed({"gain", "bias"})) diagnostics.attempt([&] { check_tuning(ensemble, fields); });
     diagnostics.attempt([&] { check_encoders(ensemble, fields); });
     diagnostics.attempt([&] { check_eval_points(ensemble.eval_points, ensemble, fields.at("eval_points")); });
     diagnostics.attempt([&] { check_neuron_type(*ensemble.neuron_type, ensemble, fields); });
@@ -123,7 +123,7 @@ Ensemble read_ensemble(const Item& item, const std::string& name, Seed seed, Ens
     if (ensemble.n_neurons == 0) missing.emplace_back("n_neurons");
     if (ensemble.dimensions == 0) missing.emplace_back("dimensions");
     fields.report_missing(missing);
-    if (fields.failed("n_neurons") || fields.failed("dimensions") || fields.failed("neuron_type")) {
+    if (fields.any_failed({"n_neurons", "dimensions", "neuron_type"})) {
         throw AlreadyReported{};
     }
     ensemble.name = name;
@@ -131,7 +131,7 @@ Ensemble read_ensemble(const Item& item, const std::string& name, Seed seed, Ens
     ensemble.seed = draft.seed.value_or(seed);
     ensemble.noise_seed = derived_seed(scope.reading().description.noise_seed, name);
     admit_ensemble(ensemble, fields);
-    if (fields.is_sound()) check_ensemble(ensemble, fields);
+    check_ensemble(ensemble, fields);
     return std::move(ensemble);
 }
 

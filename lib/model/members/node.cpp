@@ -55,7 +55,7 @@ void read_expression(Fields& fields, Node& node) {
     fields.with("step", [&](const Item& steps) { text.read_steps(steps, scope.reading()); });
     fields.with("output", [&](const Item& output) { text.read_result(output, scope.reading()); });
     if (!fields.has("output")) fields.report_missing({"output"});
-    if (fields.failed("size_in") || fields.failed("state") || fields.failed("step") || fields.failed("output")) return;
+    if (fields.any_failed({"size_in", "state", "step", "output"})) return;
 
     const Item output = fields.at("output");
     ProgramText::Signature signature;
@@ -80,7 +80,7 @@ void read_expression(Fields& fields, Node& node) {
 }
 
 bool is_expression(const Fields& fields) {
-    if (fields.has("state") || fields.has("step") || fields.failed("state") || fields.failed("step")) return true;
+    if (fields.has("state") || fields.has("step")) return true;
     const Json* output = fields.item()->find("output");
     if (output == nullptr) return false;
     return output->is(Json::Kind::list) ||
@@ -132,7 +132,7 @@ Node read_node(const Item& item, const std::string& name, Scope& scope) {
             if (value.is_flag()) set_constant(node, Array::scalar(value.flag() ? 1 : 0), output);
         });
     }
-    fields.require_sound();
+    if (fields.any_failed({"size_in", "size_out", "state", "step", "output"})) throw AlreadyReported{};
     check_sizes(node, sizes, fields);
     return node;
 }

@@ -182,8 +182,7 @@ std::size_t finish(ProbeDraft& draft, const std::string& name, Network& network,
         target = resolve(fill_braces(item.text(), item, fields.scope()), item, network,
                          fields.scope().reading().description);
     });
-    fields.require_sound();
-    if (!draft.is_sound) throw AlreadyReported{};
+    if (fields.any_failed({"target", "attr", "reduce", "when"}) || !draft.is_sound) throw AlreadyReported{};
     draft.probe.name = network.prefix + name;
     draft.probe.where = fields.item()->where;
     draft.probe.seed = draft.seed.value_or(derived_seed(network.seed, name));
