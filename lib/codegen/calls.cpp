@@ -22,8 +22,8 @@ void append(Names& names, const Names& more) { names.insert(names.end(), more.be
 class Caller {
 public:
     /// Statements that set `result`. Equations find their constants from `constants[next_constant]` on.
-    std::string call(const types::DeviceFunction& function, const Names& parameters, const Names& state, const Names& inputs,
-                     const std::string& result, std::size_t& next_constant) {
+    std::string call(const types::DeviceFunction& function, const Names& parameters, const Names& state,
+                     const Names& inputs, const std::string& result, std::size_t& next_constant) {
         if (!function.equations) return call_built_in(function, parameters, state, inputs, result);
         const expr::Lowered lowered = expr::lower(*function.equations);
         const std::string name = fmt::format("NAME(equations_{})", count_++);
@@ -43,7 +43,8 @@ private:
         std::string text = "    {\n";
         Names arguments;
         if (!parameters.empty()) {
-            text += fmt::format("        const {} p = {{{}}};\n", function.parameters_type, fmt::join(parameters, ", "));
+            text +=
+                fmt::format("        const {} p = {{{}}};\n", function.parameters_type, fmt::join(parameters, ", "));
             arguments.emplace_back("p");
         }
         if (!state.empty()) {
@@ -53,7 +54,8 @@ private:
         append(arguments, inputs);
         if (function.takes_dt) arguments.emplace_back("(real)dt");
         text += fmt::format("        {} {}({});\n", result, function.name, fmt::join(arguments, ", "));
-        for (std::size_t i = 0; i < state.size(); ++i) text += fmt::format("        {} = s.{};\n", state[i], function.state[i].name);
+        for (std::size_t i = 0; i < state.size(); ++i)
+            text += fmt::format("        {} = s.{};\n", state[i], function.state[i].name);
         return text + "    }\n";
     }
 
@@ -71,14 +73,17 @@ std::string respond(const std::vector<types::DeviceFunction>& stages) {
     for (const types::DeviceFunction& stage : stages) {
         Names parameters;
         for (const types::NamedValues& parameter : stage.parameters) {
-            append(parameters, plan::is_per_neuron(parameter) ? take("own[{}]", own, 1) : take("(real)shared[{}]", shared, 1));
+            append(parameters,
+                   plan::is_per_neuron(parameter) ? take("own[{}]", own, 1) : take("(real)shared[{}]", shared, 1));
         }
         Names inputs{"value"};
         append(inputs, take("further[{}]", further, stage.further_inputs));
-        body += caller.call(stage, parameters, take("state[{}]", state, stage.state.size()), inputs, "value =", constant);
+        body +=
+            caller.call(stage, parameters, take("state[{}]", state, stage.state.size()), inputs, "value =", constant);
     }
     return caller.definitions +
-           "DEVICE_FN real NAME(respond)(global const scalar* constants, const scalar* shared, const real* own, real* state,\n"
+           "DEVICE_FN real NAME(respond)(global const scalar* constants, const scalar* shared, const real* own, real* "
+           "state,\n"
            "                             real value, const real* further, scalar dt) {\n" +
            body + "    return value;\n}\n";
 }
@@ -95,7 +100,8 @@ std::string change(const std::vector<ir::Rule>& rules) {
         body += caller.call(rule.change, parameters, {}, inputs, body.empty() ? "sum =" : "sum +=", constant);
     }
     return caller.definitions +
-           "DEVICE_FN real NAME(change)(global const scalar* constants, real weight, const real* operands, scalar dt) {\n"
+           "DEVICE_FN real NAME(change)(global const scalar* constants, real weight, const real* operands, scalar dt) "
+           "{\n"
            "    real sum = 0;\n" +
            body + "    return sum;\n}\n";
 }

@@ -81,7 +81,8 @@ void add_kernel(Source& source, const plan::Kernel& kernel, const plan::Details&
     Defines defines{{"KERNEL", kernel.name}, {"TEAMS", std::to_string(kernel.teams)}};
     if (kernel.is_loop) {
         std::string cases;
-        for (const std::uint32_t form : kernel.forms) cases += fmt::format(" case {0}: run_{0}(c, task, 1); break;", form);
+        for (const std::uint32_t form : kernel.forms)
+            cases += fmt::format(" case {0}: run_{0}(c, task, 1); break;", form);
         defines.emplace_back("RUN_TASK(c, task)", fmt::format("switch (*(task)) {{{} }}", cases));
         defines.emplace_back("RESIDENT", flag(kernel.resident));
         if (kernel.held_form) defines.emplace_back("HELD(name)", suffixed(*kernel.held_form));

@@ -150,7 +150,8 @@ void Queue::read(const Buffer& from, std::uint64_t offset, std::span<std::byte> 
 }
 
 void Queue::copy(const Buffer& from, const Buffer& to) {
-    check(handle_->queue.enqueueCopyBuffer(from.handle().buffer, to.handle().buffer, 0, 0, from.size()),
+    const std::size_t bytes = std::min(from.size(), to.size());
+    check(handle_->queue.enqueueCopyBuffer(from.handle().buffer, to.handle().buffer, 0, 0, bytes),
           "copying a buffer");
 }
 

@@ -94,6 +94,7 @@ public:
 
     void write(const Buffer& to, std::uint64_t offset, std::span<const std::byte> from);
     void read(const Buffer& from, std::uint64_t offset, std::span<std::byte> to);
+    /// As many bytes as the smaller buffer has.
     void copy(const Buffer& from, const Buffer& to);
     /// Sets every byte of a range.
     void fill(const Buffer& buffer, std::uint64_t offset, std::uint64_t bytes, std::uint8_t value);

@@ -9,7 +9,7 @@ using Share = std::vector<std::vector<Task>>;
 
 /// A share whose rows are in the tables.
 struct Agenda {
-    std::vector<std::uint32_t> starts;                           // the first row of each phase, and the end of the last
+    std::vector<std::uint32_t> starts;                          // the first row of each phase, and the end of the last
     std::vector<std::pair<std::uint32_t, std::uint32_t>> held;  // row and phase, for the first teams
 
     Agenda only_phase(std::uint32_t phase) const;

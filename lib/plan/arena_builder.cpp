@@ -8,9 +8,10 @@ namespace nefsim::plan {
 
 void require_addressable(const char* what, std::uint64_t elements, std::uint64_t limit) {
     if (elements <= limit) return;
-    throw Error(Exit::no_resources, fmt::format("the model's {} need more than {} values, the most that a run can hold\n"
-                                                "make the model smaller, or lower --prealloc",
-                                                what, limit));
+    throw Error(Exit::no_resources,
+                fmt::format("the model's {} need more than {} values, the most that a run can hold\n"
+                            "make the model smaller, or lower --prealloc",
+                            what, limit));
 }
 
 std::uint32_t ArenaBuilder::reserve(std::size_t count, std::size_t alignment, Fill fill) {

@@ -48,11 +48,13 @@ struct Own {
     Effort operator()(const ir::SparseProduct& product) const {
         // Networks that are wired neuron by neuron fire more slowly than those that represent values.
         const double entries = real(product.weights->values.size()) * (notes.spike_height > 0 ? 0.02 : 1);
-        const double scan = notes.spike_height > 0 ? 10 * packs(product.input.size) : 8 * real(product.weights->row_starts.size());
+        const double scan =
+            notes.spike_height > 0 ? 10 * packs(product.input.size) : 8 * real(product.weights->row_starts.size());
         return {60 + 4 * singly(entries) + scan, 2 * entries, bytes(2 * entries)};
     }
     Effort operator()(const ir::Convolution& convolution) const {
-        const double products = real(convolution.kernel->size()) * convolution.output_size[0] * convolution.output_size[1];
+        const double products =
+            real(convolution.kernel->size()) * convolution.output_size[0] * convolution.output_size[1];
         return {60 + 4 * singly(products), 2 * products};
     }
     Effort operator()(const ir::Expression& /*expression*/) const {

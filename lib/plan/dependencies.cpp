@@ -1,14 +1,16 @@
 #include "plan/dependencies.hpp"
 
 #include <algorithm>
+#include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <boost/graph/strong_components.hpp>
 
 #include "ir/order.hpp"
-#include "support/components.hpp"
 
 namespace nefsim::plan {
 namespace {
 
-/// A signal that leaves a loop is kept for a whole block. A reader that takes little of a wide one is better run inside.
+/// A signal that leaves a loop is kept for a whole block. A reader that takes little of a wide one is better run
+/// inside.
 bool belongs_with_writer(const ir::Graph& graph, const ir::Operator& reader, const ir::Term& term) {
     const std::uint32_t size = graph.size_of(term.signal);
     if (size < 1024) return false;
@@ -19,7 +21,8 @@ bool belongs_with_writer(const ir::Graph& graph, const ir::Operator& reader, con
 
 }  // namespace
 
-Dependencies::Dependencies(const ir::Graph& graph) : sources(graph.operators.size()), step_order(ir::step_order(graph)) {
+Dependencies::Dependencies(const ir::Graph& graph)
+    : sources(graph.operators.size()), step_order(ir::step_order(graph)) {
     const std::vector<ir::OperatorId> writers = ir::writers(graph);
     std::vector<std::pair<ir::OperatorId, ir::OperatorId>> wide_reads;
     for (ir::OperatorId id = 0; id < sources.size(); ++id) {
@@ -49,12 +52,15 @@ Dependencies::Dependencies(const ir::Graph& graph) : sources(graph.operators.siz
 }
 
 void Dependencies::find_components(const std::vector<std::vector<Dependency>>& edges) {
-    std::vector<std::vector<std::uint32_t>> targets(edges.size());
+    std::vector<std::pair<std::size_t, std::size_t>> pairs;
     for (std::size_t id = 0; id < edges.size(); ++id) {
-        for (const Dependency& edge : edges[id]) targets[id].push_back(edge.source);
+        for (const Dependency& edge : edges[id]) pairs.emplace_back(id, edge.source);
     }
-    component_of = strong_components(targets);
-    components.assign(edges.empty() ? 0 : *std::ranges::max_element(component_of) + 1, {});
+    const boost::compressed_sparse_row_graph<> reads(boost::edges_are_sorted, pairs.begin(), pairs.end(), edges.size());
+    component_of.resize(edges.size());
+    // Tarjan's algorithm numbers a component after all that it reaches, which here are those that it reads.
+    const auto numbers = boost::make_iterator_property_map(component_of.begin(), get(boost::vertex_index, reads));
+    components.assign(boost::strong_components(reads, numbers), {});
     is_loop.assign(components.size(), false);
     for (ir::OperatorId id = 0; id < edges.size(); ++id) {
         components[component_of[id]].push_back(id);

@@ -33,14 +33,16 @@ Emitter::Emitter(const Work& work, const SignalLayout& layout, Plan& plan, Detai
     }
 }
 
-void Emitter::write_entry(std::byte* entries, std::size_t real_bytes, std::size_t index, std::uint32_t ref, double weight) {
+void Emitter::write_entry(std::byte* entries, std::size_t real_bytes, std::size_t index, std::uint32_t ref,
+                          double weight) {
     std::memcpy(entries + 2 * index * real_bytes, &ref, sizeof ref);
     Reals(entries, real_bytes).set(2 * index + 1, weight);
 }
 
 std::uint32_t Emitter::reserve_reals(ArenaBuilder& arena, std::size_t count, std::function<void(Reals)> fill) const {
-    return arena.reserve(count, machine.width,
-                         [fill = std::move(fill), size = machine.real_bytes](std::byte* data) { fill(Reals(data, size)); });
+    return arena.reserve(count, machine.width, [fill = std::move(fill), size = machine.real_bytes](std::byte* data) {
+        fill(Reals(data, size));
+    });
 }
 
 rows::Gather Emitter::gather(const ir::Input& input, bool with_runs) {

@@ -62,7 +62,8 @@ public:
 
     /// An Entry of kernels/common/gather.cl is a ref and a weight, each as wide as a real.
     std::uint32_t entry_words() const { return machine.real_bytes / 2; }
-    static void write_entry(std::byte* entries, std::size_t real_bytes, std::size_t index, std::uint32_t ref, double weight);
+    static void write_entry(std::byte* entries, std::size_t real_bytes, std::size_t index, std::uint32_t ref,
+                            double weight);
 
     /// Room for reals that `fill` writes later, starting at a whole pack.
     std::uint32_t reserve_reals(ArenaBuilder& arena, std::size_t count, std::function<void(Reals)> fill) const;

@@ -16,12 +16,17 @@ namespace {
 /// Longer steps gain little from a grid barrier, and stream memory faster with more warps than can be resident.
 constexpr double longest_resident_step = 80e-6;
 
-std::string counted(std::size_t count, const char* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string counted(std::size_t count, const char* noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 class RegionBuilder {
 public:
     RegionBuilder(Emitter& out, std::span<const Group> groups)
-        : out_(out), machine_(out.machine), groups_(groups), schedule_(out.work.schedule.regions[groups[0].place.region]) {
+        : out_(out),
+          machine_(out.machine),
+          groups_(groups),
+          schedule_(out.work.schedule.regions[groups[0].place.region]) {
         for (const Group& group : groups) {
             emit_group(out, group.operators);
             for (Task& task : out.tasks) task.row[0] = group.form;
@@ -31,17 +36,21 @@ public:
 
     Region build() {
         if (schedule_.driver == Driver::stages) {
-            return {fmt::format("{}, each for a whole block", counted(schedule_.phases, "stage")), false, group_launches()};
+            return {fmt::format("{}, each for a whole block", counted(schedule_.phases, "stage")), false,
+                    group_launches()};
         }
         const std::string phases = counted(schedule_.phases, "phase");
-        if (out_.plan.options.mode != Mode::fused) return {phases + " a step, a launch for each group", true, group_launches()};
+        if (out_.plan.options.mode != Mode::fused)
+            return {phases + " a step, a launch for each group", true, group_launches()};
         if (schedule_.driver == Driver::islands) {
-            return {fmt::format("{} of up to {}, each in one work-group", counted(schedule_.islands, "loop"), phases), false, {islands()}};
+            return {fmt::format("{} of up to {}, each in one work-group", counted(schedule_.islands, "loop"), phases),
+                    false,
+                    {islands()}};
         }
         const bool fits = machine_.device.has_ptx && schedule_.step_seconds < longest_resident_step;
         const bool resident = fits && out_.plan.options.allow_resident;
-        return {fmt::format("{} in lockstep, {}", phases, resident ? "with a grid barrier" : "launched step by step"), !resident,
-                fits ? on_whole_grid(resident) : phase_launches()};
+        return {fmt::format("{} in lockstep, {}", phases, resident ? "with a grid barrier" : "launched step by step"),
+                !resident, fits ? on_whole_grid(resident) : phase_launches()};
     }
 
 private:
@@ -51,9 +60,11 @@ private:
         Launch launch{.kernel = kernel.name, .name = std::move(name), .group_size = kernel.teams * machine_.lanes};
         // Only islands repeat their phases, so elsewhere a long chain need not search all groups for each.
         auto group = groups_.begin();
-        if (schedule_.islands == 1) group = std::ranges::lower_bound(groups_, first, {}, [](const Group& g) { return g.place.phase; });
+        if (schedule_.islands == 1)
+            group = std::ranges::lower_bound(groups_, first, {}, [](const Group& g) { return g.place.phase; });
         for (; group != groups_.end() && (schedule_.islands > 1 || group->place.phase < end); ++group) {
-            if (group->place.phase < first || group->place.phase >= end || form.value_or(group->form) != group->form) continue;
+            if (group->place.phase < first || group->place.phase >= end || form.value_or(group->form) != group->form)
+                continue;
             for (const ir::OperatorId id : group->operators) {
                 const Effort own = effort(out_.work, id);
                 launch.flops += own.flops;
@@ -85,7 +96,8 @@ private:
             const auto [phase, form] = key;
             const Kernel& kernel = stage_kernel(form);
             Launch launch = launch_for(kernel, out_.details.forms[form].name, phase, phase + 1, form);
-            launch.entry = out_.tables.add(std::vector{add_rows(out_, tasks), static_cast<std::uint32_t>(tasks.size())});
+            launch.entry =
+                out_.tables.add(std::vector{add_rows(out_, tasks), static_cast<std::uint32_t>(tasks.size())});
             launch.groups = divide_up(tasks.size(), kernel.teams);
             launch.tile_steps = out_.details.forms[form].tile_steps;
             launches.push_back(std::move(launch));
@@ -126,8 +138,10 @@ private:
         return agendas;
     }
 
-    Launch loop_launch(const Kernel& kernel, const std::vector<Agenda>& agendas, std::uint32_t first, std::uint32_t end) {
-        std::string name = end - first > 1 ? fmt::format("loop, phases {} to {}", first + 1, end) : fmt::format("loop, phase {}", end);
+    Launch loop_launch(const Kernel& kernel, const std::vector<Agenda>& agendas, std::uint32_t first,
+                       std::uint32_t end) {
+        std::string name =
+            end - first > 1 ? fmt::format("loop, phases {} to {}", first + 1, end) : fmt::format("loop, phase {}", end);
         Launch launch = launch_for(kernel, end - first == schedule_.phases ? "loop" : std::move(name), first, end);
         launch.entry = add_entry(out_, agendas, kernel);
         launch.groups = agendas.size();
@@ -221,6 +235,8 @@ private:
 
 }  // namespace
 
-void add_region(Emitter& out, std::span<const Group> groups) { out.plan.regions.push_back(RegionBuilder(out, groups).build()); }
+void add_region(Emitter& out, std::span<const Group> groups) {
+    out.plan.regions.push_back(RegionBuilder(out, groups).build());
+}
 
 }  // namespace nefsim::plan

@@ -68,7 +68,8 @@ void find_spike_inputs(Work& work) {
     std::vector<double> heights(work.graph.signals.size());
     for (const ir::Operator& op : work.graph.operators) {
         const auto* neurons = op.as<ir::Neurons>();
-        if (neurons != nullptr && neurons->activity != ir::no_signal) heights[neurons->activity] = neurons->spike_height;
+        if (neurons != nullptr && neurons->activity != ir::no_signal)
+            heights[neurons->activity] = neurons->spike_height;
     }
     for (const ir::OperatorId id : ir::step_order(work.graph)) {
         const ir::Operator& op = work.graph.operators[id];

@@ -54,7 +54,8 @@ std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& gro
 }
 
 void require_room(const DeviceLimits& device, const Emitter& out, std::uint64_t signal_bytes) {
-    const std::array sizes{out.constants.bytes(), out.tables.bytes(), out.state.bytes(), signal_bytes, out.probes.bytes()};
+    const std::array sizes{out.constants.bytes(), out.tables.bytes(), out.state.bytes(), signal_bytes,
+                           out.probes.bytes()};
     const auto refuse = [](const char* what, std::uint64_t needed, std::uint64_t limit) {
         if (limit == 0 || needed <= limit) return;
         throw Error(Exit::no_resources,
@@ -104,13 +105,17 @@ Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& optio
     const SignalLayout layout(work, layout_order(work, groups));
 
     Plan plan{.options = options, .step_seconds = work.schedule.step_seconds, .details = details};
-    const std::uint64_t wanted = options.block_steps != 0 ? options.block_steps : choose_block_steps(work, groups, layout);
-    plan.block_steps = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(std::min(wanted, options.steps), 1, 1 << 30));
-    plan.can_stop = std::ranges::any_of(work.graph.operators, [](const ir::Operator& op) { return op.as<ir::Stop>() != nullptr; });
+    const std::uint64_t wanted =
+        options.block_steps != 0 ? options.block_steps : choose_block_steps(work, groups, layout);
+    plan.block_steps =
+        static_cast<std::uint32_t>(std::clamp<std::uint64_t>(std::min(wanted, options.steps), 1, 1 << 30));
+    plan.can_stop =
+        std::ranges::any_of(work.graph.operators, [](const ir::Operator& op) { return op.as<ir::Stop>() != nullptr; });
 
     Emitter out(work, layout, plan, *details);
     for (auto first = groups.begin(), end = first; first != groups.end(); first = end) {
-        end = std::find_if(first, groups.end(), [&](const Group& group) { return group.place.region != first->place.region; });
+        end = std::find_if(first, groups.end(),
+                           [&](const Group& group) { return group.place.region != first->place.region; });
         add_region(out, {first, end});
     }
     finish_arenas(out);

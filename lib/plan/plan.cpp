@@ -27,7 +27,8 @@ void fill_sampling(const SamplingFeed& feed, std::uint64_t first_step, std::uint
             words[0] = rows - 1;
             part = sampling.part(step);
             if (feed.reduces) {
-                const double seen = kept_up_to(sampling, step) - kept_up_to(sampling, sampling.start + part * sampling.part_steps);
+                const double seen =
+                    kept_up_to(sampling, step) - kept_up_to(sampling, sampling.start + part * sampling.part_steps);
                 words[1] = std::bit_cast<std::uint32_t>(static_cast<float>(seen));
             }
         }
@@ -72,7 +73,8 @@ Fault Plan::fault(std::uint32_t word) const {
 }
 
 void Plan::fill_feed(std::uint64_t first_step, std::uint32_t steps, std::span<std::byte> feed) const {
-    for (const SamplingFeed& part : details->sampling_feeds) fill_sampling(part, first_step, steps, &feed[4ULL * part.offset]);
+    for (const SamplingFeed& part : details->sampling_feeds)
+        fill_sampling(part, first_step, steps, &feed[4ULL * part.offset]);
     for (const TimeFeed& part : details->time_feeds) fill_time_terms(part, details->dt, first_step, steps, feed.data());
 }
 
@@ -81,7 +83,8 @@ bool Plan::has_learned() const { return !details->learned.empty(); }
 std::vector<Plan::Learned> Plan::learned(std::span<const std::byte> state) const {
     std::vector<Learned> all;
     for (const LearnedMatrix& matrix : details->learned) {
-        all.push_back({matrix.path, real_bytes() == 4 ? read_matrix<float>(matrix, state) : read_matrix<double>(matrix, state)});
+        all.push_back(
+            {matrix.path, real_bytes() == 4 ? read_matrix<float>(matrix, state) : read_matrix<double>(matrix, state)});
     }
     return all;
 }

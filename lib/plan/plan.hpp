@@ -91,9 +91,10 @@ struct Plan {
     bool can_stop = false;          // the graph has a Stop
     bool has_resident = false;      // some launch has a grid barrier
 
-    /// `state` and `signals` together are all that changes from step to step. Copying `state` back to what it was at
-    /// the start of the latest block undoes that block.
+    /// `state` and `signals` together are all that changes from step to step. To undo the latest block, copy `state`
+    /// and the first `signal_bytes_to_undo` of `signals` back to what they were at its start.
     Arena constants, tables, state, signals;
+    std::uint64_t signal_bytes_to_undo = 0;
     std::uint64_t feed_bytes = 0;  // 0 if no kernel reads the feed; its buffer must still exist
     std::uint64_t probe_bytes = 0;
 

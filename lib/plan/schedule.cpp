@@ -27,7 +27,8 @@ public:
         for (std::size_t c = 0; c < graph_.components.size(); ++c) {
             std::uint32_t region = 0;
             for (const ir::OperatorId id : graph_.components[c]) {
-                for (const Dependency& edge : graph_.sources[id]) region = std::max(region, round_up(regions[edge.source], 2));
+                for (const Dependency& edge : graph_.sources[id])
+                    region = std::max(region, round_up(regions[edge.source], 2));
             }
             for (const ir::OperatorId id : graph_.components[c]) regions[id] = region + (graph_.is_loop[c] ? 1 : 0);
         }
@@ -110,7 +111,8 @@ private:
         std::vector<double> serial(depths);
         for (const ir::OperatorId id : members) {
             const std::uint32_t depth = places[id].phase;
-            shared[depth] += efforts_[id].cost / machine_.device_rate() + efforts_[id].bytes / machine_.bytes_per_second;
+            shared[depth] +=
+                efforts_[id].cost / machine_.device_rate() + efforts_[id].bytes / machine_.bytes_per_second;
             serial[depth] = std::max(serial[depth], serial_seconds(id));
         }
         double seconds = depths * machine_.launch_seconds / nominal_block_steps;

@@ -47,7 +47,8 @@ Tiling tile_matrix(const Work& work, ir::OperatorId id, const Array& weights, do
     }
     const std::uint32_t step = tiling.by_rows ? tiling.packs * machine.width : 16;
     const double most_parts = std::clamp(columns / std::max(step, 64U), 1U, 32U);
-    const double parts = std::clamp(std::ceil(wanted_tasks(work, id, share) / divide_up(rows, tiling.rows)), 1.0, most_parts);
+    const double parts =
+        std::clamp(std::ceil(wanted_tasks(work, id, share) / divide_up(rows, tiling.rows)), 1.0, most_parts);
     tiling.columns = round_up(divide_up(columns, static_cast<std::uint32_t>(parts)), step);
     return tiling;
 }
@@ -61,7 +62,8 @@ const Array* matrix_of(const ir::Operator& op) {
 void tile_matrices(Work& work) {
     std::vector<double> totals(work.schedule.regions.size());
     for (ir::OperatorId id = 0; id < work.operator_count(); ++id) {
-        if (matrix_of(work.graph.operators[id]) != nullptr) totals[work.schedule.places[id].region] += effort(work, id).cost;
+        if (matrix_of(work.graph.operators[id]) != nullptr)
+            totals[work.schedule.places[id].region] += effort(work, id).cost;
     }
     for (ir::OperatorId id = 0; id < work.operator_count(); ++id) {
         const Array* weights = matrix_of(work.graph.operators[id]);
@@ -121,7 +123,8 @@ private:
 };
 
 /// All readouts of an ensemble go to the first one's signal, tile after tile.
-void split_readouts(ir::Graph& graph, ir::Neurons& neurons, const Tiling& tiling, ir::MemberId member, PartialSums& sums) {
+void split_readouts(ir::Graph& graph, ir::Neurons& neurons, const Tiling& tiling, ir::MemberId member,
+                    PartialSums& sums) {
     if (neurons.readouts.empty()) return;
     const std::uint32_t rows = readout_rows(neurons);
     const std::uint32_t tiles = divide_up(neurons.count, tiling.rows);

@@ -14,7 +14,9 @@ using Ids = std::vector<ir::OperatorId>;
 
 constexpr std::uint32_t max_partial_sums = 32;
 
-const ir::Neurons& neurons_of(const Work& work, ir::OperatorId id) { return *work.graph.operators[id].as<ir::Neurons>(); }
+const ir::Neurons& neurons_of(const Work& work, ir::OperatorId id) {
+    return *work.graph.operators[id].as<ir::Neurons>();
+}
 
 double packs_of(const Work& work, ir::OperatorId id) {
     return static_cast<double>(work.machine.packs(neurons_of(work, id).count));
@@ -24,9 +26,12 @@ NeuronsClass covering(const Work& work, const Ids& members) {
     NeuronsClass all;
     for (const ir::OperatorId id : members) {
         const NeuronsClass one = needs_of(neurons_of(work, id));
-        all = {std::max(all.dimensions, one.dimensions), std::max(all.outputs, one.outputs),
-               all.gained || one.gained,                 all.current || one.current,
-               all.taps_activity || one.taps_activity,   all.taps_insides || one.taps_insides};
+        all = {std::max(all.dimensions, one.dimensions),
+               std::max(all.outputs, one.outputs),
+               all.gained || one.gained,
+               all.current || one.current,
+               all.taps_activity || one.taps_activity,
+               all.taps_insides || one.taps_insides};
     }
     return all;
 }
@@ -61,7 +66,8 @@ std::uint32_t cpu_tile(const Work& work, ir::OperatorId id, const NeuronsClass& 
     const ir::Neurons& neurons = neurons_of(work, id);
     double most = machine.width * region.cost / (4.0 * machine.groups() * pack_cost(kind));
     if (region.driver == Driver::islands) most = neurons.count;
-    if (region.driver == Driver::stages) most = std::min(most, 24576.0 / (packs_held(neurons, kind) * machine.real_bytes));
+    if (region.driver == Driver::stages)
+        most = std::min(most, 24576.0 / (packs_held(neurons, kind) * machine.real_bytes));
     return even_part(neurons.count, static_cast<std::uint32_t>(std::clamp(most, 256.0, 1e9)), machine.width);
 }
 
@@ -74,7 +80,8 @@ std::uint32_t gpu_packs(const Work& work, const Ids& members, const NeuronsClass
     const std::uint32_t most = std::clamp((lockstep ? 72 : 104) / registers, 1U, 8U);
     double own_cost = 0;
     for (const ir::OperatorId id : members) own_cost += pack_cost(kind) * packs_of(work, id);
-    const double groups = region.driver == Driver::islands ? std::min(region.islands, machine.groups()) : machine.groups();
+    const double groups =
+        region.driver == Driver::islands ? std::min(region.islands, machine.groups()) : machine.groups();
     const double at_full_speed = 8 * groups * std::clamp(1.5 * own_cost / region.cost, 0.25, 1.0);
 
     std::uint32_t best = 1;

@@ -1,5 +1,7 @@
 // The planner's working copy of a graph, with what it has decided so far.
 #pragma once
+#include <utility>
+
 #include "expr/lowered.hpp"
 #include "plan/machine.hpp"
 

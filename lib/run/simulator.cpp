@@ -86,7 +86,8 @@ public:
           reader_(model_.plan, model_.dt) {
         if (model_.needs_replays()) {
             saved_state_ = device::Buffer(context, loaded_.arenas.state.size());
-            queue_.copy(loaded_.arenas.state, saved_state_);
+            saved_signals_ = device::Buffer(context, model_.plan.signal_bytes_to_undo);
+            save_state();
         }
         queue_.finish();
         phases.end("upload");
@@ -153,9 +154,19 @@ private:
         return status;
     }
 
+    void save_state() {
+        queue_.copy(loaded_.arenas.state, saved_state_);
+        queue_.copy(loaded_.arenas.signals, saved_signals_);
+    }
+
+    void restore_state() {
+        queue_.copy(saved_state_, loaded_.arenas.state);
+        queue_.copy(saved_signals_, loaded_.arenas.signals);
+    }
+
     /// Runs the block, and undoes and repeats it with fewer steps until nothing in it calls for that.
     void run_until_it_holds(Slot& slot, Block block) {
-        if (model_.needs_replays()) queue_.copy(loaded_.arenas.state, saved_state_);
+        if (model_.needs_replays()) save_state();
         for (;;) {
             enqueue(slot, block);
             const BlockBuffer::Status status = await(slot);
@@ -165,7 +176,7 @@ private:
                 settle(slot, status);
                 return;
             }
-            queue_.copy(saved_state_, loaded_.arenas.state);
+            restore_state();
             if (status.word == plan::barrier_timed_out) give_up_grid_barriers();
         }
     }
@@ -234,7 +245,7 @@ private:
     Launcher launcher_;
     std::vector<KernelProfile> earlier_profile_;
     std::array<Slot, 2> slots_;
-    device::Buffer saved_state_;  // as it was before the latest block
+    device::Buffer saved_state_, saved_signals_;  // as they were before the latest block
     bool checks_each_block_;      // before the next is queued; otherwise the writer does, and the device never waits
     Pacer pacer_;
     SampleReader reader_;

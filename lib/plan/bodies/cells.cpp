@@ -29,7 +29,8 @@ struct Strip {
 };
 
 bool can_join(const Emitter& out, const Strip& strip, ir::OperatorId id, std::uint32_t output) {
-    if (strip.ids.empty() || output != strip.output + strip.input.size || out.work.notes[id].fixed_unit > 0) return false;
+    if (strip.ids.empty() || output != strip.output + strip.input.size || out.work.notes[id].fixed_unit > 0)
+        return false;
     const ir::Dynamics* own = dynamics_of(out.work.graph.operators[id]);
     if (own == nullptr || std::holds_alternative<ir::FirstOrder>(*own)) return true;
     return *own == *dynamics_of(out.work.graph.operators[strip.ids[0]]);
@@ -40,7 +41,8 @@ std::size_t share_dynamics(Emitter& out, const ir::Dynamics* dynamics, rows::Cel
     if (dynamics == nullptr) return 0;
     if (const auto* system = std::get_if<ir::StateSpace>(dynamics)) {
         std::vector<double> values{system->d};
-        for (const auto* part : {&system->c, &system->b, &system->a}) values.insert(values.end(), part->begin(), part->end());
+        for (const auto* part : {&system->c, &system->b, &system->a})
+            values.insert(values.end(), part->begin(), part->end());
         row.constants = out.constants.add_reals(values);
         return system->b.size();
     }
@@ -93,7 +95,8 @@ void emit_strip(Emitter& out, const Strip& strip) {
         row.output = strip.output + cuts[i];
         row.state = out.state.reserve(states * padded, machine.width);
         describe_values(out, strip, cuts[i], padded, row);
-        const double singles = (machine.is_cpu() ? 4.0 * row.count : 10.0) * (row.input.depth + (row.input.depth > 0 ? 1 : 0));
+        const double singles =
+            (machine.is_cpu() ? 4.0 * row.count : 10.0) * (row.input.depth + (row.input.depth > 0 ? 1 : 0));
         out.add_task(row, 60 + singles + static_cast<double>(machine.packs(row.count)) * (12 + 4 * row.input.runs));
     }
 }
@@ -114,7 +117,10 @@ Form cells_form(const Work& work, ir::OperatorId id) {
         steps = std::min(steps, system->b.size() <= 2 ? 8U : 1U);
     } else if (!std::holds_alternative<ir::FirstOrder>(*dynamics)) {
         const bool has_taps = std::holds_alternative<ir::MovingSum>(*dynamics);
-        form = {has_taps ? "moving sums" : "delays", {}, {"filters/history.cl", "operators/cells.cl"}, {{"HAS_TAPS", has_taps}}};
+        form = {has_taps ? "moving sums" : "delays",
+                {},
+                {"filters/history.cl", "operators/cells.cl"},
+                {{"HAS_TAPS", has_taps}}};
         steps = std::min(steps, 4U);
     }
     form.switches.insert(form.switches.end(),
@@ -124,7 +130,8 @@ Form cells_form(const Work& work, ir::OperatorId id) {
 
 void emit_cells(Emitter& out, OperatorIds ids) {
     std::vector<std::pair<std::uint32_t, ir::OperatorId>> by_output;
-    for (const ir::OperatorId id : ids) by_output.emplace_back(out.layout.ref(ir::outputs(out.work.graph.operators[id])[0]), id);
+    for (const ir::OperatorId id : ids)
+        by_output.emplace_back(out.layout.ref(ir::outputs(out.work.graph.operators[id])[0]), id);
     std::ranges::sort(by_output);
     Strip strip;
     for (const auto& [output, id] : by_output) {

@@ -55,7 +55,10 @@ Form elements_form(const Work& work, ir::OperatorId id) {
     if (op.as<ir::PeriodicTable>() != nullptr) form = {"signal tables", {}, {"operators/periodic_table.cl"}};
     if (op.as<ir::Piecewise>() != nullptr) form = {"piecewise signals", {}, {"operators/piecewise.cl"}};
     if (const auto* noise = op.as<ir::Noise>()) {
-        form = {"noise", {"operators/noise_element.cl"}, {"operators/noise.cl"}, {{"LAW", static_cast<unsigned>(noise->law)}}};
+        form = {"noise",
+                {"operators/noise_element.cl"},
+                {"operators/noise.cl"},
+                {{"LAW", static_cast<unsigned>(noise->law)}}};
     }
     form.templates.emplace_back("operators/elements.cl");
     form.tile_steps = stateless_tile_steps(work.machine);

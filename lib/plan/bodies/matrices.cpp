@@ -13,14 +13,16 @@ void add_rules(Form& form, const std::vector<ir::Rule>& rules) {
     std::uint64_t by_column = 0;
     for (const ir::Rule& rule : rules) {
         for (const ir::Operand& operand : rule.operands) {
-            if (count == 63) throw Error(Exit::bad_input, "the learning rules of one connection read more than 63 values");
+            if (count == 63)
+                throw Error(Exit::bad_input, "the learning rules of one connection read more than 63 values");
             if (operand.side == ir::Side::row) by_row |= 1ULL << count;
             if (operand.side == ir::Side::column) by_column |= 1ULL << count;
             ++count;
         }
     }
     form.templates.insert(form.templates.begin(), "operators/rule_operands.cl");
-    form.switches.insert(form.switches.end(), {{"OPERANDS", count}, {"ROW_OPERANDS", by_row}, {"COLUMN_OPERANDS", by_column}});
+    form.switches.insert(form.switches.end(),
+                         {{"OPERANDS", count}, {"ROW_OPERANDS", by_row}, {"COLUMN_OPERANDS", by_column}});
     form.rules = rules;
 }
 
@@ -28,7 +30,8 @@ void add_rules(Form& form, const std::vector<ir::Rule>& rules) {
 std::uint32_t add_parameters(Emitter& out, const std::vector<ir::Rule>& rules) {
     std::vector<double> values;
     for (const ir::Rule& rule : rules) {
-        for (const types::NamedValues& parameter : rule.change.parameters) values.push_back(parameter.values->values[0]);
+        for (const types::NamedValues& parameter : rule.change.parameters)
+            values.push_back(parameter.values->values[0]);
         for (const double constant : equation_constants(rule.change)) values.push_back(constant);
     }
     return out.constants.add_reals(values);
@@ -38,7 +41,9 @@ std::uint32_t add_operands(Emitter& out, const std::vector<ir::Rule>& rules, std
     std::vector<std::uint32_t> refs;
     for (const ir::Rule& rule : rules) {
         for (const ir::Operand& operand : rule.operands) {
-            const std::uint32_t first = operand.side == ir::Side::row ? row : operand.side == ir::Side::column ? column : 0;
+            const std::uint32_t first = operand.side == ir::Side::row      ? row
+                                        : operand.side == ir::Side::column ? column
+                                                                           : 0;
             refs.push_back(out.ref(operand.input) + first);
         }
     }
@@ -46,7 +51,8 @@ std::uint32_t add_operands(Emitter& out, const std::vector<ir::Rule>& rules, std
 }
 
 /// Tiles of the same columns follow one another, so that neighbours read the same part of the input.
-std::vector<MatrixTile> add_tiles(Emitter& out, ArenaBuilder& arena, const Array& weights, const Tiling& tiling, double scale) {
+std::vector<MatrixTile> add_tiles(Emitter& out, ArenaBuilder& arena, const Array& weights, const Tiling& tiling,
+                                  double scale) {
     const auto rows = static_cast<std::uint32_t>(weights.rows());
     const auto columns = static_cast<std::uint32_t>(weights.columns());
     std::vector<MatrixTile> tiles;
@@ -77,7 +83,8 @@ rows::MatrixRow row_of(const Emitter& out, ir::OperatorId id, const MatrixTile& 
             .columns = tile.columns,
             .weights = tile.offset,
             .input = out.ref(*ir::inputs(op)[0]) + tile.first_column,
-            .output = out.layout.ref(ir::outputs(op)[0], part * static_cast<std::uint32_t>(weights.rows()) + tile.first_row)};
+            .output =
+                out.layout.ref(ir::outputs(op)[0], part * static_cast<std::uint32_t>(weights.rows()) + tile.first_row)};
 }
 
 void emit_weight_change(Emitter& out, const ir::WeightChange& change) {
@@ -147,7 +154,8 @@ void emit_matrix(Emitter& out, ir::OperatorId id) {
     if (const auto* change = op.as<ir::WeightChange>()) {
         emit_weight_change(out, *change);
     } else if (const auto* fixed = op.as<ir::MatrixProduct>()) {
-        for (const MatrixTile& tile : add_tiles(out, out.constants, *fixed->weights, tiling, fixed->input.terms[0].weight)) {
+        for (const MatrixTile& tile :
+             add_tiles(out, out.constants, *fixed->weights, tiling, fixed->input.terms[0].weight)) {
             out.add_task(row_of(out, id, tile, *fixed->weights), share(tile, *fixed->weights));
         }
     } else {

@@ -12,7 +12,8 @@ bool reduces(const ir::Probe& probe) { return probe.reduction != ir::Reduction::
 /// Probes that sample alike share their part of the feed.
 std::uint32_t feed_of(Emitter& out, const ir::Probe& probe) {
     const ir::Sampling& sampling = probe.sampling;
-    if (!reduces(probe) && sampling.period <= 1 && sampling.start == 0 && sampling.end == UINT64_MAX) return rows::NOWHERE;
+    if (!reduces(probe) && sampling.period <= 1 && sampling.start == 0 && sampling.end == UINT64_MAX)
+        return rows::NOWHERE;
     for (const SamplingFeed& feed : out.details.sampling_feeds) {
         if (feed.sampling == sampling && feed.reduces == reduces(probe)) return feed.offset;
     }
@@ -26,7 +27,8 @@ std::uint32_t feed_of(Emitter& out, const ir::Probe& probe) {
 std::uint64_t probe_capacity(const ir::Probe& probe, std::uint32_t block_steps) {
     const std::uint64_t size = probe.input.size;
     // Enough for a few spikes of every neuron in one step, and for 60 Hz throughout. More costs a shorter block.
-    if (probe.event_height > 0) return std::min<std::uint64_t>(std::max(4 * size, size * block_steps / 16) + 16384, 1 << 27);
+    if (probe.event_height > 0)
+        return std::min<std::uint64_t>(std::max(4 * size, size * block_steps / 16) + 16384, 1 << 27);
     const ir::Sampling& sampling = probe.sampling;
     if (reduces(probe) && sampling.part_steps == 0) return 1;
     const double spacing = reduces(probe) ? static_cast<double>(sampling.part_steps) : std::max(sampling.period, 1.0);
@@ -49,7 +51,11 @@ Form probe_form(const Work& work, ir::OperatorId id) {
     return {"metrics",
             {},
             {"operators/metric.cl"},
-            {{"MEAN", own == mean}, {"SUM", own == sum}, {"MIN", own == min}, {"MAX", own == max}, {"RMS", own == rms},
+            {{"MEAN", own == mean},
+             {"SUM", own == sum},
+             {"MIN", own == min},
+             {"MAX", own == max},
+             {"RMS", own == rms},
              {"STEPS", work.machine.is_cpu() || !work.is_staged(id) ? 1 : 8}}};
 }
 
@@ -66,7 +72,8 @@ void emit_probe(Emitter& out, ir::OperatorId id) {
     const ir::Probe& probe = *op.as<ir::Probe>();
     const bool is_events = probe.event_height > 0;
     const std::uint64_t capacity = probe_capacity(probe, out.plan.block_steps);
-    const std::uint32_t start = out.probes.reserve(probe_bytes(probe, out.plan.block_steps, machine.real_bytes) / 4, 16);
+    const std::uint32_t start =
+        out.probes.reserve(probe_bytes(probe, out.plan.block_steps, machine.real_bytes) / 4, 16);
     out.plan.probes.push_back({probe, 4ULL * start, capacity});
     out.plan.probes.back().probe.input.terms = {};
 
@@ -85,7 +92,8 @@ void emit_probe(Emitter& out, ir::OperatorId id) {
         row.input = out.gather(slicer.slice(row.first, row.count));
         row.probes = is_events ? start : start + row.first * (machine.real_bytes / 4);
         if (reduces(probe)) row.state = out.state.reserve(2ULL * round_up(row.count, machine.width), machine.width);
-        out.add_task(row, 60 + 4.0 * row.input.depth * machine.vector + (is_events ? 30 : 8) * static_cast<double>(machine.packs(row.count)));
+        out.add_task(row, 60 + 4.0 * row.input.depth * machine.vector +
+                              (is_events ? 30 : 8) * static_cast<double>(machine.packs(row.count)));
     }
 }
 

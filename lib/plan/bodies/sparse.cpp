@@ -11,7 +11,9 @@ namespace {
 
 constexpr std::uint32_t atomic_packs = 4;
 
-std::uint32_t row_count(const ir::SparseMatrix& matrix) { return static_cast<std::uint32_t>(matrix.row_starts.size() - 1); }
+std::uint32_t row_count(const ir::SparseMatrix& matrix) {
+    return static_cast<std::uint32_t>(matrix.row_starts.size() - 1);
+}
 
 /// Stores rows [first, end) by columns, with rows counted from `first`, and sets where in `row`.
 void add_columns(Emitter& out, const ir::SparseProduct& product, std::uint32_t first, std::uint32_t end, double scale,
@@ -28,7 +30,8 @@ void add_columns(Emitter& out, const ir::SparseProduct& product, std::uint32_t f
         std::vector<std::uint32_t> next = starts;
         for (std::uint32_t r = first; r < end; ++r) {
             for (std::uint64_t i = matrix.row_starts[r]; i < matrix.row_starts[r + 1]; ++i) {
-                Emitter::write_entry(entries, real_bytes, next[matrix.columns[i]]++, r - first, scale * matrix.values[i]);
+                Emitter::write_entry(entries, real_bytes, next[matrix.columns[i]]++, r - first,
+                                     scale * matrix.values[i]);
             }
         }
     });
@@ -69,18 +72,21 @@ void emit_rows(Emitter& out, const ir::SparseProduct& product) {
     const std::size_t real_bytes = out.machine.real_bytes;
     const double scale = product.input.terms[0].weight;
     rows::SparseRow row{.input = out.ref(product.input)};
-    row.entries = out.tables.reserve(matrix.values.size() * out.entry_words(), out.entry_words(), [=, &matrix](std::byte* entries) {
-        for (std::size_t i = 0; i < matrix.values.size(); ++i) {
-            Emitter::write_entry(entries, real_bytes, i, matrix.columns[i], scale * matrix.values[i]);
-        }
-    });
-    const std::uint32_t starts = out.tables.add(std::vector<std::uint32_t>(matrix.row_starts.begin(), matrix.row_starts.end()));
+    row.entries = out.tables.reserve(
+        matrix.values.size() * out.entry_words(), out.entry_words(), [=, &matrix](std::byte* entries) {
+            for (std::size_t i = 0; i < matrix.values.size(); ++i) {
+                Emitter::write_entry(entries, real_bytes, i, matrix.columns[i], scale * matrix.values[i]);
+            }
+        });
+    const std::uint32_t starts =
+        out.tables.add(std::vector<std::uint32_t>(matrix.row_starts.begin(), matrix.row_starts.end()));
     const double row_cost = out.machine.is_cpu() ? 4 : 64;  // in entries
     const double task_cost = out.machine.is_cpu() ? 4096 : 512;
     for (std::uint32_t first = 0; first < row_count(matrix); first += row.rows) {
         double cost = 0;
         for (row.rows = 0; first + row.rows < row_count(matrix) && cost < task_cost; ++row.rows) {
-            cost += row_cost + static_cast<double>(matrix.row_starts[first + row.rows + 1] - matrix.row_starts[first + row.rows]);
+            cost += row_cost +
+                    static_cast<double>(matrix.row_starts[first + row.rows + 1] - matrix.row_starts[first + row.rows]);
         }
         row.starts = starts + first;
         row.output = out.layout.ref(product.output, first);
@@ -95,7 +101,8 @@ double fixed_point_unit(const ir::SparseProduct& product, double spike_height) {
     double largest = 0;
     for (std::uint32_t r = 0; r < row_count(matrix); ++r) {
         double sum = 0;
-        for (std::uint64_t i = matrix.row_starts[r]; i < matrix.row_starts[r + 1]; ++i) sum += std::abs(matrix.values[i]);
+        for (std::uint64_t i = matrix.row_starts[r]; i < matrix.row_starts[r + 1]; ++i)
+            sum += std::abs(matrix.values[i]);
         largest = std::max(largest, sum);
     }
     // The sums overflow only if a row's neurons average 2^16 spikes each in one step.
