@@ -15,6 +15,14 @@ struct Event::Handle {
 
 struct Queue::Handle {
     cl::CommandQueue queue;
+    Driver driver;
+
+    /// After the host writes part of a buffer, Oclgrind takes the rest for uninitialised until all of it is mapped.
+    void mend_checker(const Buffer& buffer) const {
+        if (driver != Driver::oclgrind) return;
+        const cl::Buffer& memory = buffer.handle().buffer;
+        queue.enqueueUnmapMemObject(memory, queue.enqueueMapBuffer(memory, CL_TRUE, CL_MAP_WRITE, 0, buffer.size()));
+    }
 };
 
 namespace {
@@ -126,7 +134,8 @@ double Event::seconds() const {
 }
 
 Queue::Queue(const Context& context, bool profiling)
-    : handle_(std::make_shared<Handle>(Handle{make_queue(context, profiling ? CL_QUEUE_PROFILING_ENABLE : 0)})) {}
+    : handle_(std::make_shared<Handle>(
+          Handle{make_queue(context, profiling ? CL_QUEUE_PROFILING_ENABLE : 0), context.device().driver})) {}
 
 void Queue::launch(const Kernel& kernel, Range range) { enqueue(handle_->queue, kernel, range, nullptr); }
 
@@ -141,6 +150,7 @@ void Queue::write(const Buffer& to, std::uint64_t offset, std::span<const std::b
     if (from.empty()) return;
     check(handle_->queue.enqueueWriteBuffer(to.handle().buffer, CL_FALSE, offset, from.size(), from.data()),
           "copying to the device");
+    handle_->mend_checker(to);
 }
 
 void Queue::read(const Buffer& from, std::uint64_t offset, std::span<std::byte> to) {
@@ -151,8 +161,8 @@ void Queue::read(const Buffer& from, std::uint64_t offset, std::span<std::byte> 
 
 void Queue::copy(const Buffer& from, const Buffer& to) {
     const std::size_t bytes = std::min(from.size(), to.size());
-    check(handle_->queue.enqueueCopyBuffer(from.handle().buffer, to.handle().buffer, 0, 0, bytes),
-          "copying a buffer");
+    check(handle_->queue.enqueueCopyBuffer(from.handle().buffer, to.handle().buffer, 0, 0, bytes), "copying a buffer");
+    handle_->mend_checker(to);
 }
 
 void Queue::fill(const Buffer& buffer, std::uint64_t offset, std::uint64_t bytes, std::uint8_t value) {
@@ -171,6 +181,7 @@ void Queue::fill(const Buffer& buffer, std::uint64_t offset, std::uint64_t bytes
         fill_with(cl_uint{value * 0x01010101U}, from, std::min(words_end, from + largest_fill));
     }
     fill_with(value, words_end, end);
+    handle_->mend_checker(buffer);
 }
 
 std::span<const std::byte> Queue::map(const Buffer& buffer, Event& mapped) {

@@ -35,8 +35,7 @@ bool PlannedModel::needs_replays() const {
 }
 
 std::uint64_t PlannedModel::device_bytes() const {
-    return plan.constants.bytes + plan.tables.bytes + plan.state.bytes * (needs_replays() ? 2 : 1) +
-           plan.signals.bytes + plan.feed_bytes + 2 * plan.probe_bytes;
+    return plan.device_bytes() + (needs_replays() ? plan.state.bytes + plan.signal_bytes_to_undo : 0);
 }
 
 PlannedModel plan_model(ir::Graph graph, const plan::DeviceLimits& limits, const plan::Options& options) {

@@ -246,7 +246,7 @@ private:
     std::vector<KernelProfile> earlier_profile_;
     std::array<Slot, 2> slots_;
     device::Buffer saved_state_, saved_signals_;  // as they were before the latest block
-    bool checks_each_block_;      // before the next is queued; otherwise the writer does, and the device never waits
+    bool checks_each_block_;  // before the next is queued; otherwise the writer does, and the device never waits
     Pacer pacer_;
     SampleReader reader_;
 
