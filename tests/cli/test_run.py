@@ -223,7 +223,7 @@ def test_progress_bar_on_a_terminal(nefsim):
     with nefsim.start("run", nefsim.write(CLOCK), *ENDLESS, stderr=terminal) as process:
         os.close(terminal)
         try:
-            assert b" of 1,000,000,000,000" in os.read(screen, 1000)
+            assert b" left  step " in os.read(screen, 1000)
         finally:
             process.terminate()
     os.close(screen)
