@@ -88,7 +88,7 @@ Keys contents() {
 Keys top_level() {
     return {
         part("$schema", "note", "Where an editor finds the schema."),
-        field("version", FieldKind::whole, "The version of the format. Default: 1.", at_least(1)),
+        field("version", FieldKind::whole, "The version of the format.", {1, 1, true, true}),
         field("dt", FieldKind::number, "The time step in seconds. Default: 0.001.", positive),
         field("duration", FieldKind::number, "The time to simulate, in seconds. Default: 1.", at_least(0)),
         seed("seed", "Seeds the build: neurons and random weights. Default: 0."),

@@ -72,7 +72,7 @@ private:
         auto found = network_->members.find(part);
         if (found == network_->members.end()) found = network_->members.find(std::string(trimmed(part)));
         if (found == network_->members.end()) {
-            if (network_->lacks_names) throw AlreadyReported{};
+            if (network_->lacks_names || !network_->missed.insert(part).second) throw AlreadyReported{};
             fail_unknown(part);
         }
         const Named& member = found->second;

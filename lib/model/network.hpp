@@ -21,7 +21,8 @@ struct Network {
     Seed seed = 0;
     std::size_t depth = 0;
     std::unordered_map<std::string, Named> members;
-    bool lacks_names = false;  // because of a problem, so that a reference to an unknown one is no news
+    std::set<std::string> missed;  // unknown names that have been reported
+    bool lacks_names = false;      // because of a problem, so that a reference to an unknown one is no news
 
     /// Throws Error if the name is taken.
     Named& add(const std::string& name, const Item& item);

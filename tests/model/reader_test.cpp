@@ -210,6 +210,7 @@ TEST_CASE("One mistake gives one message, whatever depends on it") {
         {"'types': {'T': {'kind': 'neuron', 'parameters': {'p': 'T'}, 'output': 'p'}},"
          "'ensembles': {'a': {'n_neurons': 5, 'dimensions': 1, 'neuron_type': 'T'}}",
          "uses itself"},
+        {"'nodes': {'u': {'output': 1}}, 'connections': [{'pre': 'u', 'post': 'a'}]", "has no \"a\""},
         {"'version': 2, 'novelty': 1", "newer nefsim"},
     }));
     check_one_problem(members + ", 'probes': {'p': {'target': 'a'}}", words);
