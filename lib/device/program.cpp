@@ -22,7 +22,10 @@ cl::Program compile(const Context& context, const std::string& source, const std
     cl::Program program(context.handle().context, source, false, &status);
     check(status, "creating a program");
     // Warnings about generated code are of no use to the user, and PoCL prints their number.
-    status = program.build({device}, (options + " -w").c_str());
+    std::string all_options = options + " -w";
+    // Inlining a function with restrict parameters leaves an intrinsic that Oclgrind does not know.
+    if (context.device().driver == Driver::oclgrind) all_options += " -Drestrict=";
+    status = program.build({device}, all_options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
         throw std::runtime_error(fmt::format("the generated OpenCL does not compile for {}\n{}", context.device().name,
                                              program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)));
