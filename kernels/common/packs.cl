@@ -20,18 +20,18 @@ DEVICE_FN void store_some(const Context* c, global scalar* to, real pack, int co
 }
 
 #if HAS_PTX
-#define team_sync() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#define team_sync() __asm__ __volatile__("bar.warp.sync 0xffffffff;" ::: "memory")
 
 DEVICE_FN uint word_of_lane(const Context* c, uint word, uint lane) {
     uint found;
-    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(found) : "r"(word), "r"(lane));
+    __asm__ __volatile__("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(found) : "r"(word), "r"(lane));
     return found;
 }
 
 // Bit i is set if value i is.
 DEVICE_FN uint bits_of(const Context* c, mask set) {
     uint bits;
-    asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+    __asm__ __volatile__("{ .reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
                  : "=r"(bits)
                  : "r"(set));
     return bits;
@@ -75,26 +75,33 @@ DEVICE_FN scalar pack_sum(const Context* c, real pack) {
     return pack;
 }
 
-// Writes the sums of the first `count` of `size` packs; `size` must be a constant. Two lanes each give up half of
-// their packs in an exchange, so 32 sums take 31 exchanges and not 160.
+// Lanes that are `gap` apart each keep one half of 2 * `kept` sums, and add their partner's. Both are constants.
+DEVICE_FN void halve_sums(const Context* c, real* sums, const uint kept, const uint gap) {
+    const bool upper = c->lane & gap;
+    UNROLLED for (uint i = 0; i < LANES / 2; ++i) {
+        if (i < kept) {
+            const real low = sums[i], high = sums[i + kept];
+            sums[i] = (upper ? high : low) + scalar_of_lane(c, upper ? low : high, c->lane ^ gap);
+        }
+    }
+    if (kept == 0) sums[0] += scalar_of_lane(c, sums[0], c->lane ^ gap);
+}
+
+// Writes the sums of the first `count` of `size` packs, a constant up to 64. By halving, 32 sums take 31 exchanges.
 DEVICE_FN void store_pack_sums(const Context* c, const real* packs, const uint size, global scalar* to, uint count) {
     const uint batch = size > 16 ? 32 : size > 8 ? 16 : size > 4 ? 8 : size > 2 ? 4 : size;
     UNROLLED for (uint first = 0; first < 64; first += LANES) {
-        if (first >= size) break;
-        real sums[LANES];
-        UNROLLED for (uint i = 0; i < LANES; ++i) sums[i] = first + i < size ? packs[first + i] : 0;
-        UNROLLED for (uint level = 1; level <= 5; ++level) {
-            const uint gap = LANES >> level, kept = batch >> level;
-            const bool upper = c->lane & gap;
-            UNROLLED for (uint i = 0; i < LANES / 2; ++i) {
-                if (i >= kept) break;
-                const real given = upper ? sums[i] : sums[i + kept];
-                sums[i] = (upper ? sums[i + kept] : sums[i]) + scalar_of_lane(c, given, c->lane ^ gap);
-            }
-            if (kept == 0) sums[0] += scalar_of_lane(c, sums[0], c->lane ^ gap);
+        if (first < size) {
+            real sums[LANES];
+            UNROLLED for (uint i = 0; i < LANES; ++i) sums[i] = first + i < size ? packs[first + i] : 0;
+            halve_sums(c, sums, batch / 2, 16);
+            halve_sums(c, sums, batch / 4, 8);
+            halve_sums(c, sums, batch / 8, 4);
+            halve_sums(c, sums, batch / 16, 2);
+            halve_sums(c, sums, batch / 32, 1);
+            const uint index = first + c->lane / (LANES / batch);
+            if (c->lane % (LANES / batch) == 0 && index < count) to[index] = sums[0];
         }
-        const uint index = first + c->lane / (LANES / batch);
-        if (c->lane % (LANES / batch) == 0 && index < count) to[index] = sums[0];
     }
 }
 

@@ -8,7 +8,7 @@ typedef struct {
 
 DEVICE_FN uint barrier_counter(const Context* c) {
     uint counter;
-    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(counter) : "l"(c->signals) : "memory");
+    __asm__ __volatile__("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(counter) : "l"(c->signals) : "memory");
     return counter;
 }
 
@@ -22,7 +22,7 @@ DEVICE_FN void wait_for_grid(const Context* c, GridBarrier* grid) {
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (get_local_id(0) == 0 && grid->patience > 0) {
         const uint arrival = get_group_id(0) == 0 ? 0x80000001u - (uint)get_num_groups(0) : 1;
-        asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(c->signals), "r"(arrival) : "memory");
+        __asm__ __volatile__("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(c->signals), "r"(arrival) : "memory");
         grid->patience = 1u << 21;  // about a second
         while (barrier_counter(c) >> 31 == grid->side && --grid->patience > 0) {
         }

@@ -109,6 +109,6 @@ std::string program_source(const plan::Plan& plan) {
 }
 
 // A filter that decays to nothing would otherwise make a CPU crawl through denormals.
-std::string build_options(const plan::Plan& /*plan*/) { return "-cl-std=CL1.2 -cl-denorms-are-zero -w"; }
+std::string build_options(const plan::Plan& /*plan*/) { return "-cl-std=CL1.2 -cl-denorms-are-zero"; }
 
 }  // namespace nefsim::codegen

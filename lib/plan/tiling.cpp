@@ -90,7 +90,7 @@ public:
         ir::Input sum{work_.graph.size_of(result), {}};
         for (std::uint32_t i = 0; i < count; ++i) sum.terms.push_back({parts, first + i * stride, 0, sum.size});
         // Readers add the parts up themselves, which saves a phase, unless many would repeat the work.
-        if (count == 1 || reads_[result] <= 4 * static_cast<std::uint64_t>(sum.size)) {
+        if (count == 1 || reads_[result] <= 16 * static_cast<std::uint64_t>(sum.size)) {
             sums_[result] = std::make_unique<ir::Definition>(std::move(sum));
         } else {
             shared_.push_back({ir::Sum{std::move(sum), result}, member});
