@@ -21,7 +21,7 @@ using model::End;
 /// decoded value goes through the post ensemble's encoders, for n + m operations instead of n * m.
 bool delivers_current(const Assembly& assembly, std::size_t index) {
     const Connection& connection = assembly.description.connections[index];
-    if (!connection.full_weights || !assembly.numbers.ensembles[connection.post.index].encoders) return false;
+    if (!connection.full_weights) return false;
     const ConnectionWiring& wiring = assembly.connections[index];
     return wiring.output_probed || wiring.weights_probed || learns_weights(connection) ||
            assembly.numbers.connections[index].solved_whole ||

@@ -23,7 +23,6 @@ void add_noise(Assembly& assembly, std::size_t index, ir::Input& target) {
 
 void finish_direct(Assembly& assembly, std::size_t index) {
     ir::Input& input = assembly.ensembles[index].vector;
-    add_all(input, assembly.ensembles[index].factored);
     add_noise(assembly, index, input);
     assembly.graph.add(ir::Sum{std::move(input), ensemble_output(assembly, index)}, assembly.ensemble_member(index));
 }

@@ -135,7 +135,7 @@ private:
     Input encoded(Input error) {
         const End& post = connection_.post;
         if (post.kind == End::Kind::neurons) return read_slice(times_encoders(std::move(error)), post.slice);
-        if (!connection_.full_weights || !assembly_.numbers.ensembles[post.index].encoders) return error;
+        if (!connection_.full_weights) return error;
         Input spread{assembly_.ensembles[post.index].vector.size, {}};
         add_to_slice(spread, post.slice, error);
         return assembly_.graph.whole(times_encoders(std::move(spread)));

@@ -116,8 +116,7 @@ private:
     void order_for_connection(std::size_t index, std::vector<Task>& tasks) {
         const model::Connection& connection = description_.connections[index];
         if (!decodes(description_, connection.pre)) return;
-        if (connection.full_weights && decodes(description_, connection.post) &&
-            numerics::solver_sees_final_targets(*connection.solver)) {
+        if (connection.full_weights && numerics::solver_sees_final_targets(*connection.solver)) {
             numbers_.connections[index].solved_whole = true;
         } else {
             place(order_of(index), tasks[connection.pre.index], connection.size_mid);
@@ -241,8 +240,8 @@ ArrayPtr connection_weights(const Description& description, const Numbers& numbe
     if (own.solved_whole) return own.decoders;
     require_room(connection.size_out, own.decoders->columns());
     ArrayPtr weights = transformed(own.transform, own.decoders);
-    const ArrayPtr encoders = connection.full_weights ? numbers.ensembles[connection.post.index].encoders : nullptr;
-    if (!encoders) return weights;
+    if (!connection.full_weights) return weights;
+    const ArrayPtr& encoders = numbers.ensembles[connection.post.index].encoders;
     require_room(encoders->rows(), weights->columns());
     return transformed(select_columns(encoders, connection.post.slice), weights);
 }

@@ -246,6 +246,13 @@ TEST_CASE("the transforms of CircularConvolution convolve") {
     CHECK_THAT(convolved("true"), near({4, 3.5, 5, 2.5}));
 }
 
+TEST_CASE("every output of a nucleus in the basal ganglia has decoders of one sign") {
+    const auto built = build(R"("networks": {"n": {"type": "BasalGanglia", "dimensions": 1}},
+                                "probes": {"p": {"target": "n.gpi.output"}})");
+    CHECK(built.decoders_solved == 6);
+    for (const auto& product : all<ir::MatrixProduct>(built)) CHECK(std::ranges::min(product.weights->values) >= 0);
+}
+
 TEST_CASE("the ensembles of a prebuilt network are seeded by name and take the defaults that it leaves open") {
     const model::Description description = read(R"("seed": 4,
         "defaults": {"ensemble": {"radius": 9, "n_eval_points": 77}},

@@ -16,9 +16,10 @@ Nucleus add_nucleus(Maker net, const char* name, const char* output, double thre
     Maker array = net.add_network(name);
     array.make_array(responding_upwards(std::move(settings), uniform(threshold, 1)),
                      options.count("n_neurons_per_ensemble"), options.count("dimensions"));
+    array.use_solver(types::make_object("NnlsL2nz"));
     const ProgramPtr excess =
         expr::compile("max(x - threshold, 0)", {{"x", {1}}}, expr::scope_of({{"threshold", times(threshold)}}));
-    return {array.port("input"), array.add_output(output, excess, types::make_object("NnlsL2nz"))};
+    return {array.port("input"), array.add_output(output, excess)};
 }
 
 void require_room_for_square(const Maker& net, std::size_t size) {

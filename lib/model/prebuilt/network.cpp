@@ -170,7 +170,7 @@ void Maker::make_array(const Ensemble& settings, std::size_t n_neurons, std::siz
     }
 }
 
-End Maker::add_output(const std::string& name, const ProgramPtr& function, const ObjectPtr& solver) {
+End Maker::add_output(const std::string& name, const ProgramPtr& function) {
     if (network_->ports.contains(name) || as_position(name)) {
         fail(fmt::format("outputs cannot add a port '{}'\nthe array already uses that name", name));
     }
@@ -180,7 +180,7 @@ End Maker::add_output(const std::string& name, const ProgramPtr& function, const
     const End output = add_port(name, ensembles.size() * size);
     for (std::size_t i = 0; i < ensembles.size(); ++i) {
         connect(ensemble_end(*description_, ensembles[i]), part_of(output, i * size, size),
-                {.function = function, .solver = solver});
+                {.function = function, .solver = network_->solver});
     }
     return output;
 }

@@ -15,6 +15,7 @@ struct Network final : Prebuilt {
     std::map<std::string, End> ports;
     std::map<std::string, std::unique_ptr<Network>> inner;
     std::vector<std::size_t> ensembles;  // named by their position here
+    ObjectPtr solver;                    // for all of an array's outputs; null for the default
     bool is_array = false;               // then `output`, `neuron_input` and `neuron_output` are made on first use
 
     std::optional<Part> find(const std::string& part, Description& description) override;
@@ -51,7 +52,8 @@ public:
     /// Makes this network an EnsembleArray: its ensembles, and the port `input`.
     void make_array(const Ensemble& settings, std::size_t n_neurons, std::size_t count, std::size_t dimensions = 1);
     /// A port of an array that joins what each ensemble decodes. A null `function` is the identity.
-    End add_output(const std::string& name, const ProgramPtr& function, const ObjectPtr& solver = nullptr);
+    End add_output(const std::string& name, const ProgramPtr& function);
+    void use_solver(ObjectPtr solver) { network_->solver = std::move(solver); }
 
     /// A port that the network has, or as an array can be given.
     End port(const std::string& name);
