@@ -19,6 +19,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Fused multiply-adds would change seeded draws and rate curves in the last bit.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+# The Python module is linked from the same objects as the program. Hidden symbols keep their calls direct.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)

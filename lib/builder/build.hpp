@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ struct Options {
     /// "connections/NAME" or "ensembles/NAME". Null means that there is no such matrix, which `build` reports.
     std::function<ArrayPtr(const std::string& path)> load_learned;
     std::string load_source;  // the file that `load_learned` reads, for messages
+
+    /// The nodes, by name, whose output the host computes instead. Inputs and outputs are left for `build` to fill in.
+    std::map<std::string, ir::HostCall> host_nodes;
 };
 
 /// An array for the result file's /build group.

@@ -8,7 +8,13 @@ namespace {
 
 using Kind = model::Node::Kind;
 
-bool is_source(const model::Node& node) {
+const ir::HostCall* host_call_of(const Assembly& assembly, const model::Node& node) {
+    const auto found = assembly.options.host_nodes.find(node.name);
+    return found != assembly.options.host_nodes.end() ? &found->second : nullptr;
+}
+
+bool is_source(const Assembly& assembly, const model::Node& node) {
+    if (host_call_of(assembly, node) != nullptr) return false;
     return node.kind == Kind::constant || node.kind == Kind::process ||
            (node.kind == Kind::expression && node.size_in == 0 && node.state.empty());
 }
@@ -59,7 +65,7 @@ void start_nodes(Assembly& assembly, const NodeCuts& cuts) {
         wiring.input.size = static_cast<std::uint32_t>(node.size_in);
         if (node.size_out == 0) continue;
         wiring.output =
-            is_source(node) ? add_source(assembly, node, member) : assembly.add_signal(node.size_out, member);
+            is_source(assembly, node) ? add_source(assembly, node, member) : assembly.add_signal(node.size_out, member);
         for (const auto& [name, initial] : node.state) {
             wiring.states.push_back(assembly.add_signal(initial->size(), member));
             assembly.graph.signals.back().initial = initial;
@@ -80,8 +86,10 @@ void finish_nodes(Assembly& assembly) {
         const model::Node& node = assembly.description.nodes[i];
         const ir::MemberId member = Assembly::node_member(i);
         NodeWiring& wiring = assembly.nodes[i];
-        if (node.size_out == 0 || is_source(node)) continue;
-        if (node.kind == Kind::expression) {
+        if (node.size_out == 0 || is_source(assembly, node)) continue;
+        if (const ir::HostCall* call = host_call_of(assembly, node)) {
+            graph.add(ir::HostCall{call->function, call->ahead, std::move(wiring.input), wiring.output}, member);
+        } else if (node.kind == Kind::expression) {
             graph.add(expression_of(graph, node, wiring), member);
         } else if (node.kind == Kind::synapse) {
             graph.add(ir::Filter{assembly.dynamics(*node.object, member), std::move(wiring.input), wiring.output},

@@ -55,7 +55,7 @@ const char* kind_name(const Operator& op) {
     static constexpr std::array<const char*, std::variant_size_v<Kind>> names{
         "Constant",     "Sum",           "Filter",    "MatrixProduct", "SparseProduct", "Convolution",
         "Expression",   "PeriodicTable", "Piecewise", "Noise",         "Neurons",       "LearnedProduct",
-        "WeightChange", "Probe",         "Stop"};
+        "WeightChange", "Probe",         "Stop",      "HostCall"};
     return names[op.kind.index()];
 }
 

@@ -211,7 +211,16 @@ struct Stop {
     Input input;
 };
 
+/// A function of t and the input that the host calls once in each step. It may have side effects, so it is never
+/// dropped, merged or folded.
+struct HostCall {
+    std::uint32_t function = 0;  // its place among those given to the simulator; also orders independent calls
+    bool ahead = false;          // a pure function of t alone, which may be called a block early
+    Input input;
+    SignalId output = no_signal;
+};
+
 using Kind = std::variant<Constant, Sum, Filter, MatrixProduct, SparseProduct, Convolution, Expression, PeriodicTable,
-                          Piecewise, Noise, Neurons, LearnedProduct, WeightChange, Probe, Stop>;
+                          Piecewise, Noise, Neurons, LearnedProduct, WeightChange, Probe, Stop, HostCall>;
 
 }  // namespace nefsim::ir

@@ -90,6 +90,8 @@ public:
 
     void operator()(const Expression& op) const { require(op.program != nullptr, "has no program"); }
 
+    void operator()(const HostCall& op) const { require(!op.ahead || op.input.size == 0, "runs ahead of its input"); }
+
     void operator()(const PeriodicTable& op) const {
         require(is_matrix(op.rows) && op.rows->rows() > 0, "has no rows");
         require_output(op.output, op.rows->columns());

@@ -65,6 +65,12 @@ const ArrayFile& InputFiles::array(const std::string& path, const std::string& d
     return arrays_[{path, dataset}] = std::move(file);
 }
 
+void InputFiles::provide(const std::string& path, ArrayPtr array) {
+    const std::scoped_lock lock(mutex_);
+    const Digest hash = Digest{}.add(*array);
+    arrays_[{path, ""}] = {{path, hash, ""}, std::move(array)};
+}
+
 bool InputFiles::is_table(const ArrayPtr& array) {
     const std::scoped_lock lock(mutex_);
     return tables_.contains(array.get());

@@ -33,6 +33,9 @@ public:
     /// From a .npy or CSV file, or the `dataset` of an HDF5 file.
     const ArrayFile& array(const std::string& path, const std::string& dataset);
 
+    /// From now on `array` gives this for `path`, without reading a file.
+    void provide(const std::string& path, ArrayPtr array);
+
     /// Whether this is the content of a CSV file, which cannot tell a vector from a matrix.
     bool is_table(const ArrayPtr& array);
 

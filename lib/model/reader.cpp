@@ -89,6 +89,10 @@ Document::Document(const std::string& path, std::string text) : contents_(std::m
     contents_->model = parse_model_file(path, std::move(text));
 }
 
+void Document::provide_array(const std::string& name, ArrayPtr array) {
+    contents_->files.provide(path_beside(contents_->model.input.name, name), std::move(array));
+}
+
 Description Document::read(const ReadOptions& options) const {
     Reading reading(options, contents_->files);
     reading.open_files.push_back(&contents_->model);

@@ -33,6 +33,9 @@ public:
     /// A model held in memory. `path` names it in messages, and files that it names are looked for beside it.
     Document(const std::string& path, std::string text);
 
+    /// Makes `array` stand for the file that the model calls `name`, which then need not exist.
+    void provide_array(const std::string& name, ArrayPtr array);
+
     /// Throws one Error with all the problems found.
     Description read(const ReadOptions& options = {}) const;
 

@@ -18,7 +18,8 @@ bool has_probes(const ir::Graph& graph) {
 
 bool is_root(const ir::Operator& op, bool probed) {
     if (const auto* learned = op.as<ir::LearnedProduct>()) return !learned->saved_as.empty();
-    return op.as<ir::Probe>() || op.as<ir::Stop>() || op.as<ir::Expression>() || (!probed && op.as<ir::Neurons>());
+    return op.as<ir::Probe>() || op.as<ir::Stop>() || op.as<ir::Expression>() || op.as<ir::HostCall>() ||
+           (!probed && op.as<ir::Neurons>());
 }
 
 /// The operators and signals that the roots depend on.
@@ -70,7 +71,7 @@ private:
 };
 
 void clear_unread_outputs(ir::Operator& op, const Liveness& liveness) {
-    if (op.as<ir::Expression>()) return;  // each result must still be checked
+    if (op.as<ir::Expression>() || op.as<ir::HostCall>()) return;  // each result must still be checked
     ir::for_each_output(op, [&](ir::SignalId& signal) {
         if (!liveness.is_read(signal)) signal = ir::no_signal;
     });

@@ -82,6 +82,18 @@ struct Fault {
     bool bad_index = false;  // otherwise a value that is not finite
 };
 
+/// Where the host finds the input of an `ir::HostCall`, and where it leaves the output. Offsets are in bytes.
+struct HostCall {
+    std::uint32_t function = 0;
+    std::uint32_t size_in = 0, size_out = 0;
+    bool ahead = false;      // the feed has a row for each step of the block; otherwise one, for the present step
+    std::size_t region = 0;  // unless `ahead`, the call is made before this region
+    std::uint64_t feed_offset = 0;
+    /// In step k the input lies in the signals at input_offset + (k - input_delay) % input_frames * input_stride.
+    std::uint64_t input_offset = 0, input_stride = 0;
+    std::uint32_t input_frames = 1, input_delay = 0;
+};
+
 struct Details;  // groups and tables, for the code generator
 
 struct Plan {
@@ -100,6 +112,8 @@ struct Plan {
 
     std::vector<Region> regions;
     std::vector<ProbeBuffer> probes;
+    /// In the order in which they are made. If one is not `ahead`, all regions take a step before any takes the next.
+    std::vector<HostCall> host_calls;
     std::shared_ptr<const Details> details;
 
     std::size_t real_bytes() const { return options.precision == Precision::float32 ? 4 : 8; }

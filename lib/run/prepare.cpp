@@ -64,8 +64,10 @@ model::Description read_requested(const ModelRequest& request) {
 PreparedModel prepare(const model::Description& description, const ModelRequest& request, const Cache& cache,
                       Phases& phases) {
     PreparedModel prepared;
-    prepared.built = builder::build(
-        description, {.cache = &cache, .no_learning = request.no_learning, .save_build = request.save_build});
+    prepared.built = builder::build(description, {.cache = &cache,
+                                                  .no_learning = request.no_learning,
+                                                  .save_build = request.save_build,
+                                                  .host_nodes = request.host_nodes});
     ir::Graph& graph = prepared.built.graph;
     warn(request, prepared.built.warnings);
     select_probes(graph, request);

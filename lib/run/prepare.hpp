@@ -22,6 +22,7 @@ struct ModelRequest {
     std::string load_from;  // a result whose learned matrices are the starting values
     bool no_learning = false;
     bool save_build = false;
+    std::map<std::string, ir::HostCall> host_nodes;  // as in `builder::Options`
 
     std::function<void(const Problem&)> warn;
 };
