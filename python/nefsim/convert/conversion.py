@@ -1,0 +1,49 @@
+"""What a Nengo network becomes: a model document, its arrays, and the parts that Python must compute."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Json = dict[str, Any]
+Step = Callable[..., Any]
+
+
+@dataclass
+class HostNode:
+    """A node whose output Python computes. Functions, processes, synapses and neuron types all take this form."""
+
+    name: str  # full and dotted
+    entry: Json  # in the document, where it has only "size_in" and "size_out"; either may be 0
+    owner: Any  # the Nengo object that it serves
+    reason: str  # why it cannot run on the device, such as "its function uses print"
+    # Called at every reset, with the run's random stream. Gives `step(t)`, or `step(t, x)` if `size_in` is above 0.
+    start: Callable[[np.random.RandomState], Step]
+    # It has no input and no side effects, so it may be evaluated ahead, up to the end of the present run.
+    ahead: bool = False
+
+    @property
+    def size_in(self) -> int:
+        return int(self.entry["size_in"])
+
+    @property
+    def size_out(self) -> int:
+        return int(self.entry["size_out"])
+
+
+@dataclass
+class Conversion:
+    document: Json  # plain data, ready for json.dumps
+    arrays: dict[str, Array] = field(default_factory=dict)  # by the name in {"file": name}; C order
+    hosts: list[HostNode] = field(default_factory=list)  # in the order of creation
+    names: dict[Any, str] = field(default_factory=dict)  # node, ensemble, connection or probe -> full name
+    seeds: dict[Any, int] = field(default_factory=dict)  # of those, and of networks
+    # Each says what has been rebound since a function that uses it was translated, or gives None.
+    guards: list[Callable[[], str | None]] = field(default_factory=list)
+
+    def stale(self) -> str | None:
+        """Why a translated function no longer means what Python's does, if so. Ask before each run."""
+        return next(filter(None, (guard() for guard in self.guards)), None)

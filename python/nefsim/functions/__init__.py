@@ -1,0 +1,5 @@
+"""Turns Python functions into expressions. Does not need Nengo."""
+
+from .marker import pure
+
+__all__ = ["pure"]
