@@ -43,6 +43,12 @@ DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local uint* exchange) {
     return c;
 }
 
+// As many of the next `steps` steps as this run takes: those of a batch end one by one.
+DEVICE_FN uint own_steps(const Context* c, global const uint* tables, uint steps) {
+    const uint run_steps = ((global const Header*)tables)->run_steps;
+    return run_steps == 0 ? steps : min(steps, sub_sat(tables[run_steps + get_global_id(1)], c->block_step));
+}
+
 DEVICE_FN void advance(Context* c, uint steps) {
     c->step += steps;
     c->block_step += steps;

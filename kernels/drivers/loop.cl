@@ -8,6 +8,8 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
     local uint exchange[LANES];
     if (steps == 0) return;
     Context c = make_context(PASS_ARGUMENTS, exchange);
+    steps = own_steps(&c, tables, steps);
+    if (steps == 0) return;
     global const uint* agenda = c.tables + c.tables[entry + get_group_id(0)];
     const uint phases = agenda[0];
     const uint team = TEAMS == 1 ? 0 : get_local_id(0) / LANES;

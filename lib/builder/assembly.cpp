@@ -103,7 +103,7 @@ const ir::Dynamics& Assembly::dynamics(const types::Object& synapse, ir::MemberI
 ir::SignalId Assembly::add_process(const types::Object& process, std::size_t size, model::Seed seed,
                                    ir::MemberId member) {
     try {
-        return numerics::add_process(graph, member, process, static_cast<std::uint32_t>(size), seed);
+        return numerics::add_process(graph, member, process, static_cast<std::uint32_t>(size), seed, options.memo);
     } catch (const Error& error) {
         throw blame(error, member);
     }

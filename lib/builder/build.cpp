@@ -12,7 +12,7 @@ namespace nefsim::builder {
 
 Built build(const model::Description& description, const Options& options) {
     const NodeCuts cuts = cut_cycles(description);
-    const Numbers numbers = make_numbers(description, options.cache);
+    const Numbers numbers = make_numbers(description, options);
 
     Assembly assembly(description, numbers, options);
     start_nodes(assembly, cuts);

@@ -44,6 +44,12 @@ Digest entry_key(const model::Ensemble& ensemble, const std::vector<Digest>& req
     return tuning_digest(ensemble).add(version()).add(revision).add_all(requests);
 }
 
+std::size_t entry_bytes(const SolvedEnsemble& solved) {
+    std::size_t bytes = 0;
+    for (const ArrayPtr* array : arrays_of(solved)) bytes += *array ? (*array)->size() * sizeof(double) : 0;
+    return bytes;
+}
+
 std::string pack_entry(const SolvedEnsemble& solved) {
     std::string bytes;
     for (const ArrayPtr* held : arrays_of(solved)) {

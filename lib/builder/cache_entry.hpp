@@ -16,4 +16,7 @@ std::string pack_entry(const SolvedEnsemble& solved);
 /// Nothing if the bytes are not an entry with that many decoders.
 std::optional<SolvedEnsemble> unpack_entry(std::string_view bytes, std::size_t decoders);
 
+/// The memory that its arrays take.
+std::size_t entry_bytes(const SolvedEnsemble& solved);
+
 }  // namespace nefsim::builder

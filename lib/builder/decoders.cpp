@@ -180,11 +180,11 @@ Digest DecoderRequest::digest() const {
 }
 
 SolvedEnsemble solve_ensemble(const model::Description& description, const model::Ensemble& ensemble,
-                              const std::vector<DecoderRequest>& requests) {
+                              const std::vector<DecoderRequest>& requests, bool only_check) {
     SampledEnsemble sampled = sample_ensemble(ensemble);
     SolvedEnsemble solved;
     solved.decoders.resize(requests.size());
-    Solving solving(ensemble, sampled);
+    Solving solving(ensemble, sampled, only_check);
     for (const std::size_t index : sharing_order(requests)) {
         const DecoderRequest& request = requests[index];
         try {

@@ -34,8 +34,9 @@ struct SolvedEnsemble {
 };
 
 /// Activities and their factorisation are shared among requests where possible. Throws Error.
+/// `only_check` samples the neurons and evaluates the functions, but gives decoders of 0.
 SolvedEnsemble solve_ensemble(const model::Description& description, const model::Ensemble& ensemble,
-                              const std::vector<DecoderRequest>& requests);
+                              const std::vector<DecoderRequest>& requests, bool only_check = false);
 
 /// The time and working memory that `solve_ensemble` takes. Throws Error if that is more memory than there is.
 Job estimate_solving(const model::Ensemble& ensemble, const std::vector<DecoderRequest>& requests);

@@ -12,6 +12,7 @@
 #include "builder/numerics/solvers.hpp"
 #include "builder/transforms.hpp"
 #include "support/cache.hpp"
+#include "support/memo.hpp"
 #include "types/registry.hpp"
 
 namespace nefsim::builder {
@@ -71,8 +72,8 @@ void merge_equal_orders(Task& task, const model::Ensemble& ensemble) {
 
 class Maker {
 public:
-    Maker(const Description& description, const Cache* cache)
-        : description_(description), cache_(cache && cache->enabled() ? cache : nullptr) {
+    Maker(const Description& description, const Options& options)
+        : description_(description), options_(options), cache_(options.cache && options.cache->enabled() && !options.only_check ? options.cache : nullptr) {
         numbers_.ensembles.resize(description.ensembles.size());
         numbers_.connections.resize(description.connections.size());
     }
@@ -155,7 +156,8 @@ private:
         std::vector<Job> jobs(tasks.size());
         for_each_index(tasks.size(), [&](std::size_t i) {
             Task& task = tasks[i];
-            look_up(task);
+            merge_equal_orders(task, description_.ensembles[task.ensemble]);
+            if (!options_.memo) look_up(task);
             if (!task.solved) jobs[i] = estimate_solving(description_.ensembles[task.ensemble], task.distinct);
             jobs[i].index = i;
         });
@@ -163,7 +165,7 @@ private:
             (task.solved ? numbers_.decoders_cached : numbers_.decoders_solved) += task.distinct.size();
         }
         std::erase_if(jobs, [&](const Job& job) { return tasks[job.index].solved.has_value(); });
-        run_jobs(std::move(jobs), [&](std::size_t i) { solve(tasks[i]); });
+        run_jobs(std::move(jobs), [&](std::size_t i) { options_.memo ? recall(tasks[i]) : solve(tasks[i]); });
         for (const Task& task : tasks) {
             for (const Order& order : task.orders) {
                 const Decoders& answer = task.solved->decoders[order.answer];
@@ -174,7 +176,6 @@ private:
     }
 
     void look_up(Task& task) const {
-        merge_equal_orders(task, description_.ensembles[task.ensemble]);
         if (!cache_) return;
         if (const auto bytes = cache_->get(Cache::Section::decoders, task.key)) {
             task.solved = unpack_entry(*bytes, task.distinct.size());
@@ -182,8 +183,17 @@ private:
     }
 
     void solve(Task& task) const {
-        task.solved = solve_ensemble(description_, description_.ensembles[task.ensemble], task.distinct);
+        task.solved = solve_ensemble(description_, description_.ensembles[task.ensemble], task.distinct, options_.only_check);
         if (cache_) cache_->put(Cache::Section::decoders, task.key, pack_entry(*task.solved));
+    }
+
+    void recall(Task& task) const {
+        const auto make = [&] {
+            look_up(task);
+            if (!task.solved) solve(task);
+            return task.solved.value();
+        };
+        task.solved = options_.memo->get<SolvedEnsemble>(Digest(task.key).add(options_.only_check), make, entry_bytes);
     }
 
     void keep_neurons(const Task& task) {
@@ -198,6 +208,7 @@ private:
     }
 
     const Description& description_;
+    const Options& options_;
     const Cache* cache_;
     Numbers numbers_;
 };
@@ -221,7 +232,7 @@ std::vector<const model::Probe*> all_probes(const Description& description) {
     return probes;
 }
 
-Numbers make_numbers(const Description& description, const Cache* cache) { return Maker(description, cache).make(); }
+Numbers make_numbers(const Description& description, const Options& options) { return Maker(description, options).make(); }
 
 ArrayPtr connection_weights(const Description& description, const Numbers& numbers, std::size_t index) {
     const model::Connection& connection = description.connections[index];

@@ -1,12 +1,9 @@
 // The first half of a build: everything that is drawn or solved for, before any operator exists.
 #pragma once
+#include "builder/build.hpp"
 #include "ir/operators.hpp"
 #include "model/description.hpp"
 #include "types/neurons.hpp"
-
-namespace nefsim {
-class Cache;
-}
 
 namespace nefsim::builder {
 
@@ -36,8 +33,8 @@ struct Numbers {
 /// The probes, and last that of `stop`.
 std::vector<const model::Probe*> all_probes(const model::Description& description);
 
-/// `cache` may be null. Throws one Error for all ensembles that fail.
-Numbers make_numbers(const model::Description& description, const Cache* cache);
+/// Throws one Error for all ensembles that fail.
+Numbers make_numbers(const model::Description& description, const Options& options);
 
 /// The weights of a connection as one array, with decoders, transform and (for full weights) encoders multiplied out.
 /// A sparse matrix is made dense. Null if there is neither a transform nor decoding.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "codegen/calls.hpp"
+#include "plan/bodies/bodies.hpp"
 #include "support/embedded.hpp"
 
 namespace nefsim::codegen {
@@ -106,6 +107,17 @@ std::string program_source(const plan::Plan& plan) {
     for (std::size_t i = 0; i < details.forms.size(); ++i) add_form(source, details.forms[i], i);
     for (const plan::Kernel& kernel : details.kernels) add_kernel(source, kernel, details);
     return source.text;
+}
+
+Digest program_digest(const plan::Plan& plan) {
+    const plan::Details& details = *plan.details;
+    Digest digest = Digest().add(series_terms(details).first).add(plan.real_bytes());
+    for (const plan::Form& form : details.forms) digest.add(plan::code_digest(form));
+    for (const plan::Kernel& kernel : details.kernels) {
+        digest.add(kernel.name).add(kernel.teams).add_all(kernel.forms).add(kernel.resident);
+        digest.add(kernel.held_form.value_or(UINT32_MAX));
+    }
+    return digest;
 }
 
 // A filter that decays to nothing would otherwise make a CPU crawl through denormals.

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "plan/plan.hpp"
+#include "support/hash.hpp"
 
 namespace nefsim::codegen {
 
@@ -10,5 +11,8 @@ std::string program_source(const plan::Plan& plan);
 
 /// The options to compile it with.
 std::string build_options(const plan::Plan& plan);
+
+/// Equal for plans that have the same source, and much quicker to find.
+Digest program_digest(const plan::Plan& plan);
 
 }  // namespace nefsim::codegen

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "plan/constant_pool.hpp"
 #include "plan/machine.hpp"
 
 namespace nefsim::plan {
@@ -14,7 +15,21 @@ void require_addressable(const char* what, std::uint64_t elements, std::uint64_t
                             what, limit));
 }
 
+std::uint32_t ArenaBuilder::add_to_pool(std::span<const std::byte> bytes, std::size_t alignment) {
+    const std::uint64_t offset = pool_->add(bytes, alignment * unit_bytes_) / unit_bytes_;
+    const std::uint64_t count = divide_up(bytes.size(), unit_bytes_);
+    size_ += count;
+    require_addressable(what_, offset + count);
+    return static_cast<std::uint32_t>(offset);
+}
+
 std::uint32_t ArenaBuilder::reserve(std::size_t count, std::size_t alignment, Fill fill) {
+    if (pool_ != nullptr) {
+        require_addressable(what_, count);
+        std::vector<std::byte> bytes(count * unit_bytes_);
+        if (fill) fill(bytes.data());
+        return add_to_pool(bytes, alignment);
+    }
     const std::uint64_t offset = round_up(size_, alignment);
     size_ = offset + count;
     require_addressable(what_, size_);
@@ -23,6 +38,7 @@ std::uint32_t ArenaBuilder::reserve(std::size_t count, std::size_t alignment, Fi
 }
 
 std::uint32_t ArenaBuilder::add_bytes(const void* data, std::size_t bytes, std::size_t alignment) {
+    if (pool_ != nullptr) return add_to_pool({static_cast<const std::byte*>(data), bytes}, alignment);
     const std::uint32_t offset = reserve(divide_up(bytes, unit_bytes_), alignment);
     if (bytes == 0) return offset;
     copies_.push_back({offset * unit_bytes_, small_.size(), bytes});
@@ -41,6 +57,7 @@ std::uint32_t ArenaBuilder::add_reals(std::span<const double> values, std::size_
 Arena ArenaBuilder::finish() const {
     Arena arena;
     arena.bytes = std::max<std::uint64_t>(bytes(), 64);
+    if (pool_ != nullptr) return arena;
     arena.head.resize(bytes());
     for (const Copy& copy : copies_) std::memcpy(&arena.head[copy.to], &small_[copy.from], copy.bytes);
 #pragma omp parallel for schedule(dynamic) if (bytes() > (1 << 22))

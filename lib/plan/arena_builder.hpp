@@ -31,7 +31,8 @@ class ArenaBuilder {
 public:
     using Fill = std::function<void(std::byte*)>;
 
-    ArenaBuilder(const char* what, std::size_t unit_bytes) : what_(what), unit_bytes_(unit_bytes) {}
+    /// With a `pool`, all contents go there at once, and the offsets are the pool's.
+    ArenaBuilder(const char* what, std::size_t unit_bytes, ConstantPool* pool = nullptr) : what_(what), unit_bytes_(unit_bytes), pool_(pool) {}
 
     /// Zeros, unless `fill` writes there.
     std::uint32_t reserve(std::size_t count, std::size_t alignment = 1, Fill fill = nullptr);
@@ -51,8 +52,11 @@ private:
     struct Copy {
         std::size_t to, from, bytes;
     };
+    std::uint32_t add_to_pool(std::span<const std::byte> bytes, std::size_t alignment);
+
     const char* what_;
     std::size_t unit_bytes_;
+    ConstantPool* pool_;
     std::uint64_t size_ = 0;
     std::vector<std::byte> small_;
     std::vector<Copy> copies_;

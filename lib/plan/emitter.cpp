@@ -18,7 +18,7 @@ Emitter::Emitter(const Work& work, const SignalLayout& layout, Plan& plan, Detai
       layout(layout),
       plan(plan),
       details(details),
-      constants("weights", machine.real_bytes),
+      constants("weights", machine.real_bytes, plan.options.pool),
       tables("connections", 4),
       state("states", machine.real_bytes),
       feed("samples", 4),

@@ -32,4 +32,19 @@ Machine::Machine(const DeviceLimits& limits, Precision precision)
     width = lanes * vector;
 }
 
+void Machine::share_among(std::uint64_t runs, double cost) {
+    if (runs <= 1) return;
+    // A large model keeps more of the device, since few such runs may fit in its memory.
+    constexpr double long_step_seconds = 100e-6;
+    constexpr double most_crowding = 16;
+    const double all = groups();
+    const double fair = all / static_cast<double>(runs);
+    device.compute_units =
+        static_cast<std::uint32_t>(std::clamp(std::max(fair, cost / group_rate / long_step_seconds), 1.0, all));
+    shares = all / groups();
+    if (groups() == 1) crowding = std::clamp(1 / fair, 1.0, most_crowding);
+    bytes_per_second /= shares;
+    grid_phase_seconds = launch_seconds;  // a batch has no grid barrier
+}
+
 }  // namespace nefsim::plan

@@ -8,6 +8,9 @@ namespace nefsim::plan {
 struct Machine {
     Machine(const DeviceLimits& device, Precision precision);
 
+    /// Leaves only one run's share of the device, when there are `runs` whose steps each have this `cost`.
+    void share_among(std::uint64_t runs, double cost);
+
     DeviceLimits device;
     std::uint32_t real_bytes;
     std::uint32_t lanes;      // work-items in a team
@@ -20,6 +23,9 @@ struct Machine {
     double launch_seconds;       // queued
     double local_phase_seconds;  // a phase that ends at a work-group's barrier
     double grid_phase_seconds;   // one that ends when all groups are done
+
+    double shares = 1;    // the whole device, in multiples of what `device` has left of it
+    double crowding = 1;  // runs that take turns on one share
 
     bool is_cpu() const { return lanes == 1; }
     std::uint32_t groups() const { return device.compute_units; }

@@ -16,6 +16,12 @@ namespace {
 
 constexpr double mebibyte = 1 << 20;
 
+double total_cost(const Work& work) {
+    double cost = 0;
+    for (ir::OperatorId id = 0; id < work.operator_count(); ++id) cost += effort(work, id).cost;
+    return cost;
+}
+
 std::vector<ir::OperatorId> layout_order(const Work& work, const std::vector<Group>& groups) {
     std::vector<ir::OperatorId> order;
     for (const Group& group : groups) order.insert(order.end(), group.operators.begin(), group.operators.end());
@@ -41,7 +47,7 @@ std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& gro
         }
     }
     const double overhead = (static_cast<double>(launches.size()) + 12) * machine.launch_seconds;
-    const double budget = std::max((machine.is_cpu() ? 16 : 128) * mebibyte, array_bytes / 3);
+    const double budget = std::max((machine.is_cpu() ? 16 : 128) * mebibyte / machine.shares / machine.crowding, array_bytes / 3);
     const auto bytes_for = [&](std::uint32_t frames) {
         std::uint64_t bytes = static_cast<std::uint64_t>(frames) * layout.ring_frame() * machine.real_bytes;
         for (const ir::Probe* probe : probes) bytes += 2 * probe_bytes(*probe, frames - 1, machine.real_bytes);
@@ -95,6 +101,7 @@ Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& optio
     }
     Work work{std::move(graph), Machine(device, options.precision)};
     prepare_operators(work);
+    if (options.runs > 1) work.machine.share_among(options.runs, total_cost(work));
     work.schedule = make_schedule(work, options.mode);
     cut_into_tiles(work);
     simplify_inputs(work);
@@ -109,6 +116,7 @@ Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& optio
         options.block_steps != 0 ? options.block_steps : choose_block_steps(work, groups, layout);
     plan.block_steps =
         static_cast<std::uint32_t>(std::clamp<std::uint64_t>(std::min(wanted, options.steps), 1, 1 << 30));
+    plan.runs_at_once = work.machine.shares * work.machine.crowding;
     plan.can_stop =
         std::ranges::any_of(work.graph.operators, [](const ir::Operator& op) { return op.as<ir::Stop>() != nullptr; });
 

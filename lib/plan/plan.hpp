@@ -19,12 +19,18 @@ enum class Mode {
     plain,  // one launch for each group and step: the check on the others
 };
 
+class ConstantPool;
+
 struct Options {
     Precision precision = Precision::float32;
     Mode mode = Mode::fused;
     std::uint64_t steps = 0;        // of the whole run; only bounds the block
     std::uint32_t block_steps = 0;  // 0: chosen from the model. Never changes a result
     bool allow_resident = true;     // false once a grid barrier has timed out; memory layout and bits stay the same
+
+    // For a run of a sweep
+    std::uint64_t runs = 1;        // of the whole sweep, so that every part of it is planned alike
+    ConstantPool* pool = nullptr;  // takes the constants instead of `Plan::constants`
 };
 
 /// The first contents of a buffer: `head`, then zeros up to `bytes`, which is never 0.
@@ -100,6 +106,7 @@ struct Plan {
     Options options;
     std::uint32_t block_steps = 1;  // the most steps in a block; any smaller number works too
     double step_seconds = 0;        // a rough estimate
+    double runs_at_once = 1;        // how many such runs keep the device busy
     bool can_stop = false;          // the graph has a Stop
     bool has_resident = false;      // some launch has a grid barrier
 

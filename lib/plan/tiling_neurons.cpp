@@ -82,7 +82,7 @@ std::uint32_t gpu_packs(const Work& work, const Ids& members, const NeuronsClass
     for (const ir::OperatorId id : members) own_cost += pack_cost(kind) * packs_of(work, id);
     const double groups =
         region.driver == Driver::islands ? std::min(region.islands, machine.groups()) : machine.groups();
-    const double at_full_speed = 8 * groups * std::clamp(1.5 * own_cost / region.cost, 0.25, 1.0);
+    const double at_full_speed = 8 * groups * std::clamp(1.5 * own_cost / region.cost, 0.25, 1.0) / machine.crowding;
 
     std::uint32_t best = 1;
     double best_time = INFINITY;

@@ -18,8 +18,8 @@ void set(device::Kernel& kernel, Argument argument, const Value& value) {
 
 }  // namespace
 
-Launcher::Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling)
-    : block_steps_(plan.block_steps), profiling_(profiling) {
+Launcher::Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling, std::uint32_t runs)
+    : block_steps_(plan.block_steps), profiling_(profiling), runs_(runs) {
     for (const plan::Region& region : plan.regions) {
         const std::size_t begin = entries_.size();
         for (const plan::Launch& launch : region.launches) {
@@ -83,14 +83,14 @@ void Launcher::enqueue_region(device::Queue& queue, const Region& region, Block 
         Entry& entry = entries_[i];
         set(entry.kernel, Argument::first_step, steps.first);
         set(entry.kernel, Argument::block_offset, block_offset);
-        const device::Range range{entry.launch.groups_for(steps.count), entry.launch.group_size};
+        const device::Range range{entry.launch.groups_for(steps.count), entry.launch.group_size, runs_};
         if (timings != nullptr) {
             timings->push_back({i, queue.launch_timed(entry.kernel, range)});
         } else {
             queue.launch(entry.kernel, range);
         }
         ++entry.launches;
-        entry.steps += steps.count;
+        entry.steps += std::uint64_t{steps.count} * runs_;
     }
 }
 

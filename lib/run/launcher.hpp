@@ -22,7 +22,7 @@ public:
         device::Event event;
     };
 
-    Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling);
+    Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling, std::uint32_t runs = 1);
 
     /// Launches every kernel with no steps to do, so that the driver compiles and loads it before the run.
     void warm_up(device::Queue& queue, const device::Device& device, const device::Buffer& probes);
@@ -54,6 +54,7 @@ private:
     std::vector<Region> regions_;
     std::uint32_t block_steps_;
     bool profiling_;
+    std::uint32_t runs_;  // of a batch
 };
 
 }  // namespace nefsim::run

@@ -93,10 +93,17 @@ ir::SignalId add_noise(const Adder& add, const Object& process, std::uint32_t se
     return add(ir::Filter{is_walk ? running_sum : discretize(*process.object("synapse"), dt), add.graph.whole(white)});
 }
 
+ArrayPtr signal_table(const Object& process, std::uint32_t size, double dt, std::uint32_t seed, Memo* memo) {
+    const auto make = [&] { return share(white_signal_table(process, size, dt, seed)); };
+    if (memo == nullptr) return make();
+    return memo->get<ArrayPtr>(Digest(process.digest).add(size).add(dt).add(seed), make,
+                               [](const ArrayPtr& table) { return table->size() * sizeof(double); });
+}
+
 }  // namespace
 
 ir::SignalId add_process(ir::Graph& graph, ir::MemberId member, const Object& process, std::uint32_t size,
-                         std::uint32_t default_seed) {
+                         std::uint32_t default_seed, Memo* memo) {
     if (const std::size_t own_size = types::process_size(process).value_or(size); own_size != size) {
         throw Error(process.where,
                     fmt::format("{} gives {}, but must give {}", process.name(), describe({own_size}), size));
@@ -105,7 +112,7 @@ ir::SignalId add_process(ir::Graph& graph, ir::MemberId member, const Object& pr
     const std::uint32_t seed =
         process.is_set("seed") ? static_cast<std::uint32_t>(process.count("seed")) : default_seed;
     if (process.is("WhiteSignal"))
-        return add(ir::PeriodicTable{share(white_signal_table(process, size, graph.dt, seed))});
+        return add(ir::PeriodicTable{signal_table(process, size, graph.dt, seed, memo)});
     if (process.is("Piecewise")) return add(piecewise_operator(process, graph.dt));
     if (process.is("PresentInput")) return add(presentation(process, size, graph.dt));
     return add_noise(add, process, seed);
