@@ -67,11 +67,19 @@ ArrayPtr targets_at(const ArrayPtr& points, const DecoderRequest& request) {
     return share(std::move(targets));
 }
 
+Array first_row(const Array& points) {
+    const std::span row(points.values.data(), points.columns());
+    return {{1, row.size()}, {row.begin(), row.end()}};
+}
+
 /// Keeps the last activities and the last factorisation, so it serves requests best that are sorted by those.
 class Solving {
 public:
-    Solving(const model::Ensemble& ensemble, SampledEnsemble& sampled)
-        : ensemble_(ensemble), sampled_(sampled), ensemble_points_(share(std::move(sampled.eval_points))) {}
+    Solving(const model::Ensemble& ensemble, SampledEnsemble& sampled, bool only_check)
+        : ensemble_(ensemble),
+          sampled_(sampled),
+          only_check_(only_check),
+          ensemble_points_(share(std::move(sampled.eval_points))) {}
 
     Decoders solve(const DecoderRequest& request) {
         RandomStream stream(request.seed);
@@ -108,7 +116,9 @@ private:
         if (activities_ && key == points_key_) return;
         decoding_.reset();
         activities_.reset();
-        Array activities = activities_at(*points, ensemble_, sampled_);
+        // The first point nearly always shows that some neuron fires.
+        Array activities = only_check_ ? activities_at(first_row(*points), ensemble_, sampled_) : Array{};
+        if (all_zero(activities)) activities = activities_at(*points, ensemble_, sampled_);
         if (all_zero(activities)) {
             throw Error(Exit::bad_input,
                         fmt::format("no neuron of the ensemble {} fires at any evaluation point\n"
@@ -124,7 +134,8 @@ private:
     Array decode(const types::Object& solver, const Array& targets, RandomStream& stream) {
         const bool shareable = !numerics::solver_draws(solver);
         // Learning usually starts from the function 0, which needs no factorisation.
-        if (shareable && all_zero(targets)) return Array::filled({targets.columns(), ensemble_.n_neurons});
+        if (only_check_ || (shareable && all_zero(targets)))
+            return Array::filled({targets.columns(), ensemble_.n_neurons});
         const Digest key = numerics::solver_digest(solver);
         if (!decoding_ || !shareable || key != solver_key_) {
             decoding_.reset();
@@ -136,6 +147,7 @@ private:
 
     const model::Ensemble& ensemble_;
     const SampledEnsemble& sampled_;
+    bool only_check_;
     ArrayPtr ensemble_points_;
     ArrayPtr points_;
     ArrayPtr activities_;
