@@ -57,16 +57,6 @@ void require_finite(const Array& targets, const Array& points) {
                                              points.columns() > most_shown ? ", ..." : ""));
 }
 
-ArrayPtr targets_at(const ArrayPtr& points, const DecoderRequest& request) {
-    if (request.connection && request.connection->targets) return request.connection->targets;
-    ArrayPtr sliced = select_columns(points, request.slice);
-    const expr::Program* function = function_of(request);
-    if (!function) return sliced;
-    Array targets = function->evaluate_rows(*sliced);
-    require_finite(targets, *sliced);
-    return share(std::move(targets));
-}
-
 Array first_row(const Array& points) {
     const std::span row(points.values.data(), points.columns());
     return {{1, row.size()}, {row.begin(), row.end()}};
@@ -189,6 +179,16 @@ Digest DecoderRequest::digest() const {
         digest.add(connection->size_out);
     }
     return post_encoders ? digest.add(*post_encoders) : digest;
+}
+
+ArrayPtr targets_at(const ArrayPtr& points, const DecoderRequest& request) {
+    if (request.connection && request.connection->targets) return request.connection->targets;
+    ArrayPtr sliced = select_columns(points, request.slice);
+    const expr::Program* function = function_of(request);
+    if (!function) return sliced;
+    Array targets = function->evaluate_rows(*sliced);
+    require_finite(targets, *sliced);
+    return share(std::move(targets));
 }
 
 SolvedEnsemble solve_ensemble(const model::Description& description, const model::Ensemble& ensemble,

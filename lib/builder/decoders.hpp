@@ -33,6 +33,9 @@ struct SolvedEnsemble {
     std::vector<Decoders> decoders;  // one for each request
 };
 
+/// The values to be decoded at each of `points`.
+ArrayPtr targets_at(const ArrayPtr& points, const DecoderRequest& request);
+
 /// Activities and their factorisation are shared among requests where possible. Throws Error.
 /// `only_check` samples the neurons and evaluates the functions, but gives decoders of 0.
 SolvedEnsemble solve_ensemble(const model::Description& description, const model::Ensemble& ensemble,

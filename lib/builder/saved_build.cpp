@@ -6,7 +6,19 @@
 namespace nefsim::builder {
 namespace {
 
-/// Draws the ensemble again, so that a build need not keep, nor the cache store, what only this option wants.
+Array index_pairs(const ir::SparseMatrix& sparse) {
+    Array pairs = Array::filled({sparse.columns.size(), 2});
+    for (std::size_t row = 0; row + 1 < sparse.row_starts.size(); ++row) {
+        for (std::size_t i = sparse.row_starts[row]; i < sparse.row_starts[row + 1]; ++i) {
+            pairs(i, 0) = static_cast<double>(row);
+            pairs(i, 1) = sparse.columns[i];
+        }
+    }
+    return pairs;
+}
+
+}  // namespace
+
 std::vector<SavedArray> saved_ensemble(const model::Ensemble& ensemble) {
     SampledEnsemble sampled = sample_ensemble(ensemble);
     const types::Tuning tuning = sampled.max_rates.empty()
@@ -21,18 +33,16 @@ std::vector<SavedArray> saved_ensemble(const model::Ensemble& ensemble) {
         saved("intercepts", Array::vector(tuning.intercepts)), saved("eval_points", std::move(sampled.eval_points))};
 }
 
-Array index_pairs(const ir::SparseMatrix& sparse) {
-    Array pairs = Array::filled({sparse.columns.size(), 2});
-    for (std::size_t row = 0; row + 1 < sparse.row_starts.size(); ++row) {
-        for (std::size_t i = sparse.row_starts[row]; i < sparse.row_starts[row + 1]; ++i) {
-            pairs(i, 0) = static_cast<double>(row);
-            pairs(i, 1) = sparse.columns[i];
-        }
-    }
-    return pairs;
+std::vector<SavedArray> saved_connection(const model::Description& description, const Numbers& numbers,
+                                         std::size_t index) {
+    const std::string& name = description.connections[index].name;
+    const auto& sparse = numbers.connections[index].sparse;
+    ArrayPtr weights = sparse ? share(Array::vector(sparse->values)) : connection_weights(description, numbers, index);
+    std::vector<SavedArray> saved;
+    if (weights) saved.push_back({{"connections", name, "weights"}, std::move(weights)});
+    if (sparse) saved.push_back({{"connections", name, "indices"}, share(index_pairs(*sparse))});
+    return saved;
 }
-
-}  // namespace
 
 std::vector<SavedArray> saved_build(const model::Description& description, const Numbers& numbers) {
     std::vector<std::vector<SavedArray>> ensembles(description.ensembles.size());
@@ -42,12 +52,9 @@ std::vector<SavedArray> saved_build(const model::Description& description, const
     std::vector<SavedArray> saved;
     for (const auto& arrays : ensembles) saved.insert(saved.end(), arrays.begin(), arrays.end());
     for (std::size_t i = 0; i < description.connections.size(); ++i) {
-        const model::Connection& connection = description.connections[i];
-        if (!connection.named) continue;
-        const auto& sparse = numbers.connections[i].sparse;
-        ArrayPtr weights = sparse ? share(Array::vector(sparse->values)) : connection_weights(description, numbers, i);
-        if (weights) saved.push_back({{"connections", connection.name, "weights"}, std::move(weights)});
-        if (sparse) saved.push_back({{"connections", connection.name, "indices"}, share(index_pairs(*sparse))});
+        if (!description.connections[i].named) continue;
+        const std::vector<SavedArray> arrays = saved_connection(description, numbers, i);
+        saved.insert(saved.end(), arrays.begin(), arrays.end());
     }
     return saved;
 }

@@ -8,4 +8,10 @@ namespace nefsim::builder {
 /// entries: `weights` and their `indices`.
 std::vector<SavedArray> saved_build(const model::Description& description, const Numbers& numbers);
 
+/// Draws the ensemble again, so that a build need not keep, nor the cache store, what is seldom wanted.
+std::vector<SavedArray> saved_ensemble(const model::Ensemble& ensemble);
+
+std::vector<SavedArray> saved_connection(const model::Description& description, const Numbers& numbers,
+                                         std::size_t index);
+
 }  // namespace nefsim::builder

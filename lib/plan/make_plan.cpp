@@ -6,6 +6,7 @@
 
 #include "plan/bodies/bodies.hpp"
 #include "plan/cost.hpp"
+#include "plan/host_calls.hpp"
 #include "plan/launches.hpp"
 #include "plan/legalize.hpp"
 #include "plan/schedule.hpp"
@@ -47,7 +48,8 @@ std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& gro
         }
     }
     const double overhead = (static_cast<double>(launches.size()) + 12) * machine.launch_seconds;
-    const double budget = std::max((machine.is_cpu() ? 16 : 128) * mebibyte / machine.shares / machine.crowding, array_bytes / 3);
+    const double budget =
+        std::max((machine.is_cpu() ? 16 : 128) * mebibyte / machine.shares / machine.crowding, array_bytes / 3);
     const auto bytes_for = [&](std::uint32_t frames) {
         std::uint64_t bytes = static_cast<std::uint64_t>(frames) * layout.ring_frame() * machine.real_bytes;
         for (const ir::Probe* probe : probes) bytes += 2 * probe_bytes(*probe, frames - 1, machine.real_bytes);
@@ -99,6 +101,7 @@ Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& optio
     if (options.precision == Precision::float64 && !device.has_float64) {
         throw Error(Exit::no_resources, "the device has no float64\nuse --precision float32, or another device");
     }
+    gather_host_inputs(graph);
     Work work{std::move(graph), Machine(device, options.precision)};
     prepare_operators(work);
     if (options.runs > 1) work.machine.share_among(options.runs, total_cost(work));
@@ -112,6 +115,8 @@ Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& optio
     const SignalLayout layout(work, layout_order(work, groups));
 
     Plan plan{.options = options, .step_seconds = work.schedule.step_seconds, .details = details};
+    // A grid barrier may time out, and calls of the host cannot be undone.
+    if (takes_turns_with_host(work.graph)) plan.options.allow_resident = false;
     const std::uint64_t wanted =
         options.block_steps != 0 ? options.block_steps : choose_block_steps(work, groups, layout);
     plan.block_steps =

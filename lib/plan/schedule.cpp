@@ -5,6 +5,7 @@
 
 #include "plan/cost.hpp"
 #include "plan/dependencies.hpp"
+#include "plan/host_calls.hpp"
 
 namespace nefsim::plan {
 namespace {
@@ -179,6 +180,9 @@ private:
 
 Schedule make_schedule(const Work& work, Mode mode) {
     const Scheduler scheduler(work);
+    if (takes_turns_with_host(work.graph)) {
+        return scheduler.schedule(regions_between_host_calls(work.graph), mode != Mode::plain);
+    }
     if (mode == Mode::plain) return scheduler.schedule(Division(work.operator_count(), 1), false);
 
     const Division in_turn = scheduler.loops_in_turn();

@@ -18,7 +18,8 @@ void set(device::Kernel& kernel, Argument argument, const Value& value) {
 
 }  // namespace
 
-Launcher::Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling, std::uint32_t runs)
+Launcher::Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling,
+                   std::uint32_t runs)
     : block_steps_(plan.block_steps), profiling_(profiling), runs_(runs) {
     for (const plan::Region& region : plan.regions) {
         const std::size_t begin = entries_.size();
@@ -60,21 +61,33 @@ void Launcher::warm_up(device::Queue& queue, const device::Device& device, const
 std::vector<Launcher::Timing> Launcher::enqueue(device::Queue& queue, Block block, const device::Buffer& probes) {
     std::vector<Timing> timings;
     for (const Region& region : regions_) {
-        for (std::size_t i = region.begin; i < region.end; ++i) {
-            set(entries_[i].kernel, Argument::probes, probes);
-            set(entries_[i].kernel, Argument::steps, region.each_step ? 1 : block.count);
-        }
+        aim_region(region, probes, region.each_step ? 1 : block.count);
         if (!region.each_step) {
             enqueue_region(queue, region, block, 0, profiling_ ? &timings : nullptr);
             continue;
         }
         for (std::uint32_t offset = 0; offset < block.count; ++offset) {
             const std::uint64_t step = block.first + offset;
-            const bool is_timed = profiling_ && step % timed_step_period == 1;
-            enqueue_region(queue, region, {step, 1}, offset, is_timed ? &timings : nullptr);
+            enqueue_region(queue, region, {step, 1}, offset, is_timed(step) ? &timings : nullptr);
         }
     }
     return timings;
+}
+
+void Launcher::enqueue_step(device::Queue& queue, std::size_t region, Block block, std::uint32_t block_offset,
+                            const device::Buffer& probes, std::vector<Timing>& timings) {
+    const std::uint64_t step = block.first + block_offset;
+    aim_region(regions_[region], probes, 1);
+    enqueue_region(queue, regions_[region], {step, 1}, block_offset, is_timed(step) ? &timings : nullptr);
+}
+
+bool Launcher::is_timed(std::uint64_t step) const { return profiling_ && step % timed_step_period == 1; }
+
+void Launcher::aim_region(const Region& region, const device::Buffer& probes, std::uint32_t steps) {
+    for (std::size_t i = region.begin; i < region.end; ++i) {
+        set(entries_[i].kernel, Argument::probes, probes);
+        set(entries_[i].kernel, Argument::steps, steps);
+    }
 }
 
 void Launcher::enqueue_region(device::Queue& queue, const Region& region, Block steps, std::uint32_t block_offset,

@@ -22,13 +22,18 @@ public:
         device::Event event;
     };
 
-    Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling, std::uint32_t runs = 1);
+    Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling,
+             std::uint32_t runs = 1);
 
     /// Launches every kernel with no steps to do, so that the driver compiles and loads it before the run.
     void warm_up(device::Queue& queue, const device::Device& device, const device::Buffer& probes);
 
     /// Never waits.
     std::vector<Timing> enqueue(device::Queue& queue, Block block, const device::Buffer& probes);
+
+    /// One step of one region, for a plan that takes turns with the host.
+    void enqueue_step(device::Queue& queue, std::size_t region, Block block, std::uint32_t block_offset,
+                      const device::Buffer& probes, std::vector<Timing>& timings);
 
     void record(const std::vector<Timing>& timings);
     /// One entry for each launch of the plan.
@@ -47,6 +52,8 @@ private:
         bool each_step = false;
     };
 
+    bool is_timed(std::uint64_t step) const;
+    void aim_region(const Region& region, const device::Buffer& probes, std::uint32_t steps);
     void enqueue_region(device::Queue& queue, const Region& region, Block steps, std::uint32_t block_offset,
                         std::vector<Timing>* timings);
 

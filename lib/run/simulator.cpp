@@ -79,12 +79,14 @@ public:
           queue_(context, options.profiling),
           loaded_(load_plan(context, queue_, model_.plan, options.cache, phases)),
           launcher_(model_.plan, loaded_.program, loaded_.arenas, options.profiling),
+          host_(context, model_.plan, options.host_functions),
           slots_{make_slot(), make_slot()},
           // Oclgrind runs commands only while some thread waits, and that must always be the same thread.
           checks_each_block_(model_.needs_replays() || context.device().driver == device::Driver::oclgrind),
           pacer_(model_.plan),
           reader_(model_.plan, model_.dt) {
         if (model_.needs_replays()) {
+            if (host_.takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
             saved_state_ = device::Buffer(context, loaded_.arenas.state.size());
             saved_signals_ = device::Buffer(context, model_.plan.signal_bytes_to_undo);
             save_state();
@@ -116,7 +118,7 @@ private:
         for (std::uint64_t next = step_ + 1, turn = 0; next <= end; ++turn) {
             Slot& slot = slots_[turn % slots_.size()];
             reclaim(slot);
-            if (stopped_ || failing_ || (keep_going && !keep_going())) break;
+            if (stopped_ || failing_ || host_.has_thrown() || (keep_going && !keep_going())) break;
             const Block block{next,
                               static_cast<std::uint32_t>(std::min<std::uint64_t>(pacer_.next_steps(), end - next + 1))};
             if (checks_each_block_) {
@@ -128,6 +130,7 @@ private:
             slot.delivered = writer_.submit([this, &slot, &sink] { deliver(slot, sink); });
         }
         for (Slot& slot : slots_) reclaim(slot);
+        host_.rethrow();
     }
 
     void reclaim(Slot& slot) {
@@ -141,10 +144,18 @@ private:
         slot.queued_at = pacer_.now();
         if (model_.plan.feed_bytes != 0) {
             model_.plan.fill_feed(block.first, block.count, slot.feed.bytes());
+            slot.block.count = host_.call_ahead(block, slot.feed.bytes());
             queue_.write(loaded_.arenas.feed, 0, slot.feed.bytes());
         }
         slot.probes.open(queue_);
-        slot.timings = launcher_.enqueue(queue_, block, slot.probes.on_device());
+        if (host_.takes_turns()) {
+            slot.block.count =
+                host_.take_turns(queue_, loaded_.arenas, slot.block, [&](std::size_t region, std::uint32_t offset) {
+                    launcher_.enqueue_step(queue_, region, block, offset, slot.probes.on_device(), slot.timings);
+                });
+        } else if (slot.block.count > 0) {
+            slot.timings = launcher_.enqueue(queue_, slot.block, slot.probes.on_device());
+        }
         slot.probes.close(queue_);
     }
 
@@ -243,6 +254,7 @@ private:
     device::Queue queue_;
     LoadedPlan loaded_;
     Launcher launcher_;
+    HostCalls host_;
     std::vector<KernelProfile> earlier_profile_;
     std::array<Slot, 2> slots_;
     device::Buffer saved_state_, saved_signals_;  // as they were before the latest block

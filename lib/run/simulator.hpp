@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "device/context.hpp"
+#include "run/host_calls.hpp"
 #include "run/planned_model.hpp"
 #include "run/profile.hpp"
 #include "run/sample_sink.hpp"
@@ -21,6 +22,7 @@ public:
     struct Options {
         const Cache* cache = nullptr;  // for the compiled program
         bool profiling = false;
+        std::vector<HostFunction> host_functions;  // by `ir::HostCall::function`
     };
 
     /// Compiles, uploads and warms up, and adds the time of each to `phases`.
@@ -30,7 +32,8 @@ public:
     Simulator& operator=(const Simulator&) = delete;
 
     /// Simulates `steps` more steps, or fewer if the model stops, if it fails, or if `keep_going`, which is asked
-    /// before each block, says no. When it returns, `sink` has all that is final. After a throw, do not call it again.
+    /// before each block, says no. When it returns, `sink` has all that is final. After a throw, do not call it again,
+    /// unless a host function threw: that only ends the call, after the steps before its own.
     void advance(std::uint64_t steps, SampleSink& sink, const std::function<bool()>& keep_going = {});
 
     /// Ends the run: gives `sink` the reductions over parts that are not complete.

@@ -1,8 +1,9 @@
-// Operators whose values are each computed alone: tables, noise and convolutions.
+// Operators whose values are each computed alone: tables, noise, convolutions and what the host has computed.
 #include <algorithm>
 
 #include "plan/bodies/bodies.hpp"
 #include "plan/cost.hpp"
+#include "plan/host_calls.hpp"
 
 namespace nefsim::plan {
 namespace {
@@ -24,6 +25,7 @@ std::vector<std::uint32_t> shape_words(const ir::Convolution& op) {
 }
 
 rows::ElementsRow shared_fields(Emitter& out, const ir::Operator& op) {
+    if (const auto* call = op.as<ir::HostCall>()) return add_host_call(out, *call);
     if (const auto* table = op.as<ir::PeriodicTable>()) {
         return {.constants = add_array(out, *table->rows), .length = static_cast<std::uint32_t>(table->rows->rows())};
     }
@@ -53,6 +55,7 @@ Form elements_form(const Work& work, ir::OperatorId id) {
     const ir::Operator& op = work.graph.operators[id];
     Form form{"convolutions", {"operators/convolution_element.cl"}, {"operators/convolution.cl"}};
     if (op.as<ir::PeriodicTable>() != nullptr) form = {"signal tables", {}, {"operators/periodic_table.cl"}};
+    if (op.as<ir::HostCall>() != nullptr) form = {"host functions", {}, {"operators/host_output.cl"}};
     if (op.as<ir::Piecewise>() != nullptr) form = {"piecewise signals", {}, {"operators/piecewise.cl"}};
     if (const auto* noise = op.as<ir::Noise>()) {
         form = {"noise",
