@@ -1,8 +1,6 @@
-"""Turns a Nengo network into a model document. Needs Nengo.
-
-`convert(network, dt, noise_seed=None)` gives a `Conversion`, or raises Nengo's BuildError.
-"""
+"""Turns a Nengo network into a model document. Needs Nengo."""
 
 from .conversion import Conversion, HostNode
+from .network import convert
 
-__all__ = ["Conversion", "HostNode"]
+__all__ = ["Conversion", "HostNode", "convert"]

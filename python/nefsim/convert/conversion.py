@@ -41,6 +41,11 @@ class Conversion:
     hosts: list[HostNode] = field(default_factory=list)  # in the order of creation
     names: dict[Any, str] = field(default_factory=dict)  # node, ensemble, connection or probe -> full name
     seeds: dict[Any, int] = field(default_factory=dict)  # of those, and of networks
+    # What was drawn or solved in Python, where the builder's own record would differ from Nengo's.
+    tunings: dict[Any, Any] = field(default_factory=dict)  # ensemble -> sampling.Tuning
+    eval_points: dict[Any, Array] = field(default_factory=dict)  # by connection, like the next two
+    solver_info: dict[Any, Any] = field(default_factory=dict)
+    weights: dict[Any, Array] = field(default_factory=dict)
     # Each says what has been rebound since a function that uses it was translated, or gives None.
     guards: list[Callable[[], str | None]] = field(default_factory=list)
 

@@ -1,0 +1,148 @@
+"""Converts ensembles."""
+
+from typing import Any
+
+import nengo
+import numpy as np
+
+from .context import Context, Place, refusal
+from .conversion import Array, Json, Step
+from .objects import Foreign, type_name
+from .sampling import draws_differently, tuning_fields
+
+# Nengo's own objects, which are also the model format's defaults. Leaving them out keeps a large document small.
+_DEFAULTS = {
+    "eval_points": nengo.dists.ScatteredHypersphere(),
+    "encoders": nengo.dists.ScatteredHypersphere(surface=True),
+    "max_rates": nengo.dists.Uniform(200, 400),
+    "intercepts": nengo.dists.Uniform(-1.0, 0.9),
+}
+_RELAY_TYPE = "Relay"
+
+
+def is_direct(thing: Any) -> bool:
+    return isinstance(thing, nengo.Ensemble) and isinstance(thing.neuron_type, nengo.Direct)
+
+
+def has_neurons(thing: Any) -> bool:
+    return isinstance(thing, nengo.Ensemble) and not isinstance(thing.neuron_type, nengo.Direct)
+
+
+def add_ensemble(context: Context, place: Place, ensemble: Any) -> None:
+    entry: Json = {"n_neurons": int(ensemble.n_neurons), "dimensions": int(ensemble.dimensions)}
+    context.conversion.names[ensemble] = place.add("ensembles", ensemble.label, "ensemble", entry)
+    entry["seed"] = context.conversion.seeds[ensemble]
+    if is_direct(ensemble):
+        entry["neuron_type"] = "Direct"
+    else:
+        _write_tuning(context, ensemble, entry)
+        try:
+            entry["neuron_type"] = _neuron_type(context, ensemble)
+        except Foreign:
+            _host_neurons(context, ensemble, entry)
+    if ensemble.noise is not None:
+        _write_noise(context, ensemble, entry)
+
+
+def _write_tuning(context: Context, ensemble: Any, entry: Json) -> None:
+    objects = context.objects
+    fields = {name: getattr(ensemble, name) for name in ("eval_points", "encoders", *tuning_fields(ensemble))}
+    # The fields share one random stream, so if one is drawn in Python then all are.
+    if not all(
+        objects.is_native(each) and not draws_differently(each, entry["dimensions"]) for each in fields.values()
+    ):
+        fields = context.tuning(ensemble).drawn
+    for name, values in fields.items():
+        written = objects.value(values)
+        if written != objects.value(_DEFAULTS.get(name)):
+            entry[name] = written
+    if ensemble.radius != 1:
+        entry["radius"] = float(ensemble.radius)
+    if not ensemble.normalize_encoders:
+        entry["normalize_encoders"] = False
+    if ensemble.n_eval_points is not None:
+        entry["n_eval_points"] = int(ensemble.n_eval_points)
+
+
+def _stages(neuron_type: Any) -> list[Any]:
+    """Each takes the output of the one before."""
+    is_wrapper = isinstance(neuron_type, nengo.neurons.RatesToSpikesNeuronType)
+    return [*(_stages(neuron_type.base_type) if is_wrapper else ()), neuron_type]
+
+
+def _first_state(neuron_type: Any, count: int, seed: int) -> dict[str, Any]:
+    state: dict[str, Any] = neuron_type.make_state(count, rng=np.random.RandomState(seed + 1), dtype=np.float64)
+    return state
+
+
+def _neuron_type(context: Context, ensemble: Any) -> Any:
+    try:
+        return context.objects.value(ensemble.neuron_type)
+    except Foreign:
+        if type_name(ensemble.neuron_type) is None:
+            raise
+    state = _first_state(ensemble.neuron_type, ensemble.n_neurons, context.conversion.seeds[ensemble])
+    drawn = {name: values for name, values in state.items() if isinstance(values, np.ndarray)}
+    return context.objects.typed(ensemble.neuron_type, initial_state=drawn)
+
+
+def _host_neurons(context: Context, ensemble: Any, entry: Json) -> None:
+    """The ensemble only forms the currents. Python turns them into activities, which a second ensemble relays."""
+    name, seed, dt = context.conversion.names[ensemble], context.conversion.seeds[ensemble], context.dt
+    count, stages = entry["n_neurons"], _stages(ensemble.neuron_type)
+    probed = [attr for attr in ensemble.neuron_type.probeable if attr != "output"]
+
+    def start(stream: np.random.RandomState) -> Step:
+        states = [_first_state(stage, count, seed) for stage in stages]
+        outputs = [np.zeros(count) for _ in stages]
+        shown = {"rate_out": outputs[0]} | {key: value for state in states for key, value in state.items()}
+
+        def step(t: float, current: Array) -> Array:
+            for stage, output, state in zip(stages, outputs, states, strict=True):
+                stage.step(dt, current, output, **state)
+                current = output
+            return np.concatenate([current, *(shown[attr] for attr in probed)])
+
+        return step
+
+    context.conversion.document["types"] = {_RELAY_TYPE: {"kind": "neuron", "output": "J", "rate": "1"}}
+    gain, bias = context.tuning(ensemble).gain_bias
+    for unused in ("max_rates", "intercepts"):
+        entry.pop(unused, None)
+    entry.update(neuron_type=_RELAY_TYPE, gain=context.objects.array(gain), bias=context.objects.array(bias))
+    node = {"size_in": count, "size_out": count * (1 + len(probed))}
+    host = context.add_node(f"{name} neurons", node)
+    reason = f"its neuron type, {type(ensemble.neuron_type).__name__}, is written in Python"
+    context.host(host, node, ensemble, reason, start)
+    relay = {key: entry[key] for key in ("n_neurons", "dimensions", "neuron_type")}
+    relay.update(gain=1, bias=0, n_eval_points=2)
+    context.activities[ensemble] = context.top.add("ensembles", f"{name} activities", "ensemble", relay)
+    context.link(f"{name}.neurons", host)
+    context.link(f"{host}[:{count}]", f"{context.activities[ensemble]}.neurons")
+    for position, attr in enumerate(probed, 1):
+        state = context.add_node(f"{name} {attr}", {"size_in": count})
+        context.link(f"{host}[{position * count}:{(position + 1) * count}]", state)
+        context.moved[ensemble.neurons, attr] = state, "output"
+
+
+def _write_noise(context: Context, ensemble: Any, entry: Json) -> None:
+    noise, name = ensemble.noise, context.conversion.names[ensemble]
+    if context.objects.is_native(noise) and not isinstance(noise, nengo.synapses.Synapse):
+        entry["noise"] = context.objects.value(noise)
+        return
+    node = {"size_in": 0, "size_out": entry["dimensions" if is_direct(ensemble) else "n_neurons"]}
+    source = context.add_node(f"{name} noise", node)
+    context.host_process(source, node, ensemble, "noise", noise)
+    if is_direct(ensemble):
+        context.link(source, name)
+        context.moved[ensemble, "input"] = "the input of a Direct ensemble cannot be told from noise made in Python"
+        return
+    context.link(source, f"{name}.neurons", transform=context.objects.array(inverse_gain(context, ensemble)))
+
+
+def inverse_gain(context: Context, ensemble: Any) -> Array:
+    """Undoes what happens to input into the neurons."""
+    gain = context.tuning(ensemble).gain_bias[0]
+    if not np.all(gain):
+        raise refusal(ensemble, "currents that are computed in Python cannot reach a neuron whose gain is 0")
+    return 1 / gain

@@ -1,0 +1,38 @@
+"""Converts nodes."""
+
+from typing import Any
+
+import nengo
+import numpy as np
+
+from ..functions import Signature
+from .context import Context, Place
+from .conversion import Json
+from .objects import Foreign
+
+
+def _fits(process: Any, node: Any) -> bool:
+    """Whether the model format lets this process be the node's output."""
+    if isinstance(process, nengo.synapses.Synapse):
+        return bool(node.size_in == node.size_out > 0)
+    return bool(node.size_in == 0 < node.size_out)
+
+
+def add_node(context: Context, place: Place, node: Any) -> None:
+    output = node.output
+    entry: Json = {"size_in": int(node.size_in), "size_out": int(node.size_out)}
+    is_process = isinstance(output, nengo.Process)
+    if entry["size_out"] == 0 and not (is_process or callable(output)):
+        return
+    name = context.conversion.names[node] = place.add("nodes", node.label, "node", entry)
+    if is_process:
+        try:
+            if not _fits(output, node):
+                raise Foreign(type(output).__name__)
+            entry["output"] = context.objects.typed(output)
+        except Foreign:
+            context.host_process(name, entry, node, "output", output)
+    elif callable(output):
+        context.translate(output, Signature(True, entry["size_in"], entry["size_out"]), name, entry, node)
+    elif output is not None:
+        entry["output"] = context.objects.array(np.ravel(output))

@@ -1,0 +1,22 @@
+"""The seeds that Nengo gives to the members of a network."""
+
+from typing import Any
+
+import numpy as np
+
+SEED_LIMIT = 2**31 - 1
+
+
+def assign_seeds(network: Any) -> dict[Any, int]:
+    seeds = {network: int(np.random.randint(SEED_LIMIT) if network.seed is None else network.seed)}
+    stream = np.random.RandomState(0)
+    waiting = [network]
+    while waiting:
+        inner = waiting.pop()
+        members = [*inner.connections, *inner.ensembles, *inner.networks, *inner.nodes, *inner.probes]
+        stream.seed(seeds[inner])
+        for member, drawn in zip(members, stream.randint(SEED_LIMIT, size=len(members)).tolist(), strict=True):
+            own = member.seed
+            seeds[member] = drawn if own is None else int(own)
+        waiting += inner.networks
+    return seeds

@@ -1,0 +1,107 @@
+"""What can be told about a function from its instructions, which exist even where its source does not."""
+
+import dis
+import functools
+import gc
+import sys
+from collections.abc import Iterator
+from types import CellType, CodeType, CoroutineType, FrameType, FunctionType, GeneratorType
+
+from .branches import Untranslatable
+
+_FORBIDDEN = {
+    "STORE_GLOBAL": "sets the global {}",
+    "DELETE_GLOBAL": "deletes the global {}",
+    "STORE_ATTR": "sets the attribute {}",
+    "DELETE_ATTR": "deletes the attribute {}",
+    "IMPORT_NAME": "imports {}",
+    "PUSH_EXC_INFO": "has a try or with statement",
+    "LOAD_BUILD_CLASS": "defines a class",
+    "MATCH_CLASS": "has a match statement",
+    "MATCH_MAPPING": "has a match statement",
+    "MATCH_SEQUENCE": "has a match statement",
+}
+# These have side effects even on a read-only copy, or reach what lies behind a stand-in.
+_FORBIDDEN_ATTRIBUTES = {"tofile", "dump", "setflags", "resize", "ctypes", "base", "flags", "gi_frame", "format"}
+_CELL_WRITES = ("STORE_DEREF", "DELETE_DEREF")
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+@functools.lru_cache(maxsize=4096)
+def _outer_writes(code: CodeType) -> frozenset[str]:
+    """The variables that this code, or a function inside it, assigns as `nonlocal`."""
+    return frozenset(
+        instruction.argval
+        for part in _nested(code)
+        if any(dis.opmap[name] in part.co_code[::2] for name in _CELL_WRITES)
+        for instruction in dis.get_instructions(part)
+        if instruction.opname in _CELL_WRITES and instruction.argval in part.co_freevars
+    )
+
+
+@functools.lru_cache(maxsize=4096)
+def globals_read(code: CodeType) -> frozenset[str]:
+    """Raises Untranslatable if the code has an instruction that could escape its stand-ins."""
+    for name in _outer_writes(code):
+        raise Untranslatable(f"sets the outer variable {name}")
+    names = set()
+    for part in _nested(code):
+        after_none = False
+        for instruction in dis.get_instructions(part):
+            operation, argument = instruction.opname, instruction.argval
+            if operation in _FORBIDDEN:
+                raise Untranslatable(_FORBIDDEN[operation].format(argument))
+            if operation in ("LOAD_ATTR", "LOAD_METHOD") and (argument[0] == "_" or argument in _FORBIDDEN_ATTRIBUTES):
+                raise Untranslatable(f"uses the attribute {argument}")
+            if operation == "IS_OP" and not after_none:
+                raise Untranslatable("compares with `is`")
+            if operation == "LOAD_GLOBAL":
+                names.add(argument)
+            after_none = operation == "LOAD_CONST" and argument is None
+    return frozenset(names)
+
+
+@functools.lru_cache(maxsize=256)
+def _writes_to_come(code: CodeType, offset: int) -> frozenset[str]:
+    """The variables shared with closures that a frame, now at `offset`, may yet assign."""
+    instructions = list(dis.get_instructions(code))
+    for instruction in reversed(instructions):  # a loop may lead back to earlier ones
+        if instruction.offset >= offset and instruction.opcode in dis.hasjrel:
+            offset = min(offset, instruction.argval)
+    own = {each.argval for each in instructions if each.offset >= offset and each.opname in _CELL_WRITES}
+    return _outer_writes(code) | own
+
+
+class Rebinding:
+    """Knows which variables of closures can still be assigned, by another closure or by the function that made them."""
+
+    def __init__(self) -> None:
+        self._cells: set[int] = set()
+        self._variables: set[tuple[CodeType, str]] = set()
+        for thing in gc.get_objects():
+            kind = type(thing)
+            if kind is FunctionType and thing.__closure__:
+                written = _outer_writes(thing.__code__)
+                cells = zip(thing.__code__.co_freevars, thing.__closure__, strict=True)
+                self._cells.update(id(cell) for name, cell in cells if name in written)
+            elif kind is GeneratorType or kind is CoroutineType:
+                self._add_frame(thing.gi_frame if kind is GeneratorType else thing.cr_frame)
+        for innermost in sys._current_frames().values():
+            frame: FrameType | None = innermost
+            while frame is not None:
+                self._add_frame(frame)
+                frame = frame.f_back
+
+    def _add_frame(self, frame: FrameType | None) -> None:
+        if frame is not None and frame.f_code.co_cellvars:
+            names = _writes_to_come(frame.f_code, frame.f_lasti)
+            self._variables.update((part, name) for name in names for part in _nested(frame.f_code))
+
+    def is_possible(self, code: CodeType, name: str, cell: CellType) -> bool:
+        return id(cell) in self._cells or (code, name) in self._variables

@@ -1,0 +1,241 @@
+"""The functions of Python, math and NumPy that a translated function may call, with their stand-ins."""
+
+import builtins
+import functools
+import math
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from . import terms
+from .branches import Untranslatable
+from .terms import Kind, Term
+from .values import Cast, Table, Value, is_traced, kind_of, logical, term_of
+
+Function = Callable[..., Any]
+Pairs = Iterator[tuple[Any, Any]]
+
+_SMOOTH = [
+    "sin",
+    "cos",
+    "tan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "exp",
+    "expm1",
+    "log",
+    "log1p",
+    "log2",
+    "log10",
+    "sqrt",
+    "hypot",
+]
+_INVERSE = ["sin", "cos", "tan", "tan2"]
+_LONGEST_ZEROS = 4096
+
+
+def _either(original: Function, traced: Function | None) -> tuple[Function, Function]:
+    """Plain numbers go to the original. Without `traced`, it takes nothing else."""
+
+    def stand_in(*arguments: Any, **keywords: Any) -> Any:
+        if not is_traced([*arguments, *keywords.values()]):
+            result = original(*arguments, **keywords)
+            return result.view(Table) if type(result) is np.ndarray else result
+        try:
+            result = traced(*arguments, **keywords) if traced else None
+        except TypeError:
+            result = None
+        if result is None:
+            raise Untranslatable(f"calls {original.__name__} in a way that expressions lack")
+        return Value(result) if isinstance(result, Term) else result
+
+    return original, stand_in
+
+
+def _array(thing: Any, dtype: Any = None) -> Value:
+    value = Value(replace(term_of(thing), python=False))
+    return value if dtype is None else value.astype(dtype)
+
+
+def _as_array(thing: Any, dtype: Any = None) -> Value:
+    is_one = isinstance(thing, Value) and thing.shape and (dtype is None or kind_of(dtype) == thing._term.kind)
+    return thing if is_one else _array(thing, dtype)
+
+
+def _numbers(things: tuple[Any, ...], count: int) -> list[Term]:
+    found = [term_of(thing) for thing in things]
+    if len(found) != count or all(term.kind == Kind.BOOL for term in found):  # NumPy would compute in float16
+        raise TypeError
+    return found
+
+
+def _arity(name: str) -> int:
+    return 2 if name in ("hypot", "atan2", "min", "max") else 1
+
+
+def _ufunc(name: str, keeps_kind: bool = False) -> Function:
+    def apply(*things: Any) -> Term:
+        found = _numbers(things, _arity(name))
+        return terms.call(name, found, max(term.kind for term in found) if keeps_kind else Kind.FLOAT)
+
+    return apply
+
+
+def _scalar(thing: Any) -> Term:
+    term = term_of(thing)
+    if term.size != 1:
+        raise TypeError
+    return terms.cast(terms.reshaped(term, ()), Kind.FLOAT)
+
+
+def _of_scalars(name: str, kind: Kind = Kind.FLOAT) -> Function:
+    def apply(*things: Any) -> Term | None:
+        found = [_scalar(thing) for thing in things]
+        return terms.call(name, found, kind, python=True, reach=2.0**32) if len(found) == _arity(name) else None
+
+    return apply
+
+
+def _extreme(symbol: str) -> Function:
+    """Python's min or max, which keeps the earlier value unless a later one beats it."""
+
+    def apply(*things: Any) -> Term | None:
+        found = [term_of(thing) for thing in (things[0] if len(things) == 1 else things)]
+        if any(term.size != 1 for term in found) or len({term.kind == Kind.BOOL for term in found}) > 1:
+            return None
+        if len(found) > 2:  # the exact form doubles in length with every value; this one differs only for a NaN
+            return terms.call("min" if symbol == "<" else "max", found, max(term.kind for term in found))
+        return functools.reduce(lambda best, new: terms.choice(terms.compared(new, symbol, best), new, best), found)
+
+    return apply
+
+
+def _filled(original: Function, like: bool = False) -> tuple[Function, Function]:
+    """The array is traced from the start, since the function may store traced values in it."""
+
+    def stand_in(first: Any, dtype: Any = None) -> Any:
+        if like:
+            first, dtype = term_of(first).shape, dtype or (bool, int, float)[term_of(first).kind]
+        array = original(first, dtype)
+        return Value(terms.constant(array)) if 0 < array.size <= _LONGEST_ZEROS else array.view(Table)
+
+    return getattr(np, original.__name__ + "_like") if like else original, stand_in
+
+
+def _joined(things: Any) -> Term | None:
+    found = [term_of(thing) for thing in things]
+    return terms.joined(found) if all(len(term.shape) < 2 for term in found) else None
+
+
+def _rearranged(original: Function) -> Function:
+    def apply(thing: Any, *arguments: Any, **keywords: Any) -> Value:
+        value = _as_array(thing)
+        return value._view(np.asarray(original(terms.positions_of(value._term), *arguments, **keywords)))
+
+    return apply
+
+
+def _outer(left: Any, right: Any) -> Term:
+    column, row = term_of(left), term_of(right)
+    return terms.arithmetic(terms.reshaped(column, (column.size, 1)), "*", terms.flat(row))
+
+
+def _method(name: str) -> Function:
+    return lambda thing, *arguments, **keywords: getattr(_array(thing), name)(*arguments, **keywords)
+
+
+def _on_arrays(function: Function, count: int) -> Function:
+    return lambda *things: function(*map(_array, things)) if len(things) == count else None
+
+
+def _logical(symbol: str) -> Function:
+    return _on_arrays(lambda a, b: logical(terms.truth(a._term), symbol, terms.truth(b._term)), 2)
+
+
+def _python() -> Pairs:
+    # These only iterate, or use operators, so they work on stand-ins as they are.
+    for name in ("abs", "all", "any", "enumerate", "len", "list", "map", "pow", "range", "reversed", "round", "sum"):
+        yield getattr(builtins, name), getattr(builtins, name)
+    for same in (tuple, zip, slice):
+        yield same, same
+    for original, kind in ((bool, Kind.BOOL), (int, Kind.INT), (float, Kind.FLOAT)):
+        yield original, Cast(original, kind)
+    for extreme, symbol in ((min, "<"), (max, ">")):
+        either = _either(extreme, _extreme(symbol))[1]
+        yield extreme, lambda *things, either=either: either(*(things if len(things) > 1 else [list(things[0])]))
+    yield _either(divmod, lambda a, b: (a // b, a % b))
+
+
+def _math() -> Pairs:
+    for name in [*_SMOOTH, *("a" + name for name in _INVERSE)]:
+        yield _either(getattr(math, name), _of_scalars(name))
+    yield _either(math.fabs, _of_scalars("abs"))
+    yield _either(math.floor, _of_scalars("floor", Kind.INT))
+    yield _either(math.ceil, _of_scalars("ceil", Kind.INT))
+    yield _either(math.trunc, lambda a: terms.cast(_scalar(a), Kind.INT))
+    yield _either(math.pow, lambda a, b: terms.arithmetic(_scalar(a), "**", _scalar(b)))
+    yield _either(math.radians, lambda a: Value(_scalar(a)) * (math.pi / 180))
+    yield _either(math.degrees, lambda a: Value(_scalar(a)) * (180 / math.pi))
+
+
+def _numpy_elementwise() -> Pairs:
+    for name in _SMOOTH:
+        yield _either(getattr(np, name), _ufunc(name))
+    for name in _INVERSE:
+        yield _either(getattr(np, "arc" + name), _ufunc("a" + name))
+    for name in ("abs", "sign", "floor", "ceil", "round"):
+        yield _either(getattr(np, name), _ufunc(name, keeps_kind=True))
+    for name in ("min", "max"):
+        yield _either(getattr(np, name + "imum"), _ufunc(name, keeps_kind=True))
+    yield _either(np.fabs, _ufunc("abs"))
+    yield _either(np.rint, _ufunc("round"))
+    binary = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv", "floor_divide": "floordiv"}
+    binary |= {"mod": "mod", "power": "pow", "matmul": "matmul", "less": "lt", "less_equal": "le", "greater": "gt"}
+    binary |= {"greater_equal": "ge", "equal": "eq", "not_equal": "ne"}
+    for name, same in binary.items():
+        yield _either(getattr(np, name), _on_arrays(getattr(operator, same), 2))
+    for name, symbol in (("and", "&"), ("or", "|"), ("xor", "^")):
+        yield _either(getattr(np, "logical_" + name), _logical(symbol))
+    yield _either(np.logical_not, _on_arrays(lambda a: a == 0, 1))
+    yield _either(np.negative, _on_arrays(operator.neg, 1))
+    yield _either(np.square, _on_arrays(lambda a: a**2, 1))
+    yield _either(np.where, _on_arrays(lambda *values: terms.choice(*map(term_of, values)), 3))
+    for original in (np.radians, np.deg2rad):
+        yield _either(original, lambda a: Value(_numbers((a,), 1)[0]) * np.float64(math.pi / 180))
+    for original in (np.degrees, np.rad2deg):
+        yield _either(original, lambda a: Value(_numbers((a,), 1)[0]) * np.float64(180 / math.pi))
+
+
+def _numpy_arrays() -> Pairs:
+    for name in ("sum", "mean", "prod", "min", "max", "argmin", "argmax", "any", "all", "clip", "dot", "copy"):
+        yield _either(getattr(np, name), _method(name))
+    for name in ("reshape", "ravel", "squeeze", "transpose", "roll", "flip", "tile", "repeat", "atleast_1d"):
+        yield _either(getattr(np, name), _rearranged(getattr(np, name)))
+    for name in ("arange", "linspace", "eye", "diag"):
+        yield _either(getattr(np, name), None)
+    for fill in (np.zeros, np.ones):
+        yield _filled(fill)
+        yield _filled(fill, like=True)
+    yield _either(np.amin, _method("min"))
+    yield _either(np.amax, _method("max"))
+    yield _either(np.array, _array)
+    yield _either(np.asarray, _as_array)
+    yield _either(np.concatenate, _joined)
+    yield _either(np.hstack, _joined)
+    yield _either(np.append, lambda a, b: terms.joined([term_of(a), term_of(b)]))
+    yield _either(np.outer, _outer)
+    yield _either(np.linalg.norm, lambda a: terms.reduced("norm", term_of(a)))
+    yield np.float64, Cast(np.float64, Kind.FLOAT)
+    yield np.int64, Cast(np.int64, Kind.INT)
+
+
+# By the id of the original, which is kept so that the id stays its own.
+_STAND_INS = {id(pair[0]): pair for group in (_python, _math, _numpy_elementwise, _numpy_arrays) for pair in group()}
+
+
+def stand_in_for(function: Any) -> Any | None:
+    return _STAND_INS.get(id(function), (None, None))[1]

@@ -1,0 +1,109 @@
+"""Translates a function by running a copy of it on stand-ins, and checks the result against the function."""
+
+import functools
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from . import terms
+from .branches import Untranslatable, explore
+from .bytecode import Rebinding
+from .evaluate import evaluate, parse
+from .sandbox import Sandbox
+from .terms import Tables, Term
+from .values import Value, term_of
+
+_TRIAL_TIMES = (0.001, 0.002, 0.037, 0.1, 0.25, 0.333, 0.5, 0.731, 1.0, 1.618, 2.5, 7.003)
+
+
+@dataclass(frozen=True)
+class Signature:
+    has_time: bool  # f(t) or f(t, x), rather than f(x)
+    size_in: int
+    size_out: int
+
+    def arguments(self, t: Any, x: Any) -> list[Any]:
+        return [t] * self.has_time + [x] * (self.size_in > 0)
+
+
+@dataclass
+class Translation:
+    text: str | None = None  # None if the function must stay in Python
+    tables: Tables = field(default_factory=dict)  # the parameters that `text` needs
+    reason: str = ""  # why it must, completing "the function ..."
+    harmless: bool = False  # it is proven to have no side effects
+    bindings: list[tuple[str, Callable[[], Any], Any]] = field(default_factory=list)
+
+    def rebound(self) -> str | None:
+        """The name of a global function or module that is no longer the one that was translated."""
+        return next((name for name, look_up, thing in self.bindings if look_up() is not thing), None)
+
+
+def _trace(copy: Callable[..., Any], signature: Signature, tables: Tables) -> str:
+    t = Value(Term("t", python=True))
+    x = Value(Term("x", (signature.size_in or 1,)), shared=True)
+    result = term_of(copy(*signature.arguments(t, x)))
+    if result.size not in (1, signature.size_out) or (len(result.shape) == 2 and result.shape[0] > 1):
+        raise Untranslatable(f"can return an array of shape {result.shape}")
+    if len(result.shape) == 2:
+        result = terms.flat(result)
+    if result.size < signature.size_out:
+        result = terms.arithmetic(result, "*", Term(f"ones({signature.size_out})", (signature.size_out,)))
+    tables.update(result.tables)
+    return result.text
+
+
+def _check(function: Callable[..., Any], signature: Signature, text: str, tables: Tables) -> None:
+    tree = parse(text)
+    stream = np.random.RandomState(0)
+    for trial, t in enumerate(_TRIAL_TIMES):
+        x = stream.uniform(-1 if trial % 3 else 0, 1, signature.size_in) * (1 + trial % 4)
+        try:
+            wanted = np.asarray(function(*signature.arguments(t, x.copy()))).ravel()
+        except (ArithmeticError, LookupError, ValueError):
+            continue  # outside of its domain, where the run stops too
+        found = np.ravel(evaluate(tree, {"t": np.float64(t), "x": x, **tables}))
+        if not np.allclose(found, wanted, rtol=1e-9, atol=1e-12, equal_nan=True):
+            raise Untranslatable("gives other values than its translation would")
+
+
+class Translator:
+    """Serves one network at one moment, since it remembers what it found."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[int, Signature, bool], tuple[Any, Translation]] = {}
+        self._checked: set[tuple[Any, Signature, str]] = set()
+
+    @functools.cached_property
+    def _rebinding(self) -> Rebinding:
+        return Rebinding()
+
+    def translate(self, function: Callable[..., Any], signature: Signature, trusted: bool = False) -> Translation:
+        """With `trusted`, the globals and arrays that the function reads are taken as they are now."""
+        key = id(function), signature, trusted
+        if key not in self._known:
+            with warnings.catch_warnings(), np.errstate(all="ignore"):
+                warnings.simplefilter("ignore")
+                self._known[key] = function, self._translate(function, signature, trusted)
+        return self._known[key][1]
+
+    def _translate(self, function: Callable[..., Any], signature: Signature, trusted: bool) -> Translation:
+        sandbox = Sandbox(trusted, lambda *variable: self._rebinding.is_possible(*variable))
+        tables: Tables = {}
+        try:
+            copy = sandbox.admit(function, getattr(function, "__name__", type(function).__name__))
+            text = explore(lambda: _trace(copy, signature, tables))
+            if sandbox.changeable:
+                return Translation(reason=sandbox.changeable, harmless=True)
+            checked = getattr(function, "__code__", id(function)), signature, text
+            if checked not in self._checked:
+                _check(function, signature, text, tables)
+                self._checked.add(checked)
+        except Untranslatable as why:
+            return Translation(reason=str(why))
+        except Exception as error:  # the function's own, on some path, or what a stand-in lacks
+            return Translation(reason=f"is more than arithmetic ({type(error).__name__}: {error})")
+        return Translation(text, tables, harmless=True, bindings=sandbox.bindings)

@@ -1,0 +1,224 @@
+"""Python functions become expressions that give the same values, or stay in Python for a stated reason."""
+
+import functools
+import json
+import math
+import time
+from math import pi, sin
+
+import numpy as np
+import pytest
+from command import run_model
+from nefsim.functions import Signature, Translator, pure
+
+GAIN = 3.0
+MATRIX = np.arange(24.0).reshape(8, 3) / 7
+WORDS = ["a", "b"]
+
+
+def square(value):
+    return value * value
+
+
+def steps(t, x):
+    if t < 0.3:
+        return 0
+    if 0.3 <= t < 0.5 and x[0] > 0:
+        return [1, x[1]]
+    return x[:2] * 2
+
+
+def fills_an_array(t, x):
+    out = np.zeros(4)
+    alias = out
+    out[0] = x[2]
+    out[1:3] = x[:2] ** 2
+    alias += t
+    return out
+
+
+def loops(t, x):
+    total, parts = 0, []
+    for i, value in enumerate(x):
+        total += value * i
+        parts.append(total)
+    a, b, c = x
+    return [*parts, sum(v * v for v in (a, b, c))]
+
+
+class Controller:
+    def __init__(self):
+        self.gain = 2.5
+        self.calls = 0
+
+    def __call__(self, t, x):
+        return self.scaled(x)
+
+    def scaled(self, x):
+        return self.gain * x
+
+    def counts(self, t, x):
+        self.calls += 1
+        return self.calls
+
+
+def over(value):
+    return lambda t, x: value * x
+
+
+TRANSLATED = {
+    "math": lambda t, x: [sin(2 * pi * t), math.atan2(x[0], t), math.floor(x[1] * 3), math.trunc(x[2] * 5)],
+    "numpy": lambda t, x: np.tanh(x) + np.maximum(x, 0.1) - np.clip(x, 0, np.inf) + np.square(x) * np.sign(x),
+    "or gives a value": lambda t, x: [(t > 0.5 and x[0]) or 7, not t > 0.2],
+    "booleans": lambda t, x: [(t > 0.2) + (t > 0.4), np.sum((x > 0) & ~(x > 0.5)), np.any(x > 0.9), -(t > 0.5)],
+    "lists join": lambda t, x: [t] * 2 + [x[0]],
+    "arrays add": lambda t, x: np.array([t, 1, 2]) * 2 + [1, 2, 3] + x,
+    "integers": lambda t, x: [int(x[0] * 4), int(t * 10) % 3, round(x[1] * 3), x[0] // 0.3, x[1] % -0.3],
+    "precedence": lambda t, x: [(-t) ** 2, -(t**2), 2**-t, (t**2) ** 3, 1 - (t - x[0]), 1 / (t * 3), (-2.0) ** 2 * t],
+    "min and max": lambda t, x: [max(x[0], 0), min(t, 0.5, x[1]), max(x), x.min(), np.argmax(x), abs(x[2])],
+    "slices": lambda t, x: np.concatenate([x[::-1], x[[2, 0]], [t], np.roll(x, 1), [1, 2]]),
+    "matrices": lambda t, x: np.outer(x, [1, t]).T @ x + np.outer(x, x).sum(axis=0)[:2] + np.linalg.norm(x),
+    "computed index": lambda t, x: [x[int(t * 5) - 3], (1, 5, 2)[int(t * 9) % 3], x[np.argmin(x)]],
+    "where": lambda t, x: np.where(x > 0, np.sqrt(x), x),
+    "helper": lambda t, x: square(x),
+    "no source": eval("lambda t, x: x[0] * x[1] if t > 0.1 else -1"),
+    "default": lambda t, x, k=4: k * x,
+    "closure": over(1.5),
+    "partial": functools.partial(lambda k, t, x: k * t, 3),
+    "declared": pure(lambda t, x: GAIN * MATRIX.dot(x)[:3] + MATRIX[int(t * 7)] + (MATRIX @ x)[-1]),
+    "declared object": pure(Controller()),
+    "branches": steps,
+    "stores": fills_an_array,
+    "loops": loops,
+}
+TIMES = np.arange(1, 51) * 0.02
+
+
+def signal(t):
+    return np.sin(t * np.array([7, 11, 17]))
+
+
+def size_of(function):
+    with np.errstate(all="ignore"):
+        return np.size(function(0.9, signal(0.9)))
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    model = {"dt": 0.02, "parameters": {}, "nodes": {"u": {"output": "sin(t * [7, 11, 17])"}}, "connections": []}
+    for name, function in TRANSLATED.items():
+        found = Translator().translate(function, Signature(True, 3, size_of(function)))
+        assert found.text, f"{name}: {found.reason}"
+        model["parameters"].update({key: table.tolist() for key, table in found.tables.items()})
+        model["nodes"][name] = {"size_in": 3, "output": found.text}
+        model["connections"].append({"pre": "u", "post": name, "synapse": None})
+    model["probes"] = {name: {"target": name} for name in TRANSLATED}
+    path = tmp_path_factory.mktemp("functions") / "model.json"
+    path.write_text(json.dumps(model))
+    return run_model(path)
+
+
+@pytest.mark.parametrize("name", TRANSLATED)
+def test_expression_gives_pythons_values(simulated, name):
+    function = TRANSLATED[name]
+    with np.errstate(all="ignore"):
+        wanted = [np.broadcast_to(function(t, signal(t)), size_of(function)) for t in TIMES.tolist()]
+    np.testing.assert_allclose(simulated[name], np.array(wanted, dtype=float), atol=1e-12)
+
+
+def catches(t, x):
+    try:
+        return 1 / (t - 1)
+    except ZeroDivisionError:
+        return 0
+
+
+def changes_its_input(t, x):
+    x *= 2
+    return x[0]
+
+
+def changes_a_view(t, x):
+    y = x * 2
+    first = y[:1]
+    y += 1
+    return first
+
+
+def counter():
+    count = 0
+
+    def advance(t, x):
+        nonlocal count
+        count += 1
+        return count
+
+    return advance
+
+
+def with_setter():
+    level = 1
+
+    def set_level(new):
+        nonlocal level
+        level = new
+
+    def read(t, x):
+        return level
+
+    read.set_level = set_level
+    return read
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda t, x: GAIN * t, "reads the global GAIN, which can be assigned again"),
+        (over(np.ones(1)), "shape"),
+        (lambda t, x, table=[1.0]: table[0], "reads table, whose contents can be changed"),  # noqa: B006
+        (lambda t, x: WORDS.append("c") or 0, "changes a list"),
+        (lambda t, x: MATRIX.fill(0) or 0, "read-only"),
+        (lambda t, x: np.random.rand(), "uses np.random.rand"),
+        (lambda t, x: time.time(), "uses time.time"),
+        (lambda t, x: print(t) or 0 if t > 100 else 0, "uses print"),
+        (lambda t, x: (x[0] > 0) + (x[1] > 0), "NumPy's booleans"),
+        (lambda t, x: ~(t > 1), "applies ~"),
+        (lambda t, x: (t > 1) is True, "compares with `is`"),
+        (lambda t, x: (int(t * 1000) * 1103515245) % 7, "too large"),
+        (lambda t, x: {0.5: 1}.get(t, 0), "dict"),
+        (lambda t, x: len(f"{t}"), "text"),
+        (lambda t, x: len([1] * int(t)), "a number and a list"),
+        (lambda t, x: np.float32(t), "uses np.float32"),
+        (lambda t, x: None if t > 50 else 1, "None"),
+        (lambda t, x: abs((t - 1) ** 0.5), "other values"),
+        (Controller().counts, "sets the attribute calls"),
+        (catches, "try"),
+        (changes_its_input, "in place"),
+        (changes_a_view, "in place"),
+        (counter(), "sets the outer variable count"),
+        (with_setter(), "reads level, which can be assigned again"),
+    ],
+)
+def test_what_is_not_provably_pure_stays_in_python(function, reason):
+    found = Translator().translate(function, Signature(True, 3, 1))
+    assert found.text is None
+    assert reason in found.reason
+    assert WORDS == ["a", "b"] and MATRIX.any()
+
+
+def test_a_variable_is_constant_only_after_its_last_assignment():
+    level = 1
+
+    def read(t):
+        return level * t
+
+    assert "can be assigned again" in Translator().translate(read, Signature(True, 0, 1)).reason
+    level = 2
+    assert Translator().translate(read, Signature(True, 0, 1)).text == "2 * t"
+
+
+def test_replacing_a_helper_is_found_out(monkeypatch):
+    found = Translator().translate(TRANSLATED["helper"], Signature(True, 3, 3))
+    assert found.rebound() is None
+    monkeypatch.setitem(globals(), "square", abs)
+    assert found.rebound() == "square"
