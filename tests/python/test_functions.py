@@ -57,6 +57,10 @@ class Controller:
     def scaled(self, x):
         return self.gain * x
 
+    @pure
+    def declared(self, t, x):
+        return self.gain * t
+
     def counts(self, t, x):
         self.calls += 1
         return self.calls
@@ -87,6 +91,7 @@ TRANSLATED = {
     "partial": functools.partial(lambda k, t, x: k * t, 3),
     "declared": pure(lambda t, x: GAIN * MATRIX.dot(x)[:3] + MATRIX[int(t * 7)] + (MATRIX @ x)[-1]),
     "declared object": pure(Controller()),
+    "declared method": Controller().declared,
     "branches": steps,
     "stores": fills_an_array,
     "loops": loops,
@@ -174,7 +179,7 @@ def with_setter():
     ("function", "reason"),
     [
         (lambda t, x: GAIN * t, "reads the global GAIN, which can be assigned again"),
-        (over(np.ones(1)), "shape"),
+        (lambda t, x: x, "can return an array of shape (3,)"),
         (lambda t, x, table=[1.0]: table[0], "reads table, whose contents can be changed"),  # noqa: B006
         (lambda t, x: WORDS.append("c") or 0, "changes a list"),
         (lambda t, x: MATRIX.fill(0) or 0, "read-only"),
@@ -215,6 +220,12 @@ def test_a_variable_is_constant_only_after_its_last_assignment():
     assert "can be assigned again" in Translator().translate(read, Signature(True, 0, 1)).reason
     level = 2
     assert Translator().translate(read, Signature(True, 0, 1)).text == "2 * t"
+
+
+def test_functions_with_the_same_code_keep_their_own_constants():
+    translator = Translator()
+    texts = [translator.translate(over(k), Signature(True, 1, 1), trusted=True).text for k in (1, 2, 2, 0.5)]
+    assert texts == ["1 * x", "2 * x", "2 * x", "0.5 * x"]
 
 
 def test_replacing_a_helper_is_found_out(monkeypatch):

@@ -57,8 +57,8 @@ def _fields(base: type) -> list[tuple[str, Any]]:
 
 
 def type_name(thing: Any) -> str | None:
-    base = _built_in_base(type(thing))
-    return base and base.__name__
+    base = _built_in_base(thing.__class__)
+    return base.__name__ if base else None
 
 
 class Objects:
@@ -91,6 +91,8 @@ class Objects:
         """An array, or an object by the name of a parameter. Raises Foreign."""
         if thing is None:
             return None
+        if type(thing) is nengo.Lowpass:  # most connections have one of their own
+            return float(thing.tau)
         if id(thing) not in self._known:
             self._known[id(thing)] = thing, self._share(self._write(thing))
         return self._known[id(thing)][1]
@@ -128,7 +130,7 @@ class Objects:
 
     def typed(self, thing: Any, **replaced: Any) -> Json:
         """The object in full, with some of its fields replaced. Raises Foreign."""
-        base = _built_in_base(type(thing))
+        base = _built_in_base(thing.__class__)
         if base is None:
             raise Foreign(type(thing).__name__)
         fields = _special_fields(base.__name__, thing) | replaced

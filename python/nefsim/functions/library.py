@@ -204,10 +204,9 @@ def _numpy_elementwise() -> Pairs:
     yield _either(np.negative, _on_arrays(operator.neg, 1))
     yield _either(np.square, _on_arrays(lambda a: a**2, 1))
     yield _either(np.where, _on_arrays(lambda *values: terms.choice(*map(term_of, values)), 3))
-    for original in (np.radians, np.deg2rad):
-        yield _either(original, lambda a: Value(_numbers((a,), 1)[0]) * np.float64(math.pi / 180))
-    for original in (np.degrees, np.rad2deg):
-        yield _either(original, lambda a: Value(_numbers((a,), 1)[0]) * np.float64(180 / math.pi))
+    for name in ("radians", "deg2rad", "degrees", "rad2deg"):
+        original = getattr(np, name)
+        yield _either(original, lambda a, unit=original(1.0): Value(_numbers((a,), 1)[0]) * unit)
 
 
 def _numpy_arrays() -> Pairs:

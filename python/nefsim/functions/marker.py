@@ -1,6 +1,7 @@
 """Lets a user vouch for a function."""
 
 from collections.abc import Callable
+from types import MethodType
 from typing import Any
 
 
@@ -13,6 +14,9 @@ class Pure:
 
     def __call__(self, *arguments: Any) -> Any:
         return self.__wrapped__(*arguments)
+
+    def __get__(self, instance: Any, owner: Any = None) -> "Pure":
+        return self if instance is None else Pure(MethodType(self.__wrapped__, instance))
 
 
 def pure(function: Callable[..., Any]) -> Pure:

@@ -98,7 +98,7 @@ class Sandbox:
         return self._copies[id(thing)][1]
 
     def _copy(self, thing: Any, name: str) -> Any:
-        kind = type(thing)
+        kind: Any = type(thing)
         if kind is FunctionType:
             return self._copy_function(thing, name)
         if kind is Pure:
@@ -180,6 +180,8 @@ class Sandbox:
         full_name = name if attribute == "__call__" else f"{name}.{attribute}"
         if type(found) is FunctionType and vars(thing).get(attribute) is not found:
             return functools.partial(self.admit(found, full_name), self.admit(thing, name))
+        if type(found) is Pure:
+            return self.admit(getattr(thing, attribute), full_name)
         if found is _MISSING or (hasattr(type(found), "__get__") and type(found) is not FunctionType):
             raise Untranslatable(f"uses {full_name}")
         self._note(full_name, "which can be assigned again")

@@ -2,8 +2,9 @@
 
 import functools
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -70,11 +71,23 @@ def _check(function: Callable[..., Any], signature: Signature, text: str, tables
             raise Untranslatable("gives other values than its translation would")
 
 
+def _identity(function: Any, trusted: bool) -> Hashable:
+    """Equal for functions that must translate alike, such as the lambdas that a loop makes over equal constants."""
+    if not trusted or type(function) is not FunctionType or function.__kwdefaults__:
+        return id(function)
+    try:
+        captured = [*(function.__defaults__ or ()), *(cell.cell_contents for cell in function.__closure__ or ())]
+    except ValueError:  # a variable without a value
+        return id(function)
+    values = (repr(value) if type(value) in (int, float, np.float64) else id(value) for value in captured)
+    return id(function.__code__), id(function.__globals__), *values
+
+
 class Translator:
     """Serves one network at one moment, since it remembers what it found."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[int, Signature, bool], tuple[Any, Translation]] = {}
+        self._known: dict[tuple[Hashable, Signature, bool], tuple[Any, Translation]] = {}
         self._checked: set[tuple[Any, Signature, str]] = set()
 
     @functools.cached_property
@@ -83,7 +96,7 @@ class Translator:
 
     def translate(self, function: Callable[..., Any], signature: Signature, trusted: bool = False) -> Translation:
         """With `trusted`, the globals and arrays that the function reads are taken as they are now."""
-        key = id(function), signature, trusted
+        key = _identity(function, trusted), signature, trusted
         if key not in self._known:
             with warnings.catch_warnings(), np.errstate(all="ignore"):
                 warnings.simplefilter("ignore")

@@ -159,7 +159,7 @@ class Value:
     def __invert__(self) -> "Value":
         if self._term.kind != Kind.BOOL or not self.shape:  # Python's ~True is -2
             raise Untranslatable("applies ~ to something other than an array of booleans")
-        return self == 0
+        return Value(terms.compared(self._term, "==", terms.constant(0)))
 
     def __round__(self) -> "Value":
         return Value(terms.call("round", [terms.reshaped(self._term, ())], Kind.INT, reach=2.0**32))
