@@ -8,7 +8,6 @@
 #include <map>
 #include <mutex>
 
-#include "builder/numerics/linear_algebra.hpp"
 #include "support/files.hpp"
 
 namespace nefsim::builder {
@@ -82,9 +81,7 @@ void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& wor
     });
 
     Failures failures;
-    if (together.size() < jobs.size()) numerics::set_blas_threads(threads);
     for (auto job = jobs.begin(); job != together.begin(); ++job) failures.attempt(job->index, work);
-    numerics::set_blas_threads(1);
     for_each_index(together.size(), [&](std::size_t i) { failures.attempt(together[i].index, work); });
     failures.rethrow();
 }

@@ -16,10 +16,10 @@ extern "C" [[gnu::weak]] void gotoblas_dynamic_init();
 namespace nefsim::numerics {
 namespace {
 
-#ifdef __x86_64__
 /// OpenBLAS picks kernels by processor model, and falls back to SSE3 ones, several times slower, on a model newer than
-/// itself. This makes it pick again by the processor's features. It runs before there are threads to disturb.
-[[gnu::constructor]] void replace_fallback_kernels() {
+/// itself. This makes it pick again by the processor's features.
+void replace_fallback_kernels() {
+#ifdef __x86_64__
     if (!gotoblas_dynamic_init || !gotoblas_dynamic_quit || std::getenv("OPENBLAS_CORETYPE")) return;
     if (std::string_view(openblas_get_corename()) != "Prescott") return;
     __builtin_cpu_init();
@@ -28,8 +28,15 @@ namespace {
     gotoblas_dynamic_quit();
     gotoblas_dynamic_init();
     unsetenv("OPENBLAS_CORETYPE");
-}
 #endif
+}
+
+/// Runs before there are threads to disturb. OpenBLAS rounds differently for each number of its own threads, so it gets
+/// one, and large matrices are shared among ours in tiles that depend on their sizes alone.
+[[gnu::constructor]] void prepare_blas() {
+    replace_fallback_kernels();
+    openblas_set_num_threads(1);
+}
 
 int length(std::size_t count) {
     if (count > INT32_MAX) throw Error(Exit::no_resources, "a matrix has more rows or columns than BLAS can count");
@@ -52,6 +59,59 @@ void add_matrix_times_vector(const Array& matrix, Transpose transpose, const Arr
                 matrix.values.data(), length(matrix.columns()), vector.values.data(), 1, 1, out.values.data(), 1);
 }
 
+/// A matrix, or its part from some element on, and how to read it.
+struct View {
+    const double* values;
+    int stride;
+    Transpose transpose;
+
+    View(const Array& matrix, Transpose how, std::size_t first = 0)
+        : values(&matrix.values[first]), stride(length(matrix.columns())), transpose(how) {}
+
+    const double* from_row(std::size_t row) const { return values + row * (transpose == Transpose::no ? stride : 1); }
+    const double* from_column(std::size_t column) const {
+        return values + column * (transpose == Transpose::no ? 1 : stride);
+    }
+};
+
+struct Tile {
+    int top, left, rows, columns;
+};
+
+/// Larger tiles are a little faster on one core, and smaller ones keep more cores busy.
+int tile_side(int side) { return side > 640 && side <= 2560 ? 256 : 640; }
+
+template <class Work>
+void for_each_tile(int rows, int columns, int side, const Work& work) {
+    if (rows <= side && columns <= side) return work(Tile{0, 0, rows, columns});
+#pragma omp parallel for schedule(dynamic) collapse(2)
+    for (int top = 0; top < rows; top += side) {
+        for (int left = 0; left < columns; left += side) {
+            work(Tile{top, left, std::min(side, rows - top), std::min(side, columns - left)});
+        }
+    }
+}
+
+/// Adds one tile of scale * a * b to the part of `sum` that starts at row and column `corner`.
+void add_product(const View& a, const View& b, int inner, double scale, const Tile& tile, Array& sum, int corner) {
+    cblas_dgemm(CblasRowMajor, blas_flag(a.transpose), blas_flag(b.transpose), tile.rows, tile.columns, inner, scale,
+                a.from_row(tile.top), a.stride, b.from_column(tile.left), b.stride, 1,
+                &sum(corner + tile.top, corner + tile.left), length(sum.columns()));
+}
+
+/// Adds scale * a' a to the upper triangle of `sum`, from row and column `corner` on.
+void add_gram(const View& a, int inner, double scale, Array& sum, int corner) {
+    const int side = length(sum.rows());
+    View flipped = a;
+    flipped.transpose = opposite(a.transpose);
+    for_each_tile(side - corner, side - corner, tile_side(side), [&](const Tile& tile) {
+        if (tile.top < tile.left) add_product(flipped, a, inner, scale, tile, sum, corner);
+        if (tile.top != tile.left) return;
+        cblas_dsyrk(CblasRowMajor, CblasUpper, blas_flag(flipped.transpose), tile.rows, inner, scale,
+                    flipped.from_row(tile.top), a.stride, 1, &sum(corner + tile.top, corner + tile.top), side);
+    });
+}
+
 }  // namespace
 
 Array multiply(const Array& a, const Array& b, Transpose of_a, Transpose of_b) {
@@ -66,9 +126,10 @@ Array multiply(const Array& a, const Array& b, Transpose of_a, Transpose of_b) {
     } else if (rows == 1) {
         add_matrix_times_vector(b, opposite(of_b), a, product);
     } else {
-        cblas_dgemm(CblasRowMajor, blas_flag(of_a), blas_flag(of_b), length(rows), length(columns), length(inner), 1,
-                    a.values.data(), length(a.columns()), b.values.data(), length(b.columns()), 1,
-                    product.values.data(), length(columns));
+        const View left(a, of_a), right(b, of_b);
+        const int terms = length(inner);
+        for_each_tile(length(rows), length(columns), 1024,
+                      [&](const Tile& tile) { add_product(left, right, terms, 1, tile, product, 0); });
     }
     return product;
 }
@@ -88,8 +149,7 @@ Array transposed(const Array& matrix) {
 Array gram(const Array& a, Transpose of_a) {
     const std::size_t side = of_a == Transpose::no ? a.columns() : a.rows();
     Array product = Array::filled({side, side});
-    cblas_dsyrk(CblasRowMajor, CblasUpper, blas_flag(opposite(of_a)), length(side), length(a.size() / side), 1,
-                a.values.data(), length(a.columns()), 1, product.values.data(), length(side));
+    add_gram({a, of_a}, length(a.size() / side), 1, product, 0);
     return product;
 }
 
@@ -102,7 +162,18 @@ Array symmetrized(Array matrix) {
 
 bool factor_cholesky(Array& matrix) {
     const int side = length(matrix.rows());
-    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', side, matrix.values.data(), side) == 0;
+    const int step = tile_side(side);
+    for (int first = 0;; first += step) {
+        const int rows = std::min(step, side - first);
+        const int next = first + rows;
+        if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', rows, &matrix(first, first), side) != 0) return false;
+        if (next == side) return true;
+        for_each_tile(rows, side - next, step, [&](const Tile& tile) {
+            cblas_dtrsm(CblasRowMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, rows, tile.columns, 1,
+                        &matrix(first, first), side, &matrix(first, next + tile.left), side);
+        });
+        add_gram({matrix, Transpose::no, first * matrix.columns() + next}, rows, -1, matrix, next);
+    }
 }
 
 void solve_cholesky(const Array& factor, Array& rows) {
@@ -156,7 +227,5 @@ std::vector<std::complex<double>> eigenvalues(Array matrix) {
     for (int i = 0; i < side; ++i) values.emplace_back(real[i], imaginary[i]);
     return values;
 }
-
-void set_blas_threads(int threads) { openblas_set_num_threads(threads); }
 
 }  // namespace nefsim::numerics

@@ -1,3 +1,4 @@
+// Results are the same to the bit on any number of cores, and inside a parallel loop.
 #pragma once
 #include <complex>
 
@@ -42,8 +43,5 @@ void orthonormalize(Array& matrix);
 
 /// A complex pair is listed together, the upper one first. Throws Error likewise.
 std::vector<std::complex<double>> eigenvalues(Array matrix);
-
-/// How many threads BLAS may use from now on, in the whole process. Set 1 before a parallel loop.
-void set_blas_threads(int threads);
 
 }  // namespace nefsim::numerics
