@@ -1,5 +1,4 @@
 #pragma once
-#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,14 +23,6 @@ struct Options {
     bool only_check = false;  // finds the sizes and nearly all errors, but leaves every decoder 0
     bool no_learning = false;      // learned matrices keep their starting values, and are still saved
     bool save_build = false;       // fills `Built::saved`
-
-    /// If set, gives each learned matrix its starting values. The path is that of `LearnedProduct::saved_as`:
-    /// "connections/NAME" or "ensembles/NAME". Null means that there is no such matrix, which `build` reports.
-    std::function<ArrayPtr(const std::string& path)> load_learned;
-    std::string load_source;  // the file that `load_learned` reads, for messages
-
-    /// The nodes, by name, whose output the host computes instead. Inputs and outputs are left for `build` to fill in.
-    std::map<std::string, ir::HostCall> host_nodes;
 };
 
 /// An array for the result file's /build group.

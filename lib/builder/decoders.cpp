@@ -12,6 +12,7 @@
 #include "builder/numerics/solvers.hpp"
 #include "builder/tuning.hpp"
 #include "expr/program.hpp"
+#include "model/decoding.hpp"
 
 namespace nefsim::builder {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "builder/connections.hpp"
 #include "builder/ensembles.hpp"
@@ -29,30 +28,8 @@ ir::LearnedProduct& product_at(Assembly& assembly, ir::OperatorId product) {
     return *assembly.graph.operators[product].as<ir::LearnedProduct>();
 }
 
-ArrayPtr starting_weights(const Assembly& assembly, const std::string& path, ArrayPtr built, ir::MemberId member) {
-    const Options& options = assembly.options;
-    if (!options.load_learned) return built;
-    ArrayPtr loaded = options.load_learned(path);
-    std::string fault;
-    if (!loaded) {
-        fault = "is missing";
-    } else if (loaded->shape != built->shape) {
-        fault = fmt::format("is {}, but the matrix that learns here is {}", describe(loaded->shape),
-                            describe(built->shape));
-    } else if (!std::ranges::all_of(loaded->values, [](double value) { return std::isfinite(value); })) {
-        fault = "holds NaN or infinity";
-    } else {
-        return loaded;
-    }
-    throw assembly.blame(Error(Exit::bad_input, fmt::format("/learned/{} in {} {}\n--load needs the result of a "
-                                                            "finished run of a model with the same names and sizes",
-                                                            path, options.load_source, fault)),
-                         member);
-}
-
 ir::OperatorId add_product(Assembly& assembly, ArrayPtr weights, Input input, std::string saved_as,
                            ir::MemberId member) {
-    if (!saved_as.empty()) weights = starting_weights(assembly, saved_as, std::move(weights), member);
     const std::size_t rows = weights->rows();
     assembly.add(ir::LearnedProduct{std::move(weights), {}, std::move(input), std::move(saved_as)}, rows, member);
     return static_cast<ir::OperatorId>(assembly.graph.operators.size() - 1);

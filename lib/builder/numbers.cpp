@@ -9,8 +9,8 @@
 #include "builder/matrices.hpp"
 #include "builder/numerics/initial_state.hpp"
 #include "builder/numerics/linear_algebra.hpp"
-#include "builder/numerics/solvers.hpp"
 #include "builder/transforms.hpp"
+#include "model/decoding.hpp"
 #include "support/cache.hpp"
 #include "support/memo.hpp"
 #include "types/registry.hpp"
@@ -117,7 +117,7 @@ private:
     void order_for_connection(std::size_t index, std::vector<Task>& tasks) {
         const model::Connection& connection = description_.connections[index];
         if (!decodes(description_, connection.pre)) return;
-        if (connection.full_weights && numerics::solver_sees_final_targets(*connection.solver)) {
+        if (connection.full_weights && model::sees_final_targets(*connection.solver)) {
             numbers_.connections[index].solved_whole = true;
         } else {
             place(order_of(index), tasks[connection.pre.index], connection.size_mid);

@@ -8,6 +8,7 @@
 #include "builder/jobs.hpp"
 #include "builder/numerics/distributions.hpp"
 #include "builder/numerics/linear_algebra.hpp"
+#include "model/decoding.hpp"
 #include "types/neurons.hpp"
 #include "types/registry.hpp"
 
@@ -133,12 +134,6 @@ void add_values(Digest& digest, const Values& values) {
     } else {
         digest.add("default");
     }
-}
-
-std::size_t count_eval_points(const Ensemble& ensemble, const Values& points) {
-    if (points.array) return points.array->size() / ensemble.dimensions;
-    const std::size_t for_dimensions = std::clamp<std::size_t>(500 * ensemble.dimensions, 750, 2500);
-    return ensemble.n_eval_points.value_or(std::max(for_dimensions, 2 * ensemble.n_neurons));
 }
 
 Array make_eval_points(const Ensemble& ensemble, const Values& points, double scale, RandomStream& stream) {

@@ -23,9 +23,6 @@ Digest tuning_digest(const model::Ensemble& ensemble);
 /// Folds given numbers or their distribution into `digest`.
 void add_values(Digest& digest, const model::Values& values);
 
-/// How many rows `points` has, or will have when drawn for this ensemble.
-std::size_t count_eval_points(const model::Ensemble& ensemble, const model::Values& points);
-
 /// `points` as a matrix, drawn if need be, times `scale`.
 Array make_eval_points(const model::Ensemble& ensemble, const model::Values& points, double scale,
                        numerics::RandomStream& stream);

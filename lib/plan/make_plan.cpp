@@ -11,6 +11,7 @@
 #include "plan/legalize.hpp"
 #include "plan/schedule.hpp"
 #include "plan/tiling.hpp"
+#include "support/files.hpp"
 
 namespace nefsim::plan {
 namespace {
@@ -61,31 +62,36 @@ std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& gro
     return frames - 1;
 }
 
-void require_room(const DeviceLimits& device, const Emitter& out, std::uint64_t signal_bytes) {
-    const std::array sizes{out.constants.bytes(), out.tables.bytes(), out.state.bytes(), signal_bytes,
-                           out.probes.bytes()};
-    const auto refuse = [](const char* what, std::uint64_t needed, std::uint64_t limit) {
+/// PoCL grants buffers without counting them, and other drivers refuse only at their first use.
+void require_room(const Plan& plan, const DeviceLimits& device) {
+    const auto require = [](std::uint64_t needed, const char* what, std::uint64_t limit) {
         if (limit == 0 || needed <= limit) return;
         throw Error(Exit::no_resources,
-                    fmt::format("the model needs {:.0f} MiB {}, and the device allows {:.0f} MiB\n"
-                                "use float32, a smaller --prealloc, fewer probes or a larger device",
-                                static_cast<double>(needed) / mebibyte, what, static_cast<double>(limit) / mebibyte));
+                    fmt::format("the model needs {} of {}, and the device allows {}\n"
+                                "choose another --device, probe less, lower --prealloc, or make the model smaller",
+                                describe_bytes(needed), what, describe_bytes(limit)));
     };
-    refuse("in one buffer", *std::ranges::max_element(sizes), device.max_buffer_bytes);
-    refuse("of device memory", sizes[0] + sizes[1] + sizes[2] + sizes[3] + 2 * sizes[4], device.memory_bytes);
+    require(plan.device_bytes(), "device memory", device.memory_bytes);
+    require(std::max({plan.constants.bytes, plan.tables.bytes, plan.state.bytes, plan.signals.bytes, plan.feed_bytes,
+                      plan.probe_bytes}),
+            "memory in one buffer", device.max_buffer_bytes);
 }
 
 void finish_arenas(Emitter& out) {
     Plan& plan = out.plan;
     const std::uint32_t ring_frames = std::bit_ceil(plan.block_steps + 1);
     plan.signals = out.layout.image(out.work, ring_frames);
-    require_room(out.machine.device, out, plan.signals.bytes);
-    plan.constants = out.constants.finish();
-    plan.tables = out.tables.finish();
-    plan.state = out.state.finish();
     plan.signal_bytes_to_undo = out.layout.ring_start() * out.machine.real_bytes;
     plan.feed_bytes = out.feed.bytes();
     plan.probe_bytes = out.probes.bytes();
+    // The sizes come first, so that the host does not fill arenas that the device cannot hold.
+    plan.constants.bytes = out.constants.bytes();
+    plan.tables.bytes = out.tables.bytes();
+    plan.state.bytes = out.state.bytes();
+    require_room(plan, out.machine.device);
+    plan.constants = out.constants.finish();
+    plan.tables = out.tables.finish();
+    plan.state = out.state.finish();
     const rows::Header header{.ring_mask = ring_frames - 1,
                               .ring_frame = out.layout.ring_frame(),
                               .local_frame = out.layout.local_frame(),
@@ -99,7 +105,7 @@ void finish_arenas(Emitter& out) {
 
 Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& options) {
     if (options.precision == Precision::float64 && !device.has_float64) {
-        throw Error(Exit::no_resources, "the device has no float64\nuse --precision float32, or another device");
+        throw Error(Exit::no_resources, "the device has no float64\nuse --precision float32, or another --device");
     }
     gather_host_inputs(graph);
     Work work{std::move(graph), Machine(device, options.precision)};

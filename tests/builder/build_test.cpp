@@ -164,26 +164,18 @@ TEST_CASE("a pass-through node may feed other slices of itself") {
                       Contains("bus -> a -> bus form a cycle without a synapse"));
 }
 
-TEST_CASE("learned matrices can be loaded and frozen") {
+TEST_CASE("learned matrices can be frozen") {
     const std::string model =
         two_ensembles + R"("connections": [{"name": "c", "pre": "a", "post": "out", "learning_rule_type": "PES"}])";
-    const auto loading = [](const ArrayPtr& matrix) {
-        const auto load = [=](const std::string& path) { return path == "connections/c" ? matrix : nullptr; };
-        return builder::Options{.no_learning = true, .load_learned = load, .load_source = "old.h5"};
-    };
     const auto learning = build(model);
     CHECK(all<ir::LearnedProduct>(learning).at(0).rules.size() == 1);
     CHECK(all<ir::LearnedProduct>(learning).at(0).present_weights == ir::no_signal);
     CHECK(all<ir::WeightChange>(learning).empty());
     CHECK_THAT(learning.warnings.at(0).message, Contains("PES") && Contains("gets no error"));
 
-    const ArrayPtr trained = share(Array::filled({1, 4}, 0.5));
-    const ir::LearnedProduct frozen = all<ir::LearnedProduct>(build(model, loading(trained))).at(0);
-    CHECK(frozen.weights == trained);
+    const ir::LearnedProduct frozen = all<ir::LearnedProduct>(build(model, {.no_learning = true})).at(0);
     CHECK(frozen.rules.empty());
     CHECK(frozen.saved_as == "connections/c");
-    CHECK_THROWS_WITH(build(model, loading(nullptr)), Contains("/learned/connections/c in old.h5 is missing"));
-    CHECK_THROWS_WITH(build(model, loading(share(Array::filled({2, 4})))), Contains("2 x 4") && Contains("1 x 4"));
 }
 
 TEST_CASE("sparse matrices have the entries asked for") {

@@ -280,10 +280,6 @@ bool solver_draws(const Object& solver) {
     return solver.has_field("noise");
 }
 
-bool solver_sees_final_targets(const Object& solver) {
-    return solver.is("LstsqL1") || solver.is("LstsqDrop") || solver.name().starts_with("Nnls");
-}
-
 Digest solver_digest(const Object& solver) {
     Digest digest = Digest{}.add(solver.name());
     for (const types::Field& field : solver.type->fields) {

@@ -7,9 +7,6 @@ namespace nefsim::numerics {
 /// Whether the solver draws from the connection's stream. If not, connections can share a `Decoding`.
 bool solver_draws(const types::Object& solver);
 
-/// Whether, with `weights` set, the solver is given the final targets: the transform and encoders multiplied in.
-bool solver_sees_final_targets(const types::Object& solver);
-
 /// Like the object's digest, but without `weights`, which does not change what `Decoding` computes.
 Digest solver_digest(const types::Object& solver);
 

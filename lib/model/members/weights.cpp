@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/decoding.hpp"
 #include "model/limits.hpp"
 #include "model/values.hpp"
 #include "types/convolution.hpp"
@@ -105,17 +106,6 @@ void check_convolution(const types::Object& convolution, const Connection& conne
     fields.scope().reading().admit_values(weights, fields.at("transform"));
 }
 
-bool sees_final_targets(const types::Object& solver) {
-    return solver.is("LstsqL1") || solver.is("LstsqDrop") || solver.name().starts_with("Nnls");
-}
-
-std::size_t point_count(const Ensemble& ensemble, const Values& own_points) {
-    if (own_points.array) return own_points.array->rows();
-    if (ensemble.eval_points.array) return ensemble.eval_points.array->rows();
-    return ensemble.n_eval_points.value_or(
-        std::max(std::clamp<std::size_t>(500 * ensemble.dimensions, 750, 2500), 2 * ensemble.n_neurons));
-}
-
 /// Why the rule cannot change what this connection has, if it cannot.
 std::optional<std::string> objection(const types::Object& rule, const Connection& connection,
                                      const Description& description) {
@@ -217,12 +207,12 @@ void check_decoding(const ObjectPtr& solver, const Ensemble& ensemble, const Val
     }
     const Item& item = fields.item();
     if (!solver || !solver->is("NoSolver")) {
-        const double values =
-            product(point_count(ensemble, own_points), ensemble.n_neurons + ensemble.dimensions + size);
+        const std::size_t points = count_eval_points(ensemble, own_points ? own_points : ensemble.eval_points);
+        const double values = product(points, ensemble.n_neurons + ensemble.dimensions + size);
         if (values * sizeof(double) < memory_limit()) return;
-        require_memory(values * sizeof(double), item->where,
-                       fmt::format("{}, to solve for the decoders of {} at {} eval points,", item.path, ensemble.name,
-                                   point_count(ensemble, own_points)));
+        require_memory(
+            values * sizeof(double), item->where,
+            fmt::format("{}, to solve for the decoders of {} at {} eval points,", item.path, ensemble.name, points));
     }
     const ArrayPtr values = solver && solver->is("NoSolver") ? solver->array("values") : nullptr;
     if (const Shape wanted = {ensemble.n_neurons, size}; values && values->shape != wanted) {

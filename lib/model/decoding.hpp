@@ -1,0 +1,21 @@
+// What the reader's checks and the builder must agree on about decoding.
+#pragma once
+#include <algorithm>
+
+#include "model/description.hpp"
+
+namespace nefsim::model {
+
+/// Whether, with `weights` set, the solver is given the final targets: the transform and encoders multiplied in.
+inline bool sees_final_targets(const types::Object& solver) {
+    return solver.is("LstsqL1") || solver.is("LstsqDrop") || solver.name().starts_with("Nnls");
+}
+
+/// How many evaluation points `points`, the ensemble's own or a connection's, stand for.
+inline std::size_t count_eval_points(const Ensemble& ensemble, const Values& points) {
+    if (points.array) return points.array->size() / ensemble.dimensions;
+    const std::size_t for_dimensions = std::clamp<std::size_t>(500 * ensemble.dimensions, 750, 2500);
+    return ensemble.n_eval_points.value_or(std::max(for_dimensions, 2 * ensemble.n_neurons));
+}
+
+}  // namespace nefsim::model
