@@ -200,6 +200,18 @@ TEST_CASE("Solvers find Nengo's decoders") {
     CHECK(decoders("LstsqDrop", {{"drop", 1}}) == Numbers(4));
 }
 
+TEST_CASE("A system of several tiles is solved") {
+    const Array tall = tabulate(1100, 701, [](int i, int j) { return std::sin(0.37 * i * j + i) + (i == j ? 30 : 0); });
+    const Array solutions = tabulate(2, 701, [](int i, int j) { return std::cos(i + j); });
+    const Array right_sides = multiply(multiply(tall, solutions, Transpose::no, Transpose::yes), tall, Transpose::yes);
+    for (Array matrix : {gram(tall), gram(transposed(tall), Transpose::yes)}) {
+        REQUIRE(factor_cholesky(matrix));
+        Array rows = right_sides;
+        solve_cholesky(matrix, rows);
+        CHECK_THAT(rows.values, Catch::Approx(solutions.values).margin(1e-10));
+    }
+}
+
 TEST_CASE("A singular system is explained") {
     RandomStream stream(0);
     const ArrayPtr one_silent = share({{3, 2}, {1, 0, 2, 0, 3, 0}});

@@ -60,6 +60,23 @@ def test_adding_an_ensemble_solves_only_that_one(warm):
     assert len(set(warm.cache.glob("decoders/*")) - before) == len(before) // 20
 
 
+def test_decoders_do_not_depend_on_the_cores_or_on_what_else_is_solved(nefsim):
+    model = {
+        "duration": 0,
+        "ensembles": {name: {"n_neurons": 700, "dimensions": 2} for name in "ab"},
+        "connections": [{"name": "ab", "pre": "a", "post": "b"}, {"name": "ba", "pre": "b", "post": "a"}],
+    }
+
+    def decoders(threads, *options):
+        result = nefsim.run(model, "--save-build", *options, env={"OMP_NUM_THREADS": threads})
+        return result.read("build/connections/ab/weights")
+
+    expected = decoders(2, "--no-cache")
+    assert np.array_equal(decoders(1, "--no-cache"), expected)
+    decoders(2, "--set", "ensembles.a.seed=1")  # leaves only `a` to solve, which then gets both cores
+    assert np.array_equal(decoders(2), expected)
+
+
 def test_sixteen_processes_fill_one_cache(warm, cold):
     shutil.rmtree(warm.cache / "decoders")  # the program stays: sixteen compilations would take minutes
     model = warm.write(MODEL, "m.json")

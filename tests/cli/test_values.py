@@ -85,14 +85,32 @@ def test_block_length_changes_no_bit(nefsim, model):
         assert all(np.array_equal(other[name], usual[name]) for name in usual)
 
 
-@pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed")
-@pytest.mark.parametrize("model", NENGO)
-@pytest.mark.parametrize("style", ["cpu", "gpu"])
-def test_oclgrind_finds_no_race_or_bad_access(nefsim, model, style):
+needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed")
+
+
+def run_under_oclgrind(nefsim, model, style, *options):
+    """The result and Oclgrind's complaints; its exit code says nothing. Its --uninitialized cannot read our kernels."""
     log = nefsim.folder / "oclgrind.log"
-    oclgrind = ["oclgrind", "--data-races", "--uninitialized", "--uniform-writes", "--max-errors", 5, "--log", log]
+    oclgrind = ["oclgrind", "--data-races", "--uniform-writes", "--max-errors", 5, "--log", log, *options]
     variables = {"NEFSIM_KERNEL_STYLE": style, "NEFSIM_DEVICE": None}
-    result = nefsim.run(MODELS / f"{model}.json", "--prealloc", 16, "--no-cache", under=oclgrind, env=variables)
+    result = nefsim.run(MODELS / f"{model}.json", "--prealloc", 16, under=oclgrind, env=variables, code=None)
+    return result, log.read_text()
+
+
+@needs_oclgrind
+@pytest.mark.parametrize(
+    "model, style", [*((model, style) for model in NENGO for style in ("cpu", "gpu")), ("feedforward", "portable")]
+)
+def test_oclgrind_finds_no_race_or_bad_access(nefsim, model, style):
+    result, complaints = run_under_oclgrind(nefsim, model, style)
+    assert complaints == ""
+    assert result.process.returncode == 0, result.process.stderr
     assert "Oclgrind" in result.attrs["device"]
-    assert log.read_text() == ""  # its exit code says nothing
     assert_like_nengo(result, model, 0.01)
+
+
+@needs_oclgrind
+def test_oclgrind_would_find_a_missing_barrier(nefsim):
+    header = nefsim.write("#undef barrier\n#define barrier(flags)\n", "no_barriers.h")
+    _, complaints = run_under_oclgrind(nefsim, "feedforward", "gpu", "--build-options", f"-include {header}")
+    assert "data race" in complaints
