@@ -1,4 +1,8 @@
-"""The compiled path against the plain one, on random networks. $NEFSIM_RANDOM_NETWORKS sets their number."""
+"""The compiled path against the plain one, on random networks.
+
+PoCL takes some 20 s to compile a network, so only three run by default. NEFSIM_RANDOM_NETWORKS=12 runs a whole round,
+which uses every feature, and a larger number runs more.
+"""
 
 import json
 import os
@@ -9,7 +13,8 @@ import numpy as np
 import pytest
 from random_networks import SEEDS_IN_A_ROUND, random_network
 
-SEEDS = range(int(os.environ.get("NEFSIM_RANDOM_NETWORKS", SEEDS_IN_A_ROUND)))
+COUNT = os.environ.get("NEFSIM_RANDOM_NETWORKS")
+SEEDS = range(int(COUNT)) if COUNT else range(0, SEEDS_IN_A_ROUND, 4)
 
 FEATURES = """
     LIF LIFRate RectifiedLinear SpikingRectifiedLinear Sigmoid Tanh AdaptiveLIF AdaptiveLIFRate Izhikevich Direct
@@ -43,7 +48,7 @@ def contents(result):
     return found
 
 
-def test_the_default_seeds_use_every_feature():
+def test_a_round_uses_every_feature():
     # Defining a type is not using it.
     text = json.dumps([{**random_network(seed), "types": None} for seed in range(SEEDS_IN_A_ROUND)])
     assert set(FEATURES.split()) - set(re.findall(r'"(\w+)"', text)) == set()
@@ -70,9 +75,9 @@ def test_the_compiled_path_agrees_with_the_plain_one(nefsim, seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_block_length_changes_no_bit(nefsim, seed):
     model = nefsim.write(random_network(seed))
-    expected = contents(nefsim.run(model))
+    expected = contents(nefsim.run(model, "--precision", "float64"))
     for steps in (1, 7):
-        found = contents(nefsim.run(model, "--prealloc", steps))
+        found = contents(nefsim.run(model, "--precision", "float64", "--prealloc", steps))
         assert found.keys() == expected.keys()
         for path, values in expected.items():
             assert found[path].tobytes() == values.tobytes(), f"{path} with --prealloc {steps}"
