@@ -89,10 +89,10 @@ def add_nodes(source):
     nengo.Probe(filtered)
 
 
-def assert_same_as_nengo(network, path, duration):
-    names = export(network, path, duration=duration)
+def assert_same_as_nengo(network, path, duration, dt=0.001):
+    names = export(network, path, duration=duration, dt=dt)
     found = run_model(path)
-    with nengo.Simulator(network, progress_bar=False, optimize=False, model=nengo.builder.Model()) as simulator:
+    with nengo.Simulator(network, progress_bar=False, optimize=False, model=nengo.builder.Model(dt)) as simulator:
         simulator.run(duration)
     for probe in network.all_probes:
         wanted = simulator.data[probe]
@@ -119,15 +119,15 @@ def test_semantic_pointers(tmp_path):
     vocabulary.populate("A; B; C")
     with spa.Network(seed=1) as network:
         network.config[spa.Bind].neurons_per_dimension = 40
-        cue = spa.Transcode(lambda t: "A" if t < 0.15 else "B", output_vocab=vocabulary)
+        cue = spa.Transcode(lambda t: "A" if t < 0.12 else "B", output_vocab=vocabulary)
         state, result = spa.State(vocabulary), spa.State(vocabulary)
         cue >> state
         with spa.ActionSelection():
             spa.ifmax(spa.dot(state, spa.sym.A), spa.sym.C >> result)
             spa.ifmax(spa.dot(state, spa.sym.B), state * cue >> result)
         probe = nengo.Probe(result.output, synapse=0.02)
-    data = assert_same_as_nengo(network, tmp_path / "spa.json", 0.3)[probe]
-    assert data[140] @ vocabulary["C"].v > 0.6
+    data = assert_same_as_nengo(network, tmp_path / "spa.json", 0.26, dt=0.002)[probe]
+    assert data[59] @ vocabulary["C"].v > 0.6
     assert data[-1] @ vocabulary.parse("B * B").v > 0.6
 
 

@@ -196,6 +196,7 @@ def with_setter():
         (lambda t, x: np.float32(t), "uses np.float32"),
         (lambda t, x: None if t > 50 else 1, "None"),
         (lambda t, x: abs((t - 1) ** 0.5), "other values"),
+        (lambda t, x: np.inf, "no finite value"),
         (Controller().counts, "sets the attribute calls"),
         (catches, "try"),
         (changes_its_input, "in place"),

@@ -52,6 +52,8 @@ def _write_tuning(context: Context, ensemble: Any, entry: Json) -> None:
         objects.is_native(each) and not draws_differently(each, entry["dimensions"]) for each in fields.values()
     ):
         fields = context.tuning(ensemble).drawn
+    if type_name(ensemble.neuron_type) == "Sigmoid" and _has_intercepts_above_one(fields):
+        fields = _with_gain_and_bias(context, ensemble)
     for name, values in fields.items():
         written = objects.value(values)
         if written != objects.value(_DEFAULTS.get(name)):
@@ -62,6 +64,18 @@ def _write_tuning(context: Context, ensemble: Any, entry: Json) -> None:
         entry["normalize_encoders"] = False
     if ensemble.n_eval_points is not None:
         entry["n_eval_points"] = int(ensemble.n_eval_points)
+
+
+def _has_intercepts_above_one(fields: dict[str, Any]) -> bool:
+    """Nengo allows that for a Sigmoid whose maximum rate is below its midpoint, but the model format never does."""
+    intercepts = fields.get("intercepts")
+    return isinstance(intercepts, np.ndarray) and bool(np.any(intercepts > 1))
+
+
+def _with_gain_and_bias(context: Context, ensemble: Any) -> dict[str, Any]:
+    tuning = context.tuning(ensemble)
+    gain, bias = tuning.gain_bias
+    return {"eval_points": tuning.unit_points, "encoders": tuning.drawn["encoders"], "gain": gain, "bias": bias}
 
 
 def _stages(neuron_type: Any) -> list[Any]:

@@ -4,7 +4,6 @@ import functools
 import hashlib
 import inspect
 import json
-import math
 from typing import Any
 
 import nengo
@@ -158,8 +157,8 @@ def _special_fields(name: str, thing: Any) -> dict[str, Any]:
         if len(indices) == 0:
             return {"indices": [[0, 0]], "init": 0}
         return {"indices": indices, "init": values[0] if np.shape(values) == (1,) else values}
-    if name == "Exponential" and thing.high == math.inf:
-        return {"high": math.inf}
+    if name in ("LIF", "AdaptiveLIF"):  # JSON has no infinity
+        return {"min_voltage": max(thing.min_voltage, float(np.finfo(np.float32).min))}
     if name == "Choice" and thing.options.ndim > 2:
         raise Foreign("Choice of matrices")
     if name == "Piecewise":

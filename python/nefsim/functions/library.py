@@ -85,6 +85,10 @@ def _ufunc(name: str, keeps_kind: bool = False) -> Function:
     return apply
 
 
+def _scaled(factor: np.float64) -> Function:
+    return lambda *things: Value(_numbers(things, 1)[0]) * factor
+
+
 def _scalar(thing: Any) -> Term:
     term = term_of(thing)
     if term.size != 1:
@@ -205,8 +209,7 @@ def _numpy_elementwise() -> Pairs:
     yield _either(np.square, _on_arrays(lambda a: a**2, 1))
     yield _either(np.where, _on_arrays(lambda *values: terms.choice(*map(term_of, values)), 3))
     for name in ("radians", "deg2rad", "degrees", "rad2deg"):
-        original = getattr(np, name)
-        yield _either(original, lambda a, unit=original(1.0): Value(_numbers((a,), 1)[0]) * unit)
+        yield _either(getattr(np, name), _scaled(getattr(np, name)(1.0)))
 
 
 def _numpy_arrays() -> Pairs:

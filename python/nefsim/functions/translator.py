@@ -60,6 +60,7 @@ def _trace(copy: Callable[..., Any], signature: Signature, tables: Tables) -> st
 def _check(function: Callable[..., Any], signature: Signature, text: str, tables: Tables) -> None:
     tree = parse(text)
     stream = np.random.RandomState(0)
+    is_defined = False
     for trial, t in enumerate(_TRIAL_TIMES):
         x = stream.uniform(-1 if trial % 3 else 0, 1, signature.size_in) * (1 + trial % 4)
         try:
@@ -69,6 +70,9 @@ def _check(function: Callable[..., Any], signature: Signature, text: str, tables
         found = np.ravel(evaluate(tree, {"t": np.float64(t), "x": x, **tables}))
         if not np.allclose(found, wanted, rtol=1e-9, atol=1e-12, equal_nan=True):
             raise Untranslatable("gives other values than its translation would")
+        is_defined = is_defined or bool(np.isfinite(wanted).all())
+    if not is_defined:
+        raise Untranslatable("has no finite value at any point where its translation was to be checked")
 
 
 def _identity(function: Any, trusted: bool) -> Hashable:

@@ -1,0 +1,64 @@
+"""Users' own processes, synapses and neuron types run in Python, and give Nengo's values."""
+
+import nefsim
+import numpy as np
+import pytest
+
+nengo = pytest.importorskip("nengo")
+
+
+class Walk(nengo.Process):
+    def make_state(self, shape_in, shape_out, dt, dtype=None):
+        return {"position": np.zeros(shape_out)}
+
+    def make_step(self, shape_in, shape_out, dt, rng, state):
+        def step(t):
+            state["position"] += rng.normal(0, 0.1, shape_out)
+            return state["position"]
+
+        return step
+
+
+class PeakHold(nengo.synapses.Synapse):
+    def make_state(self, shape_in, shape_out, dt, dtype=None, y0=None):
+        return {"peak": np.zeros(shape_out)}
+
+    def make_step(self, shape_in, shape_out, dt, rng, state):
+        return lambda t, x: np.maximum(0.9 * state["peak"], x, out=state["peak"])
+
+
+class Tiring(nengo.neurons.NeuronType):
+    state = {"fatigue": nengo.dists.Uniform(0, 0.1)}
+
+    def rates(self, x, gain, bias):
+        return 50 * np.sqrt(np.maximum(self.current(x, gain, bias), 0))
+
+    def step(self, dt, J, output, fatigue):
+        output[:] = 50 * np.sqrt(np.maximum(J - fatigue, 0))
+        fatigue += dt * (0.01 * output - fatigue)
+
+
+def test_own_types_give_nengos_values():
+    with nengo.Network(seed=2) as network:
+        walk = nengo.Node(Walk(seed=1), size_out=2)
+        cells = nengo.Ensemble(20, 2, neuron_type=Tiring(), noise=Walk(seed=2))
+        out = nengo.Node(size_in=2)
+        nengo.Connection(walk, cells, function=np.sort, synapse=None)
+        loop = nengo.Connection(cells, cells, transform=0.5, synapse=PeakHold())
+        learned = nengo.Connection(cells[1], out[0], function=np.square, learning_rule_type=nengo.PES())
+        nengo.Connection(walk[0], learned.learning_rule)
+        nengo.Probe(cells[0], synapse=PeakHold())
+        nengo.Probe(cells.neurons[2:9], "fatigue")
+        nengo.Probe(cells.neurons, "input")
+        nengo.Probe(loop, "output")
+        nengo.Probe(out)
+    with nengo.Simulator(network, progress_bar=False, model=nengo.builder.Model()) as wanted:
+        wanted.run(0.05)
+    with nefsim.Simulator(network, progress_bar=False, precision="float64", if_python_code="none") as found:
+        found.run(0.01)
+        found.reset()
+        found.run(0.05)
+    for probe in network.probes:
+        assert wanted.data[probe].any()
+        np.testing.assert_allclose(found.data[probe], wanted.data[probe], atol=1e-8, err_msg=str(probe))
+    np.testing.assert_allclose(found.data[cells].gain, wanted.data[cells].gain)
