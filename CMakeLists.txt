@@ -9,6 +9,7 @@ endif()
 project(nefsim VERSION 0.1.0 LANGUAGES C CXX)
 
 option(NEFSIM_TESTS "Build the tests" OFF)
+option(NEFSIM_PYTHON "Build the Python module, as pip does" OFF)
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -41,6 +42,10 @@ file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 if(app_sources)
     add_executable(nefsim ${app_sources})
     target_link_libraries(nefsim PRIVATE nefsim_run CLI11::CLI11)
+endif()
+
+if(NEFSIM_PYTHON)
+    add_subdirectory(python)
 endif()
 
 if(NEFSIM_TESTS)

@@ -3,6 +3,7 @@
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build=$root/build
+venv=$build/python-venv
 
 build_packages=(
     g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libhdf5-dev ocl-icd-opencl-dev
@@ -77,4 +78,20 @@ build_target() {
         say "  ${unchecked_packages[*]}"
     fi
     exit 1
+}
+
+# Installs the package, as a user would, into $venv. The compiler's cache has the objects of the main build.
+install_python_package() {
+    install_packages "${build_packages[@]}" pocl-opencl-icd python3-dev python3-venv
+    local python=python3 pip=("$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile)
+    if has_apt; then python=/usr/bin/python3; fi
+    [[ -x $venv/bin/python ]] || "$python" -m venv "$venv"
+    "${pip[@]}" --requirement "$root/tests/python/requirements.txt" >&2
+    "${pip[@]}" --no-build-isolation --config-settings "build-dir=$root/build-python" "$root" >&2
+}
+
+# Arguments are modules of Nengo's tests, and options for pytest. Many of those tests have float64's tolerances.
+test_nengo() {
+    NEFSIM_CACHE=${NEFSIM_CACHE:-$build/test-cache} NEFSIM_PRECISION=${NEFSIM_PRECISION:-float64} \
+        "$venv/bin/python" -m pytest -c "$root/tests/nengo/pytest.ini" -o "cache_dir=$build/pytest-cache" --pyargs "$@"
 }

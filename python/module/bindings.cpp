@@ -1,0 +1,160 @@
+// The module nefsim._core, whose interface is in python/nefsim/_core.pyi. Only this file includes pybind11.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "python/module/process.hpp"
+#include "python/module/simulation.hpp"
+
+namespace nefsim::python {
+namespace {
+
+namespace py = pybind11;
+using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
+
+Doubles to_numpy(ArrayPtr array) {
+    const Array& values = *array;
+    const py::capsule owner(new ArrayPtr(std::move(array)), [](void* held) { delete static_cast<ArrayPtr*>(held); });
+    return Doubles(values.shape, values.values.data(), owner);
+}
+
+py::dict to_numpy(const NamedArrays& arrays) {
+    py::dict converted;
+    for (const auto& [name, array] : arrays) converted[py::str(name)] = to_numpy(share(*array));
+    return converted;
+}
+
+/// Copies one number, or one for each place. Returns whether `result` is that, and finite.
+bool copy_result(const py::handle& result, std::span<double> output) {
+    if (PyFloat_Check(result.ptr())) {
+        std::ranges::fill(output, PyFloat_AsDouble(result.ptr()));
+    } else {
+        const Doubles values = Doubles::ensure(result);
+        const auto size = values ? static_cast<std::size_t>(values.size()) : 0;
+        if (size != 1 && size != output.size()) return false;
+        for (std::size_t i = 0; i < output.size(); ++i) output[i] = values.data()[size == 1 ? 0 : i];
+    }
+    return std::ranges::all_of(output, [](double value) { return std::isfinite(value); });
+}
+
+/// A `nefsim.hosts.HostFunction`, with its attributes at hand.
+struct Callback {
+    explicit Callback(const py::handle& host)
+        : function(host.attr("function")),
+          refuse(host.attr("refuse")),
+          has_output(host.attr("has_output").cast<bool>()),
+          ahead(host.attr("ahead").cast<bool>()) {}
+
+    void operator()(double t, std::span<const double> input, std::span<double> output) const {
+        const py::gil_scoped_acquire interpreter;
+        const py::object result =
+            input.empty() ? function(t) : function(t, Doubles(static_cast<py::ssize_t>(input.size()), input.data()));
+        if (has_output && !copy_result(result, output)) refuse(t, result);
+    }
+
+    py::object function, refuse;
+    bool has_output, ahead;
+};
+
+/// Runs without the interpreter's lock, which it takes for each call of Python.
+class Run {
+public:
+    Run(const Network& network, const device::Context& context, const py::list& hosts, bool float64,
+        std::uint32_t block_steps, bool profiling) {
+        for (const py::handle host : hosts) callbacks_.emplace_back(host);
+        const py::gil_scoped_release unlocked;
+        std::vector<run::HostFunction> functions;
+        functions.reserve(callbacks_.size());
+        for (const Callback& callback : callbacks_) {
+            functions.emplace_back([this, &callback, dt = network.prepared().built.graph.dt](
+                                       std::uint64_t step, std::span<const double> input, std::span<double> output) {
+                if (!callback.ahead) steps_called_ = step - 1;
+                callback(static_cast<double>(step) * dt, input, output);
+            });
+        }
+        simulation_ = std::make_unique<Simulation>(
+            network, context, Simulation::Options{float64, block_steps, profiling}, std::move(functions));
+    }
+
+    void advance(std::uint64_t steps, const py::function& report) {
+        const py::gil_scoped_release unlocked;
+        try {
+            simulation_->advance(steps, [&] {
+                const py::gil_scoped_acquire interpreter;
+                if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+                report();
+            });
+        } catch (...) {
+            steps_called_ = 0;
+            throw;
+        }
+    }
+
+    /// A host function sees all steps before its own as done, though their samples may be under way.
+    std::uint64_t steps() const { return std::max(simulation_->step(), steps_called_.load()); }
+    Simulation& simulation() { return *simulation_; }
+
+private:
+    std::vector<Callback> callbacks_;
+    std::atomic<std::uint64_t> steps_called_ = 0;
+    std::unique_ptr<Simulation> simulation_;
+};
+
+Network make_network(std::string json, const py::dict& arrays, const py::list& hosts, bool optimize) {
+    NamedArrays copies;
+    for (const auto& [name, array] : arrays) {
+        const auto values = array.cast<Doubles>();
+        copies[name.cast<std::string>()] = share(
+            {Shape(values.shape(), values.shape() + values.ndim()), {values.data(), values.data() + values.size()}});
+    }
+    std::vector<HostNode> nodes;
+    for (const py::handle host : hosts)
+        nodes.push_back({host.attr("name").cast<std::string>(), host.attr("ahead").cast<bool>()});
+    return {std::move(json), copies, nodes, optimize};
+}
+
+/// Places in the document mean nothing to someone who wrote Python, so they are left out.
+void translate_error(std::exception_ptr thrown) {
+    try {
+        if (thrown) std::rethrow_exception(std::move(thrown));
+    } catch (const Error& error) {
+        std::string text;
+        for (const Problem& problem : error.problems()) text += (text.empty() ? "" : "\n") + problem.message;
+        py::set_error(py::module_::import("nefsim._core").attr("Error"), text.c_str());
+    }
+}
+
+void define(py::module_& module) {
+    using Unlocked = py::call_guard<py::gil_scoped_release>;
+    module.attr("Error") =
+        py::reinterpret_steal<py::object>(PyErr_NewException("nefsim._core.Error", nullptr, nullptr));
+    py::register_local_exception_translator(translate_error);
+
+    module.def("device_names", &device_names);
+    py::class_<device::Context>(module, "Device")
+        .def(py::init(&open_device))
+        .def_property_readonly("name", [](const device::Context& context) { return context.device().name; });
+    py::class_<Network>(module, "Network")
+        .def(py::init(&make_network))
+        .def("build", &Network::build, Unlocked())
+        .def("ensemble",
+             [](const Network& network, const std::string& name) { return to_numpy(network.ensemble(name)); })
+        .def("connection",
+             [](Network& network, const std::string& name) { return to_numpy(network.connection(name)); });
+    py::class_<Run>(module, "Run")
+        .def(py::init<const Network&, const device::Context&, const py::list&, bool, std::uint32_t, bool>())
+        .def_property_readonly("steps", &Run::steps)
+        .def("advance", &Run::advance)
+        .def("take_samples",
+             [](Run& run, const std::string& probe) { return to_numpy(share(run.simulation().take_samples(probe))); })
+        .def("profile", [](Run& run) { return run.simulation().profile(); });
+}
+
+}  // namespace
+}  // namespace nefsim::python
+
+PYBIND11_MODULE(_core, module) { nefsim::python::define(module); }

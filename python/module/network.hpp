@@ -1,0 +1,46 @@
+#pragma once
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "builder/numbers.hpp"
+#include "model/reader.hpp"
+#include "run/prepare.hpp"
+
+namespace nefsim::python {
+
+using NamedArrays = std::map<std::string, ArrayPtr>;
+
+/// A node whose output Python computes.
+struct HostNode {
+    std::string name;
+    bool ahead = false;
+};
+
+/// A model held in memory, built and optimised.
+class Network {
+public:
+    /// `hosts[i]` gets the host function number i.
+    Network(std::string json, const NamedArrays& arrays, const std::vector<HostNode>& hosts, bool optimize);
+
+    /// Builds it with this seed for its noise. Returns the warnings.
+    std::vector<std::string> build(model::Seed noise_seed);
+
+    const run::PreparedModel& prepared() const { return prepared_; }
+
+    /// What was drawn for an ensemble that has neurons.
+    NamedArrays ensemble(const std::string& name) const;
+    /// Those of "weights", "eval_points" and "rmses" that it has. Sparse weights come with "indices".
+    NamedArrays connection(const std::string& name);
+
+private:
+    model::Document document_;
+    run::ModelRequest request_;
+    model::Description description_;
+    std::map<std::string, std::size_t> ensembles_, connections_;  // places in the description
+    run::PreparedModel prepared_;
+    std::optional<builder::Numbers> numbers_;  // made again when first asked for, since few runs need them
+};
+
+}  // namespace nefsim::python

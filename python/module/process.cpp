@@ -1,0 +1,64 @@
+#include "python/module/process.hpp"
+
+#include <cblas.h>
+
+#include <cstdlib>
+#include <optional>
+
+#include "device/drivers.hpp"
+
+namespace nefsim::python {
+namespace {
+
+/// PoCL reads its settings once, when devices are first listed. Child processes must not inherit ours.
+class KeptVariable {
+public:
+    explicit KeptVariable(const char* name) : name_(name) {
+        if (const char* value = std::getenv(name)) value_ = value;
+    }
+    ~KeptVariable() { value_ ? setenv(name_, value_->c_str(), 1) : unsetenv(name_); }
+    KeptVariable(const KeptVariable&) = delete;
+    KeptVariable& operator=(const KeptVariable&) = delete;
+
+private:
+    const char* name_;
+    std::optional<std::string> value_;
+};
+
+std::vector<device::Device> list_devices() {
+    const KeptSignalHandlers handlers;
+    const KeptVariable folder("POCL_CACHE_DIR");
+    const KeptVariable division("POCL_SIGFPE_HANDLER");
+    device::prepare_drivers();
+    return device::list_devices();
+}
+
+}  // namespace
+
+KeptSignalHandlers::KeptSignalHandlers() {
+    for (int number = 1; number < SIGRTMIN; ++number) {
+        struct sigaction handler {};
+        if (sigaction(number, nullptr, &handler) == 0) handlers_[number] = handler;
+    }
+}
+
+KeptSignalHandlers::~KeptSignalHandlers() {
+    for (const auto& [number, handler] : handlers_) sigaction(number, &handler, nullptr);
+}
+
+KeptBlasThreads::KeptBlasThreads() : threads_(openblas_get_num_threads()) {}
+
+KeptBlasThreads::~KeptBlasThreads() { openblas_set_num_threads(threads_); }
+
+std::vector<std::pair<std::string, std::string>> device_names() {
+    std::vector<std::pair<std::string, std::string>> names;
+    for (const device::Device& device : list_devices()) names.emplace_back(device.platform, device.name);
+    return names;
+}
+
+device::Context open_device(const std::string& wish) {
+    const KeptSignalHandlers handlers;
+    return device::Context(device::choose_device(python::list_devices(), wish));
+}
+
+}  // namespace nefsim::python

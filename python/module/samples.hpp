@@ -1,0 +1,36 @@
+#pragma once
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "plan/plan.hpp"
+#include "run/sample_sink.hpp"
+
+namespace nefsim::python {
+
+/// Holds samples until Python asks for them. It never needs the interpreter's lock.
+class Samples : public run::SampleSink {
+public:
+    explicit Samples(const plan::Plan& plan);
+
+    void add_rows(std::size_t probe, std::span<const std::byte> rows, std::span<const double> times) override;
+    void add_events(std::size_t probe, std::span<const double> times, std::span<const std::uint32_t> neurons) override;
+    void commit(std::uint64_t /*step*/) override {}
+
+    /// The rows that have come since the last call.
+    Array take(const std::string& probe);
+
+private:
+    struct Probe {
+        Shape shape;
+        std::size_t rows = 0;
+        std::vector<std::vector<std::byte>> blocks;
+    };
+
+    std::size_t real_bytes_;
+    std::map<std::string, std::size_t> places_;
+    std::mutex mutex_;
+    std::vector<Probe> probes_;
+};
+
+}  // namespace nefsim::python

@@ -1,0 +1,129 @@
+"""`Simulator.data`: samples of probes, and what was built for ensembles and connections."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import nengo
+import numpy as np
+from nengo.builder.connection import BuiltConnection
+from nengo.builder.ensemble import BuiltEnsemble
+from numpy.typing import NDArray
+
+from . import _core
+from .convert import Conversion
+from .convert.sampling import Tuning
+
+
+class Rows:
+    """An array that grows at its end. Arrays that it gave out earlier never change."""
+
+    def __init__(self, first: NDArray[np.float64]) -> None:
+        self._room = first.astype(nengo.rc.float_dtype, copy=False)
+        self._show(len(first))
+
+    def _show(self, count: int) -> None:
+        self.all = self._room[:count]
+        self.all.setflags(write=False)
+
+    def append(self, rows: NDArray[np.float64]) -> None:
+        if len(rows) == 0:
+            return
+        count, end = len(self.all), len(self.all) + len(rows)
+        if end > len(self._room):
+            self._room = np.empty((max(end, 2 * count), *rows.shape[1:]), self._room.dtype)
+            self._room[:count] = self.all
+        self._room[count:end] = rows
+        self._show(end)
+
+
+class SimulationData(Mapping[Any, Any]):
+    """Fetches each value from the library when it is first asked for."""
+
+    def __init__(self, conversion: Conversion, network: _core.Network) -> None:
+        self._conversion = conversion
+        self._network = network
+        self._run: _core.Run | None = None
+        self._rows: dict[nengo.Probe, Rows] = {}
+        self._built: dict[Any, Any] = {}
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._conversion.seeds)
+
+    def __len__(self) -> int:
+        return len(self._conversion.seeds)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._conversion.seeds
+
+    def __getitem__(self, key: Any) -> Any:
+        if key not in self:
+            raise KeyError(key)
+        if isinstance(key, nengo.Probe):
+            return self._samples(key)
+        if key not in self._built:
+            self._built[key] = self._build(key)
+        return self._built[key]
+
+    def follow(self, run: _core.Run) -> None:
+        """Starts afresh, with the samples of `run`."""
+        self._run, self._rows = run, {}
+
+    def let_go(self) -> None:
+        """Takes what the run still holds, so that it can be freed."""
+        for probe in self._probes():
+            self._samples(probe)
+        self._run = None
+
+    def clear(self) -> None:
+        self._rows = {probe: Rows(self._samples(probe)[:0].copy()) for probe in self._probes()}
+
+    def _probes(self) -> list[nengo.Probe]:
+        return [key for key in self._conversion.names if isinstance(key, nengo.Probe)]
+
+    def _samples(self, probe: nengo.Probe) -> NDArray[Any]:
+        if self._run is not None:
+            new = self._run.take_samples(self._conversion.names[probe])
+            if probe in self._rows:
+                self._rows[probe].append(new)
+            else:
+                self._rows[probe] = Rows(new)
+        return self._rows[probe].all
+
+    def _build(self, key: Any) -> Any:
+        if isinstance(key, nengo.Ensemble):
+            return self._ensemble(key)
+        return self._connection(key) if isinstance(key, nengo.Connection) else None
+
+    def _ensemble(self, ensemble: nengo.Ensemble) -> BuiltEnsemble:
+        conversion = self._conversion
+        if isinstance(ensemble.neuron_type, nengo.Direct):
+            identity = np.identity(ensemble.dimensions)
+            points = Tuning(ensemble, conversion.seeds[ensemble]).eval_points
+            return BuiltEnsemble(points, identity, None, None, identity, None, None)
+        if ensemble in conversion.tunings:
+            arrays = _drawn_in_python(conversion.tunings[ensemble])
+        else:
+            arrays = self._network.ensemble(conversion.names[ensemble])
+        scaled = arrays["encoders"] * (arrays["gain"] / ensemble.radius)[:, np.newaxis]
+        return BuiltEnsemble(scaled_encoders=scaled, **arrays)
+
+    def _connection(self, connection: nengo.Connection) -> BuiltConnection:
+        conversion = self._conversion
+        arrays = self._network.connection(conversion.names[connection])
+        weights = conversion.weights.get(connection, arrays.get("weights"))
+        if "indices" in arrays:
+            shape = (connection.size_out, connection.size_mid)
+            weights = nengo.transforms.SparseMatrix(arrays["indices"].astype(int), weights, shape)
+        info = conversion.solver_info.get(connection, {"rmses": arrays["rmses"]} if "rmses" in arrays else None)
+        points = conversion.eval_points.get(connection, arrays.get("eval_points"))
+        return BuiltConnection(points, info, weights, connection.transform)
+
+
+def _drawn_in_python(tuning: Tuning) -> dict[str, Any]:
+    gain, bias = tuning.gain_bias
+    if "max_rates" in tuning.drawn:
+        max_rates, intercepts = tuning.drawn["max_rates"], tuning.drawn["intercepts"]
+    else:
+        max_rates, intercepts = tuning.ensemble.neuron_type.max_rates_intercepts(gain, bias)
+    arrays = {"eval_points": tuning.eval_points, "encoders": tuning.encoders, "gain": gain, "bias": bias}
+    return arrays | {"max_rates": max_rates, "intercepts": intercepts}

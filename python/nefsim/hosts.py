@@ -1,0 +1,64 @@
+"""The nodes whose output Python computes."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from nengo.exceptions import BuildError, SimulationError
+
+from .convert import HostNode
+
+MOST_NAMED = 10
+
+
+class HostFunctionWarning(RuntimeWarning):
+    """Python is called in every step, which costs speed."""
+
+
+class HostFunctionError(BuildError, RuntimeError):
+    """Python would be called in every step, and `if_python_code` is "error"."""
+
+
+class HostFunction:
+    """A host node, started for one run."""
+
+    def __init__(self, node: HostNode, rng: np.random.RandomState) -> None:
+        self.function = node.start(rng)
+        self.ahead = node.ahead
+        self.has_output = node.size_out > 0
+        self._node = node
+
+    def refuse(self, t: float, value: Any) -> NoReturn:
+        """Says why `value` is no output."""
+        who, size = f"The function of {self._node.owner}", self._node.size_out
+        try:
+            values = np.asarray(value, dtype=float)
+        except (TypeError, ValueError):
+            values = None
+        if values is None or values.size not in (1, size):
+            raise SimulationError(
+                f"{who} returned a value {value!r} of invalid type or size at t={t:g}; its size is {size}"
+            )
+        raise SimulationError(f"{who} returned non-finite value {value!r} at t={t:g}")
+
+
+def write_stand_in(node: HostNode) -> None:
+    """Gives the document an entry that the model format accepts. The builder replaces its output."""
+    written, node.entry = node.entry, dict(node.entry)
+    size = max(node.size_out, 1)
+    written.update(output=f"zeros({size})", size_out=size)
+
+
+def report_cost(nodes: Sequence[HostNode], if_python_code: str) -> None:
+    slow = [node for node in nodes if not node.ahead]
+    if not slow or if_python_code == "none":
+        return
+    lines = ["These call Python in every step, which is much slower than staying on the device:"]
+    lines += [f"  {node.owner}: {node.reason}" for node in slow[:MOST_NAMED]]
+    if len(slow) > MOST_NAMED:
+        lines.append(f"  and {len(slow) - MOST_NAMED} more")
+    lines.append("Mark a function with @nefsim.pure if its result depends on its arguments alone.")
+    if if_python_code == "error":
+        raise HostFunctionError("\n".join(lines))
+    warnings.warn("\n".join(lines), HostFunctionWarning, stacklevel=4)

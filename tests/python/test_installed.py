@@ -1,0 +1,66 @@
+"""The package together with the command that is installed with it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import nefsim
+import nengo
+import nengo_spa as spa
+import numpy as np
+import pytest
+
+COMMAND = Path(sys.executable).with_name("nefsim")
+
+
+def chooser(dimensions=16):
+    """Binds a colour to a shape if it sees the cue."""
+    vocabulary = spa.Vocabulary(dimensions, pointer_gen=np.random.RandomState(2))
+    vocabulary.populate("RED; CIRCLE; BIND; KEEP")
+    with spa.Network(seed=4) as net:
+        color, shape, cue, result = (spa.State(vocabulary) for _ in range(4))
+        spa.sym.RED >> color
+        spa.sym.CIRCLE >> shape
+        spa.sym.BIND >> cue
+        with spa.ActionSelection():
+            spa.ifmax(spa.dot(cue, spa.sym.BIND), color * shape >> result)
+            spa.ifmax(spa.dot(cue, spa.sym.KEEP), color >> result)
+        net.probe = nengo.Probe(result.output, synapse=0.03, label="result")
+    return net, vocabulary
+
+
+def test_a_spa_model_gives_nengos_answer_in_python_and_from_the_command_line(tmp_path):
+    net, vocabulary = chooser()
+    with nengo.Simulator(net, progress_bar=False) as expected:
+        expected.run(0.25)
+    with nefsim.Simulator(net, progress_bar=False, if_python_code="error") as sim:
+        sim.run(0.25)
+    nefsim.export(net, tmp_path / "model.json", duration=0.25)
+    subprocess.run([COMMAND, "run", "model.json", "-o", "result.h5"], cwd=tmp_path, check=True)
+    result = nefsim.load(tmp_path / "result.h5")
+
+    assert vocabulary.parse("RED * CIRCLE").compare(sim.data[net.probe][-1]) > 0.8
+    np.testing.assert_allclose(sim.data[net.probe], expected.data[net.probe], atol=0.05)
+    np.testing.assert_allclose(result["result"], expected.data[net.probe], atol=0.05)
+    np.testing.assert_allclose(result.t["result"], sim.trange())
+    assert result.attrs["status"] == "complete"
+
+
+def test_load_keeps_the_rows_that_count(tmp_path):
+    with h5py.File(tmp_path / "running.h5", "w") as file:
+        file["probes/x/t"], file["probes/x/data"] = [0.1, 0.2, 0], [[1], [2], [3]]
+        file["probes/spikes/t"], file["probes/spikes/neuron"] = [0.2, 0], [7, 0]
+        file.flush()
+        with pytest.raises(ValueError, match="not a result of nefsim"):
+            nefsim.load(file.filename)
+        file.attrs["format_version"] = 1
+    result = nefsim.load(tmp_path / "running.h5")
+    assert {name: rows.tolist() for name, rows in result.items()} == {"x": [[1], [2]], "spikes": [[0.2, 7]]}
+
+
+def test_only_the_simulator_needs_nengo():
+    script = "import sys; sys.modules['nengo'] = None; import nefsim; print(nefsim.load.__name__); nefsim.Simulator"
+    process = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert process.stdout == "load\n"
+    assert "nefsim.Simulator needs Nengo" in process.stderr

@@ -1,0 +1,207 @@
+"""nefsim.Simulator against nengo.Simulator. Each new structure costs a compilation, so the tests share few models."""
+
+import os
+import signal
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import nefsim
+import nengo
+import numpy as np
+import pytest
+from nengo.exceptions import BuildError, SimulationError, SimulatorClosed, ValidationError
+
+pytestmark = pytest.mark.filterwarnings("ignore:These call Python in every step")
+
+
+def simulator(network, **options):
+    return nefsim.Simulator(network, **{"progress_bar": False, "precision": "float64", **options})
+
+
+def reference(network, steps):
+    with nengo.Simulator(network, progress_bar=False) as sim:
+        sim.run_steps(steps)
+    return sim
+
+
+def channel(output=np.sin):
+    with nengo.Network(seed=3) as net:
+        net.source = nengo.Node(output, size_out=1, label="source")
+        net.ensemble = nengo.Ensemble(50, 1, neuron_type=nengo.LIFRate())
+        net.sink = nengo.Node(size_in=1)
+        nengo.Connection(net.source, net.ensemble)
+        net.decoded = nengo.Connection(net.ensemble, net.sink, function=np.square)
+        net.probe = nengo.Probe(net.sink)
+    return net
+
+
+def plant():
+    """Python drives an ensemble, is driven by it through a synapse, and passes a value to itself within a step."""
+    log = []
+
+    def sense(t):
+        log.append(("sense", t))
+        return np.cos(len(log))
+
+    def double(t, x):
+        log.append(("double", t))
+        net.disturb(t)
+        return [2 * x[0], t]
+
+    def act(t, x):
+        log.append(("act", t))
+        return x + len(log) / 1000
+
+    net = channel(sense)
+    net.log, net.disturb = log, lambda t: None
+    with net:
+        actor = nengo.Node(act, size_in=1, size_out=1, label="actor")
+        doubler = nengo.Node(double, size_in=1, size_out=2)
+        nengo.Connection(net.sink, actor)
+        nengo.Connection(net.source, doubler, synapse=None)
+        nengo.Connection(doubler[0], net.ensemble)
+        net.probes_of_hosts = [nengo.Probe(doubler), nengo.Probe(net.source, sample_every=0.003)]
+        net.acted = nengo.Probe(actor)
+    return net
+
+
+def test_gives_nengos_samples_and_build():
+    net = channel()
+    expected = reference(net, 300)
+    with simulator(net) as sim:
+        sim.run(0.1)
+        early = sim.data[net.probe]
+        sim.step()
+        sim.run_steps(199)
+    assert (sim.n_steps, sim.time, len(early)) == (300, expected.time, 100)
+    np.testing.assert_array_equal(sim.trange(), expected.trange())
+    np.testing.assert_allclose(sim.data[net.probe], expected.data[net.probe], atol=1e-9)
+    for ours, theirs in zip(sim.data[net.ensemble], expected.data[net.ensemble], strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-9)
+    ours, theirs = sim.data[net.decoded], expected.data[net.decoded]
+    np.testing.assert_allclose(ours.weights, theirs.weights, atol=1e-10)
+    np.testing.assert_allclose(ours.solver_info["rmses"], theirs.solver_info["rmses"], rtol=1e-6)
+    with pytest.raises(SimulatorClosed):
+        sim.step()
+
+
+def test_reset_and_clear_probes():
+    net = channel()
+    with simulator(net) as sim:
+        sim.run_steps(20)
+        first = sim.data[net.probe]
+        sim.reset(seed=8)
+        assert (sim.n_steps, sim.seed, len(sim.data[net.probe])) == (0, 8, 0)
+        sim.run_steps(5)
+        sim.clear_probes()
+        sim.run_steps(15)
+        np.testing.assert_array_equal(sim.data[net.probe], first[5:])
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float64", 1e-9), ("float32", 1e-4)])
+def test_host_functions_are_called_once_a_step_in_order(precision, tolerance):
+    net = plant()
+    with simulator(net, precision=precision, n_prealloc_probes=7) as sim:
+        sim.run_steps(100)
+    assert net.log == [(name, t) for t in sim.trange() for name in ("sense", "act", "double")]
+    calls = 3 * np.arange(100)
+    np.testing.assert_allclose(sim.data[net.probes_of_hosts[1]][:, 0], np.cos(calls + 1)[2::3], atol=tolerance)
+    doubled = np.column_stack([2 * np.cos(calls + 1), sim.trange()])
+    np.testing.assert_allclose(sim.data[net.probes_of_hosts[0]], doubled, atol=tolerance)
+    filtered = nengo.Lowpass(0.005).filt(sim.data[net.probe], y0=0)[:-1, 0]
+    np.testing.assert_allclose(sim.data[net.acted][1:, 0], filtered + (calls[1:] + 2) / 1000, atol=tolerance)
+
+
+def test_ctrl_c_in_a_host_function_keeps_whole_steps_and_the_run_goes_on():
+    whole, net = plant(), plant()
+    with simulator(whole) as expected:
+        expected.run_steps(60)
+
+    def interrupt(t):
+        if sim.n_steps == 40:
+            net.disturb = lambda t: None
+            net.log.pop()
+            signal.raise_signal(signal.SIGINT)
+
+    with simulator(net) as sim:
+        net.disturb = interrupt
+        with pytest.raises(KeyboardInterrupt):
+            sim.run_steps(60)
+        assert sim.n_steps == len(sim.data[net.acted]) == 40
+        sim.run_steps(20)
+    assert net.log == whole.log
+    np.testing.assert_array_equal(sim.data[net.acted], expected.data[whole.acted])
+
+
+def test_ctrl_c_ends_a_run_on_the_device():
+    net = channel()
+    with simulator(net) as sim:
+        previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        with pytest.raises(KeyboardInterrupt):
+            sim.run_steps(10**9)
+        signal.signal(signal.SIGALRM, previous)
+        assert len(sim.data[net.probe]) == sim.n_steps < 10**9
+
+
+def test_a_pure_function_runs_ahead_without_a_warning():
+    @nefsim.pure
+    def digits(t):
+        if t > 0.0505:
+            raise LookupError("no more")
+        return float(f"{t:.2f}")
+
+    net = channel(digits)
+    with simulator(net, if_python_code="error") as sim, pytest.raises(LookupError, match="no more"):
+        sim.run_steps(80)
+    np.testing.assert_allclose(sim.data[net.probe], reference(net, 50).data[net.probe], atol=1e-9)
+
+
+def test_one_warning_names_the_slow_nodes():
+    with pytest.warns(RuntimeWarning, match="(?s)source.*actor") as caught:
+        simulator(plant()).close()
+    assert len(caught) == 1
+    with pytest.raises(BuildError, match="actor"):
+        simulator(plant(), if_python_code="error")
+    with pytest.raises(ValidationError, match="'none', 'warn', 'error'"):
+        simulator(plant(), if_python_code="maybe")
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(np.nan, "non-finite"), ([1, 2], "invalid type or size"), ("a", "invalid")]
+)
+def test_a_bad_output_names_the_node_and_the_time(value, text):
+    values = iter([0, 0, value])
+    with simulator(channel(lambda t: next(values))) as sim:
+        with pytest.raises(SimulationError, match=f"source.*{text}.*t=0.003"):
+            sim.run_steps(5)
+        assert sim.n_steps == 2
+
+
+def test_keywords_of_nengo_ocl(monkeypatch, capsys):
+    net = channel()
+    monkeypatch.setenv("NENGO_OCL_PROFILING", "1")
+    platform, name = nefsim._core.device_names()[0]
+    device = SimpleNamespace(name=name, platform=SimpleNamespace(name=platform, get_devices=lambda: [device]))
+    with simulator(net, context=SimpleNamespace(devices=[device]), n_prealloc_probes=32) as sim:
+        sim.run_steps(100)
+    sim.print_profiling(sort=1)
+    assert sim.device == name
+    assert "neurons" in capsys.readouterr().out
+    with pytest.raises(BuildError, match="no device matches 'abacus'"):
+        simulator(net, device="abacus")
+
+
+def test_leaves_the_process_as_it_was():
+    script = """
+import os, signal, subprocess, nefsim, test_simulator as tests
+seen = []
+signal.signal(signal.SIGUSR1, lambda *_: seen.append(1))
+tests.simulator(tests.channel()).close()
+signal.raise_signal(signal.SIGUSR1)
+assert seen and not signal.pthread_sigmask(signal.SIG_BLOCK, [])
+assert b"POCL_CACHE_DIR" not in subprocess.check_output("env")
+"""
+    environment = {name: value for name, value in os.environ.items() if name != "POCL_CACHE_DIR"}
+    subprocess.run([sys.executable, "-c", script], cwd=os.path.dirname(__file__), env=environment, check=True)
