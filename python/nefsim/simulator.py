@@ -20,6 +20,7 @@ from .devices import open_device, require_own_process
 from .hosts import HostFunction, report_cost, write_stand_in
 from .profile import profile_table
 from .progress import showing
+from .second_opinion import failing_like_nengo
 
 SEED_LIMIT = 2**31 - 1
 
@@ -91,7 +92,8 @@ class Simulator:
         require_own_process()
         with showing(progress_bar, "Building", "Build"), errors_as(BuildError):
             self._device = open_device(device, context)
-            self._build(network, optimize)
+            with failing_like_nengo(network, self.dt), errors_as(BuildError):
+                self._build(network, optimize)
             self._start()
         self.closed = False
 

@@ -24,7 +24,7 @@ class PeakHold(nengo.synapses.Synapse):
         return {"peak": np.zeros(shape_out)}
 
     def make_step(self, shape_in, shape_out, dt, rng, state):
-        return lambda t, x: np.maximum(0.9 * state["peak"], x, out=state["peak"])
+        return lambda t, x: np.maximum(0.9 * state["peak"], abs(x), out=state["peak"])
 
 
 class Tiring(nengo.neurons.NeuronType):
@@ -62,3 +62,11 @@ def test_own_types_give_nengos_values():
         assert wanted.data[probe].any()
         np.testing.assert_allclose(found.data[probe], wanted.data[probe], atol=1e-8, err_msg=str(probe))
     np.testing.assert_allclose(found.data[cells].gain, wanted.data[cells].gain)
+
+
+def test_a_faulty_network_raises_nengos_error_with_ours_as_its_cause():
+    with nengo.Network() as network:
+        nengo.Ensemble(5, 1, max_rates=nengo.dists.Uniform(600, 700), label="hasty")
+    with pytest.raises(nengo.exceptions.ValidationError) as caught:
+        nefsim.Simulator(network, progress_bar=False)
+    assert "hasty.max_rates" in str(caught.value.__cause__)
