@@ -16,7 +16,7 @@ class HostFunctionWarning(RuntimeWarning):
     """Python is called in every step, which costs speed."""
 
 
-class HostFunctionError(BuildError, RuntimeError):
+class HostFunctionError(BuildError, RuntimeError):  # type: ignore[misc]
     """Python would be called in every step, and `if_python_code` is "error"."""
 
 

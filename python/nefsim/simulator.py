@@ -128,7 +128,7 @@ class Simulator:
 
     def __del__(self) -> None:
         if not getattr(self, "closed", True):
-            message = "A simulator was deallocated while open. Close simulators to free their device's memory at once."
+            message = "Simulator was deallocated while open. Close it to free the device's memory at once."
             warnings.warn(message, ResourceWarning, stacklevel=1)
 
     @property
