@@ -73,3 +73,52 @@ DEVICE_FN real gather_pack(const Context* c, Gather gather, uint count, uint fir
     gather_packs(c, gather, count, first, 1, 1, &sum);
     return sum;
 }
+
+#if VECTOR == 1
+// Entry number `k` of value `index`, or past the last one that adds nothing.
+DEVICE_FN Entry entry_of(const Context* c, Gather gather, uint count, uint index, uint k) {
+    Entry entry = {1u << REF_LOCAL_BIT | BARRIER_WORDS, 0};
+    const bool is_run = k < gather.runs;
+    if (index < count && k < gather.runs + gather.depth) {
+        entry = entries_at(c, gather.entries)[is_run ? k : gather.runs + (k - gather.runs) * count + index];
+        entry.ref += is_run ? index : 0;
+    }
+    return entry;
+}
+
+// Copies `size` entries, a constant up to 16, to registers. Fixed bounds make every compiler unroll these loops.
+DEVICE_FN void hold_entries(const Context* c, Gather gather, uint count, uint index, uint first, const uint size,
+                            Entry* held) {
+    UNROLLED for (uint i = 0; i < 16; ++i) {
+        if (i < size) held[i] = entry_of(c, gather, count, index, first + i);
+    }
+}
+
+DEVICE_FN scalar add_held(const Context* c, const Entry* held, const uint size, scalar sum) {
+    UNROLLED for (uint i = 0; i < 16; ++i) {
+        if (i < size) {
+            uint ref = held[i].ref;
+#if HAS_PTX
+            __asm__ __volatile__("" : "+r"(ref));  // or the ref is taken apart ahead of the loop, into four registers
+#endif
+            sum = fma(held[i].weight, *signal_at(c, ref), sum);
+        }
+    }
+    return sum;
+}
+
+// As gather_pack, with more loads at once: it is for sums of many parts that a whole phase waits for.
+DEVICE_FN scalar gather_deep(const Context* c, Gather gather, uint count, uint first) {
+    const uint total = gather.runs + gather.depth;
+    Entry held[16];
+    scalar sum = 0;
+    uint done = 0;
+    ROLLED for (; done + 4 < total; done += 16) {
+        hold_entries(c, gather, count, first + c->lane, done, 16, held);
+        sum = add_held(c, held, 16, sum);
+    }
+    if (done >= total) return sum;
+    hold_entries(c, gather, count, first + c->lane, done, 4, held);
+    return add_held(c, held, 4, sum);
+}
+#endif

@@ -118,6 +118,12 @@ DEVICE_FN void store_pack_sums(const Context* c, const real* packs, const uint s
 #define FOLD_8(v, op) FOLD_4((v).lo op (v).hi, op)
 #define FOLD_16(v, op) FOLD_8((v).lo op (v).hi, op)
 #define FOLD JOIN(FOLD_, VECTOR)
+#if defined(__x86_64__) || defined(__aarch64__)
+#define fetch_early(address) __builtin_prefetch((const void*)(size_t)(address))  // PoCL's prefetch does nothing
+#else
+#define fetch_early(address) prefetch((global const uint*)(address), 1)
+#endif
+
 #define PLACES_4 0, 1, 2, 3
 #define PLACES_8 PLACES_4, 4, 5, 6, 7
 #define PLACES_16 PLACES_8, 8, 9, 10, 11, 12, 13, 14, 15

@@ -9,8 +9,9 @@ enum {
     REF_LOCAL_BIT = 31,    // in one of the two frames that alternate, not in the ring that holds a whole block
     REF_OFFSET_MASK = 0x3FFFFFFF,
     NOWHERE = 0x3FFFFFFF,  // an absent ref or row
-    // The first words of the signals are not in any frame.
+    // The first words of the signals are not in any frame. The local frames follow, and each starts with a zero.
     BARRIER_WORDS = 64,
+    HELD_ENTRIES = 8,  // the most that a sum or filter may have if it is to stay in registers
 };
 
 // The first row of the tables.

@@ -1,8 +1,19 @@
 // Runs a loop of the model, phase by phase and step by step. The generator supplies RUN_TASK, which picks the form.
 // A work-group has either a whole loop to itself or a share of each phase; then the phases are separate launches, or
 // with RESIDENT meet at a grid barrier.
-// The entry lists each group's agenda: its number of phases, the first row of each and the end of the last, and if
-// HELD names a form of neurons, for each team the row and the phase of a tile that stays in its registers.
+// A team can hold one task of each form in EACH_HELD in its registers, and then reads no table from step to step.
+// The entry lists each group's agenda: its number of phases, the first row of each and the end of the last, and for
+// each held form and team a row and its phase.
+
+#define BEGIN_HELD(slot, form)                                                    \
+    global const uint* held_##form = agenda + phases + 2 + 2 * (slot * TEAMS + team); \
+    const uint phase_##form = held_##form[1];                                     \
+    Held_##form task_##form;                                                      \
+    if (phase_##form != NOWHERE) begin_##form(&c, c.tables + held_##form[0], &task_##form);
+#define STEP_HELD(slot, form) \
+    if (phase == phase_##form) step_held_##form(&c, &task_##form);
+#define END_HELD(slot, form) \
+    if (phase_##form != NOWHERE) end_##form(&c, &task_##form);
 
 kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KERNEL_ARGUMENTS) {
     local uint exchange[LANES];
@@ -13,22 +24,18 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
     global const uint* agenda = c.tables + c.tables[entry + get_group_id(0)];
     const uint phases = agenda[0];
     const uint team = TEAMS == 1 ? 0 : get_local_id(0) / LANES;
-#ifdef HELD
-    const uint held_row = agenda[phases + 2 + 2 * team], held_phase = agenda[phases + 3 + 2 * team];
-    HELD(Tile) held;
-    if (held_row != NOWHERE) HELD(begin)(&c, c.tables + held_row, &held);
-#endif
+    EACH_HELD(BEGIN_HELD)
 #if RESIDENT
     GridBarrier grid = open_grid_barrier(&c);
 #endif
     ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) {
         ROLLED for (uint phase = 0; phase < phases; ++phase) {
-            // Held tiles start from the first team, and other tasks from the last.
+            // Held tasks start from the first team, and the others from the last.
             const uint first = agenda[1 + phase] + (TEAMS - 1 - team) * ROW_WORDS, end = agenda[2 + phase];
-#ifdef HELD
-            if (phase == held_phase) HELD(step)(&c, &held);
-#endif
+            EACH_HELD(STEP_HELD)
+#ifdef RUN_TASK
             ROLLED for (uint row = first; row < end; row += TEAMS * ROW_WORDS) RUN_TASK(&c, c.tables + row);
+#endif
 #if RESIDENT
             wait_for_grid(&c, &grid);
 #elif LANES > 1
@@ -36,7 +43,5 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
 #endif
         }
     }
-#ifdef HELD
-    if (held_row != NOWHERE) HELD(end)(&c, &held);
-#endif
+    EACH_HELD(END_HELD)
 }

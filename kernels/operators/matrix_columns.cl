@@ -8,11 +8,10 @@ DEVICE_FN void NAME(add_column)(const Context* c, global const scalar* weights, 
     }
 }
 
-// `count` is a constant. Columns past `last` are zeros and read the last input again.
-DEVICE_FN void NAME(add_columns)(const Context* c, const MatrixRow* row, uint first, const uint count, uint last,
-                                 real* sums) {
+// Four columns. Those past `last` are zeros and read the last input again.
+DEVICE_FN void NAME(add_columns)(const Context* c, const MatrixRow* row, uint first, uint last, real* sums) {
     global const scalar* weights = c->constants + row->weights + (size_t)first * PACKS * WIDTH;
-    UNROLLED for (uint j = 0; j < count; ++j) {
+    UNROLLED for (uint j = 0; j < 4; ++j) {
         scalar inputs[STEPS];
         UNROLLED for (uint s = 0; s < STEPS; ++s) inputs[s] = (signal_ahead(c, row->input, s) + first)[min(j, last)];
         NAME(add_column)(c, weights + j * PACKS * WIDTH, inputs, sums);
@@ -34,10 +33,8 @@ DEVICE_FN void NAME(run)(const Context* c, global const uint* task, uint steps) 
     }
 #else
     uint first = 0;
-    ROLLED for (; first + COLUMNS <= row.columns; first += COLUMNS) {
-        NAME(add_columns)(c, &row, first, COLUMNS, COLUMNS, sums);
-    }
-    ROLLED for (; first < row.columns; first += 4) NAME(add_columns)(c, &row, first, 4, row.columns - 1 - first, sums);
+    ROLLED for (; first + 4 <= row.columns; first += 4) NAME(add_columns)(c, &row, first, 3, sums);
+    if (first < row.columns) NAME(add_columns)(c, &row, first, row.columns - 1 - first, sums);
 #endif
     UNROLLED for (uint s = 0; s < STEPS; ++s) {
         if (s >= steps) break;

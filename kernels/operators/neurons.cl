@@ -12,9 +12,10 @@ typedef struct {
     NeuronsRow row;
     scalar parameters[SHARED_PARAMETERS + 1];
     NAME(Pack) packs[PACKS];
-} NAME(Tile);
+    Entry entries[ENTRIES + 1];  // the first of a lane's dimension; `row.vector` then has only the rest
+} NAME(Held);
 
-DEVICE_FN void NAME(load)(const Context* c, NAME(Tile) * tile, uint first) {
+DEVICE_FN void NAME(load)(const Context* c, NAME(Held) * tile, uint first) {
     const uint per_neuron = 1 + HAS_GAINED + DIMENSIONS + OUTPUTS + OWN_PARAMETERS;
     global const scalar* from = c->constants + tile->row.constants + (size_t)first * per_neuron;
     global const scalar* state = c->state + tile->row.state + (size_t)first * STATES;
@@ -30,7 +31,7 @@ DEVICE_FN void NAME(load)(const Context* c, NAME(Tile) * tile, uint first) {
     }
 }
 
-DEVICE_FN void NAME(store)(const Context* c, const NAME(Tile) * tile, uint first) {
+DEVICE_FN void NAME(store)(const Context* c, const NAME(Held) * tile, uint first) {
     global scalar* state = c->state + tile->row.state + (size_t)first * STATES;
     UNROLLED for (uint p = 0; p < PACKS; ++p) {
         UNROLLED for (int i = 0; i < STATES; ++i, state += WIDTH) store_pack(c, state, tile->packs[p].state[i]);
@@ -42,7 +43,7 @@ DEVICE_FN void NAME(tap)(const Context* c, const NeuronsRow* row, uint ref, uint
 }
 
 // Steps the packs that are loaded, and adds their part to the decoded sums.
-DEVICE_FN void NAME(step_packs)(const Context* c, NAME(Tile) * tile, uint first, const scalar* x, real* decoded,
+DEVICE_FN void NAME(step_packs)(const Context* c, NAME(Held) * tile, uint first, const scalar* x, real* decoded,
                                 real* watch) {
     const NeuronsRow* row = &tile->row;
     global const uint* extras = c->tables + row->extras;
@@ -84,14 +85,19 @@ DEVICE_FN void NAME(step_packs)(const Context* c, NAME(Tile) * tile, uint first,
     }
 }
 
-DEVICE_FN void NAME(step)(const Context* c, NAME(Tile) * tile) {
+// With one dimension every lane gathers it, which saves an exchange.
+DEVICE_FN uint NAME(own_dimension)(const Context* c, uint first) { return DIMENSIONS == 1 ? 0 : first + c->lane; }
+
+DEVICE_FN void NAME(step_held)(const Context* c, NAME(Held) * tile) {
     const NeuronsRow* row = &tile->row;
     scalar x[DIMENSIONS + 1];
     scalar input_watch = 0;
     UNROLLED for (int first = 0; first < DIMENSIONS; first += LANES) {
-        // With one dimension every lane gathers it, which saves an exchange.
-        const uint index = DIMENSIONS == 1 ? 0 : first + c->lane;
+        const uint index = NAME(own_dimension)(c, first);
         scalar value = 0;
+#if ENTRIES > 0
+        value = add_held(c, tile->entries, ENTRIES, 0);
+#endif
         if (index < row->dimensions) add_entries(c, row->vector, row->dimensions, index, 1, &value);
         input_watch = fma(value, (scalar)0, input_watch);
         UNROLLED for (int i = 0; i < LANES; ++i) {
@@ -114,20 +120,26 @@ DEVICE_FN void NAME(step)(const Context* c, NAME(Tile) * tile) {
     if (input_watch != 0 || is_tripped(watch)) report(c, row->fault);
 }
 
-DEVICE_FN void NAME(begin)(const Context* c, global const uint* task, NAME(Tile) * tile) {
+DEVICE_FN void NAME(begin)(const Context* c, global const uint* task, NAME(Held) * tile) {
     tile->row = *(global const NeuronsRow*)task;
     UNROLLED for (int i = 0; i < SHARED_PARAMETERS; ++i) tile->parameters[i] = c->constants[tile->row.parameters + i];
     if (!STREAMS) NAME(load)(c, tile, 0);
+#if ENTRIES > 0
+    Gather* vector = &tile->row.vector;
+    hold_entries(c, *vector, tile->row.dimensions, NAME(own_dimension)(c, 0), 0, ENTRIES, tile->entries);
+    vector->entries += ENTRIES * tile->row.dimensions * (sizeof(Entry) / sizeof(uint));
+    vector->depth -= min(vector->depth, (uint)ENTRIES);
+#endif
 }
 
-DEVICE_FN void NAME(end)(const Context* c, const NAME(Tile) * tile) {
+DEVICE_FN void NAME(end)(const Context* c, const NAME(Held) * tile) {
     if (!STREAMS) NAME(store)(c, tile, 0);
 }
 
 DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {
     Context c = *start;
-    NAME(Tile) tile;
+    NAME(Held) tile;
     NAME(begin)(&c, task, &tile);
-    ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) NAME(step)(&c, &tile);
+    ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) NAME(step_held)(&c, &tile);
     NAME(end)(&c, &tile);
 }

@@ -84,9 +84,12 @@ void add_kernel(Source& source, const plan::Kernel& kernel, const plan::Details&
         std::string cases;
         for (const std::uint32_t form : kernel.forms)
             cases += fmt::format(" case {0}: run_{0}(c, task, 1); break;", form);
-        defines.emplace_back("RUN_TASK(c, task)", fmt::format("switch (*(task)) {{{} }}", cases));
+        if (!cases.empty()) defines.emplace_back("RUN_TASK(c, task)", fmt::format("switch (*(task)) {{{} }}", cases));
+        std::string held;
+        for (std::size_t i = 0; i < kernel.held_forms.size(); ++i)
+            held += fmt::format(" DO({}, {})", i, kernel.held_forms[i]);
+        defines.emplace_back("EACH_HELD(DO)", held);
         defines.emplace_back("RESIDENT", flag(kernel.resident));
-        if (kernel.held_form) defines.emplace_back("HELD(name)", suffixed(*kernel.held_form));
         if (kernel.resident) source.include_once("kernels/drivers/grid_barrier.cl");
     } else {
         defines.emplace_back("NAME(name)", suffixed(kernel.forms[0]));
@@ -115,7 +118,7 @@ Digest program_digest(const plan::Plan& plan) {
     for (const plan::Form& form : details.forms) digest.add(plan::code_digest(form));
     for (const plan::Kernel& kernel : details.kernels) {
         digest.add(kernel.name).add(kernel.teams).add_all(kernel.forms).add(kernel.resident);
-        digest.add(kernel.held_form.value_or(UINT32_MAX));
+        digest.add_all(kernel.held_forms);
     }
     return digest;
 }

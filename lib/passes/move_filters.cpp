@@ -13,6 +13,9 @@ namespace {
 /// How many times wider a filter may get in order to save a phase of the step.
 constexpr std::size_t allowed_widening = 4;
 
+/// Beside a matrix with more columns a filter costs next to nothing. Such matrices stay in one phase if none is crossed.
+constexpr std::size_t few_columns = 32;
+
 bool is_delay(const ir::Filter& filter) { return std::holds_alternative<ir::DelayLine>(filter.dynamics); }
 
 bool reads_widening_product(const ir::Input& input, const Uses& uses) {
@@ -69,7 +72,7 @@ private:
         if (!product) return false;
         const ir::Input& operand = product->input;
         if (reads_spikes(operand)) return is_delay(filter) && operand.size < width;
-        if (operand.size < width) return true;
+        if (operand.size < width && (is_delay(filter) || operand.size <= few_columns)) return true;
         // A delay's memory grows with its width, and terms need no phase of their own.
         return !is_delay(filter) && !operand.is_contiguous() && operand.size <= allowed_widening * width &&
                !becomes_terms(*product->weights);

@@ -6,9 +6,7 @@ namespace nefsim::plan {
 
 Agenda Agenda::only_phase(std::uint32_t phase) const {
     Agenda part{{starts[phase], starts[phase + 1]}, {}};
-    for (const auto& [row, own_phase] : held) {
-        if (own_phase == phase) part.held.emplace_back(row, 0);
-    }
+    for (const Held& task : held) part.held.push_back(task.phase == phase ? Held{task.row, 0} : Held{});
     return part;
 }
 
@@ -19,12 +17,14 @@ std::uint32_t add_rows(Emitter& out, const std::vector<Task>& tasks) {
 }
 
 Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel) {
-    Agenda agenda{{0}, {}};
+    Agenda agenda{{0}, std::vector<Agenda::Held>(kernel.held_forms.size() * kernel.teams)};
+    std::vector<std::uint32_t> taken(kernel.held_forms.size());
     std::vector<Task> passing;
     for (std::uint32_t phase = 0; phase < share.size(); ++phase) {
         for (const Task& task : share[phase]) {
-            if (task.form() == kernel.held_form && agenda.held.size() < kernel.teams) {
-                agenda.held.emplace_back(add_rows(out, {task}), phase);
+            const std::size_t slot = std::ranges::find(kernel.held_forms, task.form()) - kernel.held_forms.begin();
+            if (task.can_be_held && slot < taken.size() && taken[slot] < kernel.teams) {
+                agenda.held[slot * kernel.teams + taken[slot]++] = {add_rows(out, {task}), phase};
                 continue;
             }
             passing.push_back(task);
@@ -37,13 +37,12 @@ Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel) {
     return agenda;
 }
 
-std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas, const Kernel& kernel) {
+std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas) {
     std::vector<std::uint32_t> offsets;
     for (const Agenda& agenda : agendas) {
         std::vector<std::uint32_t> words{static_cast<std::uint32_t>(agenda.starts.size() - 1)};
         words.insert(words.end(), agenda.starts.begin(), agenda.starts.end());
         for (const auto& [row, phase] : agenda.held) words.insert(words.end(), {row, phase});
-        if (kernel.held_form) words.resize(1 + agenda.starts.size() + 2ULL * kernel.teams, rows::NOWHERE);
         offsets.push_back(out.tables.add(words));
     }
     return out.tables.add(offsets);
@@ -69,7 +68,10 @@ std::vector<std::vector<Task>> split_in_order(const std::vector<Task>& tasks, st
 std::vector<std::vector<Task>> deal(std::vector<Task> tasks, std::size_t count) {
     std::ranges::stable_sort(tasks, std::greater{}, &Task::cost);
     std::vector<std::vector<Task>> hands(count);
-    for (std::size_t i = 0; i < tasks.size(); ++i) hands[i % count].push_back(tasks[i]);
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+        const bool is_way_back = i / count % 2 == 1;
+        hands[is_way_back ? count - 1 - i % count : i % count].push_back(tasks[i]);
+    }
     return hands;
 }
 

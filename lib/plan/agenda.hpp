@@ -9,8 +9,12 @@ using Share = std::vector<std::vector<Task>>;
 
 /// A share whose rows are in the tables.
 struct Agenda {
-    std::vector<std::uint32_t> starts;                          // the first row of each phase, and the end of the last
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> held;  // row and phase, for the first teams
+    struct Held {
+        std::uint32_t row = rows::NOWHERE;
+        std::uint32_t phase = rows::NOWHERE;
+    };
+    std::vector<std::uint32_t> starts;  // the first row of each phase, and the end of the last
+    std::vector<Held> held;             // for each of the kernel's held forms, for each team
 
     Agenda only_phase(std::uint32_t phase) const;
 };
@@ -20,7 +24,7 @@ struct Agenda {
 Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel);
 
 /// Stores the agendas of a launch's work-groups, and returns its entry.
-std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas, const Kernel& kernel);
+std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas);
 
 /// Stores rows one after another, and returns the first.
 std::uint32_t add_rows(Emitter& out, const std::vector<Task>& tasks);
@@ -28,7 +32,7 @@ std::uint32_t add_rows(Emitter& out, const std::vector<Task>& tasks);
 /// Splits tasks into about `count` runs of equal cost. Neighbours stay together, as they share cache lines.
 std::vector<std::vector<Task>> split_in_order(const std::vector<Task>& tasks, std::size_t count);
 
-/// Deals tasks to `count` hands in turn, the dearest first.
+/// Deals tasks to `count` hands back and forth, the dearest first.
 std::vector<std::vector<Task>> deal(std::vector<Task> tasks, std::size_t count);
 
 double total_cost(const std::vector<Task>& tasks);

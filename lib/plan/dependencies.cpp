@@ -21,10 +21,10 @@ bool belongs_with_writer(const ir::Graph& graph, const ir::Operator& reader, con
 
 }  // namespace
 
-Dependencies::Dependencies(const ir::Graph& graph)
+Dependencies::Dependencies(const ir::Graph& graph, const Machine& machine)
     : sources(graph.operators.size()), step_order(ir::step_order(graph)) {
     const std::vector<ir::OperatorId> writers = ir::writers(graph);
-    std::vector<std::pair<ir::OperatorId, ir::OperatorId>> wide_reads;
+    std::vector<std::pair<ir::OperatorId, ir::OperatorId>> joining;
     for (ir::OperatorId id = 0; id < sources.size(); ++id) {
         for (const ir::Input* input : ir::inputs(graph.operators[id])) {
             for (const ir::Term& term : input->terms) {
@@ -33,22 +33,35 @@ Dependencies::Dependencies(const ir::Graph& graph)
                 const Dependency dependency{writer, term.delayed};
                 if (!sources[id].empty() && sources[id].back() == dependency) continue;
                 sources[id].push_back(dependency);
-                if (belongs_with_writer(graph, graph.operators[id], term)) wide_reads.emplace_back(writer, id);
+                if (belongs_with_writer(graph, graph.operators[id], term)) joining.emplace_back(writer, id);
             }
         }
         std::ranges::sort(sources[id]);
         sources[id].erase(std::unique(sources[id].begin(), sources[id].end()), sources[id].end());
     }
     find_components(sources);
+    for (ir::OperatorId id = 0; id < sources.size() && machine.device.has_ptx; ++id) {
+        if (filters_one_loop(graph, id)) joining.emplace_back(sources[id][0].source, id);
+    }
 
     // An edge back to the writer draws a reader into its loop. The second round takes the probes of such filters.
-    auto edges = wide_reads.empty() ? decltype(sources){} : sources;
-    for (int round = 0; round < 2 && !wide_reads.empty(); ++round) {
-        for (const auto& [writer, reader] : wide_reads) {
+    auto edges = joining.empty() ? decltype(sources){} : sources;
+    for (int round = 0; round < 2 && !joining.empty(); ++round) {
+        for (const auto& [writer, reader] : joining) {
             if (is_loop[component_of[writer]]) edges[writer].push_back({reader, true});
         }
         find_components(edges);
     }
+}
+
+bool Dependencies::filters_one_loop(const ir::Graph& graph, ir::OperatorId id) const {
+    if (graph.operators[id].as<ir::Filter>() == nullptr || sources[id].empty() || is_loop[component_of[id]])
+        return false;
+    const std::uint32_t loop = component_of[sources[id][0].source];
+    // Filters after neurons share a phase with those that close the loop.
+    return is_loop[loop] && std::ranges::all_of(sources[id], [&](const Dependency& edge) {
+               return component_of[edge.source] == loop && graph.operators[edge.source].as<ir::Neurons>() != nullptr;
+           });
 }
 
 void Dependencies::find_components(const std::vector<std::vector<Dependency>>& edges) {

@@ -1,5 +1,5 @@
 #pragma once
-#include "ir/graph.hpp"
+#include "plan/machine.hpp"
 
 namespace nefsim::plan {
 
@@ -11,7 +11,7 @@ struct Dependency {
 
 /// Which operators read which, and the loops that they form, counting delayed reads too. Constants are left out.
 struct Dependencies {
-    explicit Dependencies(const ir::Graph& graph);
+    Dependencies(const ir::Graph& graph, const Machine& machine);
 
     std::vector<std::vector<Dependency>> sources;  // by operator
     std::vector<ir::OperatorId> step_order;
@@ -22,6 +22,8 @@ struct Dependencies {
     std::vector<bool> is_loop;                // by component
 
 private:
+    /// On a GPU a stage of filters takes its steps slowly, while a loop has lanes to spare for them.
+    bool filters_one_loop(const ir::Graph& graph, ir::OperatorId id) const;
     void find_components(const std::vector<std::vector<Dependency>>& edges);
 };
 

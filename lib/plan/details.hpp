@@ -14,7 +14,7 @@ struct Form {
     std::vector<std::string> templates;  // files that it includes for each form, with the switches defined
     std::vector<std::pair<const char*, std::uint64_t>> switches;
     std::uint32_t tile_steps = 0;  // the steps of one task in a stage; 0 if it has state and must take them all in turn
-    std::uint32_t registers = 0;   // above 0 for neurons that can stay in this many registers for a whole block
+    std::uint32_t registers = 0;   // about how many a task takes if it is held for a whole block
 
     // What the generator has to write calls for. Only their structure counts.
     std::vector<types::DeviceFunction> neuron_stages;
@@ -27,8 +27,8 @@ struct Kernel {
     std::string name;
     bool is_loop = false;
     std::uint32_t teams = 1;
-    std::vector<std::uint32_t> forms;  // of the tasks that it runs; one for a stage
-    std::optional<std::uint32_t> held_form;
+    std::vector<std::uint32_t> forms;       // of the tasks that it runs; one for a stage
+    std::vector<std::uint32_t> held_forms;  // each team can keep one task of each in registers
     bool resident = false;
 };
 

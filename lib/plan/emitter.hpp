@@ -13,6 +13,7 @@ namespace nefsim::plan {
 struct Task {
     std::array<std::uint32_t, rows::ROW_WORDS> row{};
     double cost = 0;
+    bool can_be_held = false;  // in the registers of a GPU's team, for a whole block
 
     std::uint32_t form() const { return row[0]; }
 };

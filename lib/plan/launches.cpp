@@ -13,8 +13,8 @@
 namespace nefsim::plan {
 namespace {
 
-/// Longer steps gain little from a grid barrier, and stream memory faster with more warps than can be resident.
-constexpr double longest_resident_step = 80e-6;
+/// Longer steps gain nothing from a grid barrier, and might outlast its patience.
+constexpr double longest_resident_step = 1e-3;
 
 std::string counted(std::size_t count, const char* noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -116,15 +116,24 @@ private:
         return shares;
     }
 
-    /// The dearest form of neurons that can stay in `registers` registers, if there is one.
-    std::optional<std::uint32_t> form_to_hold(std::uint32_t registers) const {
+    /// The forms to keep in at most `registers` registers, the dearest first, and how many they take.
+    std::pair<std::vector<std::uint32_t>, std::uint32_t> forms_to_hold(std::uint32_t registers) const {
         std::map<std::uint32_t, double> costs;
-        for (std::size_t i = 0; i < groups_.size(); ++i) {
-            const std::uint32_t needed = out_.details.forms[groups_[i].form].registers;
-            if (needed > 0 && needed <= registers) costs[groups_[i].form] += total_cost(tasks_[i]);
+        for (const std::vector<Task>& tasks : tasks_) {
+            for (const Task& task : tasks) {
+                if (task.can_be_held) costs[task.form()] += task.cost;
+            }
         }
-        if (costs.empty()) return {};
-        return std::ranges::max_element(costs, {}, [](const auto& item) { return item.second; })->first;
+        std::vector<std::pair<std::uint32_t, double>> ranked(costs.begin(), costs.end());
+        std::ranges::stable_sort(ranked, std::greater{}, [](const auto& item) { return item.second; });
+        std::vector<std::uint32_t> forms;
+        std::uint32_t used = 0;
+        for (const auto& [form, cost] : ranked) {
+            if (used + out_.details.forms[form].registers > registers) continue;
+            used += out_.details.forms[form].registers;
+            forms.push_back(form);
+        }
+        return {forms, used};
     }
 
     Kernel loop_kernel(std::uint32_t teams) const {
@@ -143,7 +152,7 @@ private:
         std::string name =
             end - first > 1 ? fmt::format("loop, phases {} to {}", first + 1, end) : fmt::format("loop, phase {}", end);
         Launch launch = launch_for(kernel, end - first == schedule_.phases ? "loop" : std::move(name), first, end);
-        launch.entry = add_entry(out_, agendas, kernel);
+        launch.entry = add_entry(out_, agendas);
         launch.groups = agendas.size();
         return launch;
     }
@@ -155,10 +164,10 @@ private:
             for (const std::vector<Task>& phase : share) busiest = std::max(busiest, phase.size());
         }
         // A work-group's registers are shared among its teams.
-        const std::optional<std::uint32_t> held = form_to_hold(160);
-        const std::size_t most_teams = held && out_.details.forms[*held].registers > 64 ? 8 : 16;
+        const auto [held, registers] = forms_to_hold(160);
+        const std::size_t most_teams = registers > 64 ? 8 : 16;
         Kernel kernel = loop_kernel(static_cast<std::uint32_t>(std::min(busiest, most_teams)));
-        kernel.held_form = held;
+        kernel.held_forms = held;
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
         return loop_launch(out_.details.kernels.emplace_back(kernel), agendas, 0, schedule_.phases);
     }
@@ -174,7 +183,7 @@ private:
             for (std::size_t i = 0; i < shares.size(); ++i) shares[i].push_back(std::move(hands[i]));
         }
         Kernel kernel = loop_kernel(machine_.max_teams);
-        kernel.held_form = form_to_hold(48);
+        kernel.held_forms = forms_to_hold(56).first;
         kernel.resident = resident;
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
         out_.details.kernels.push_back(kernel);

@@ -10,11 +10,14 @@ Machine::Machine(const DeviceLimits& limits, Precision precision)
     device.compute_units = std::max(device.compute_units, 1U);
     if (device.is_cpu) {
         lanes = 1;
-        vector = std::clamp(std::bit_floor(real_bytes == 4 ? device.float_width : device.double_width), 4U, 16U);
+        // PoCL 3.1's functions of double8 give wrong values or hang, so float64 stays at four.
+        vector = real_bytes == 4 ? std::clamp(std::bit_floor(device.float_width), 4U, 16U) : 4;
         max_teams = 1;
         device.has_ptx = false;
         group_rate = 2.5e9;
-        bytes_per_second = 10e9 * std::min(groups(), 8U);
+        group_bytes_per_second = 15e9;
+        group_cache_bytes = 1.5e6;
+        bytes_per_second = group_bytes_per_second * std::min(groups(), 8U);
         launch_seconds = 5e-6 + 1.5e-6 * groups();
         local_phase_seconds = 0.02e-6;
         grid_phase_seconds = launch_seconds;
@@ -24,7 +27,9 @@ Machine::Machine(const DeviceLimits& limits, Precision precision)
         // Only PTX lets the teams of one work-group exchange values without waiting for one another.
         max_teams = device.has_ptx ? 16 : 1;
         group_rate = device.has_ptx ? 3.4e9 : 0.25e9;
-        bytes_per_second = 20e9 * groups();
+        group_bytes_per_second = device.has_ptx ? 40e9 : 5e9;
+        group_cache_bytes = 200e3;
+        bytes_per_second = 25e9 * groups();
         launch_seconds = 5e-6;
         local_phase_seconds = 0.3e-6;
         grid_phase_seconds = device.has_ptx ? 2e-6 : launch_seconds;

@@ -18,8 +18,10 @@ struct Machine {
     std::uint32_t width;      // values in a pack
     std::uint32_t max_teams;  // in a work-group
 
-    double group_rate;           // units of cost a second in one work-group; a unit is about one instruction of a team
-    double bytes_per_second;     // of the whole device
+    double group_rate;        // units of cost a second in one work-group; a unit is about one instruction of a team
+    double bytes_per_second;  // of the whole device
+    double group_bytes_per_second;
+    double group_cache_bytes;    // what a work-group can keep close from step to step
     double launch_seconds;       // queued
     double local_phase_seconds;  // a phase that ends at a work-group's barrier
     double grid_phase_seconds;   // one that ends when all groups are done

@@ -18,7 +18,7 @@ using Division = std::vector<std::uint32_t>;
 
 class Scheduler {
 public:
-    explicit Scheduler(const Work& work) : work_(work), machine_(work.machine), graph_(work.graph) {
+    explicit Scheduler(const Work& work) : work_(work), machine_(work.machine), graph_(work.graph, work.machine) {
         for (ir::OperatorId id = 0; id < work.operator_count(); ++id) efforts_.push_back(effort(work, id));
     }
 
@@ -150,17 +150,23 @@ private:
     void choose_driver(std::vector<Place>& places, const std::vector<ir::OperatorId>& members, RegionSchedule& region,
                        bool allow_islands) const {
         region.islands = number_islands(places, members);
-        std::vector<double> island_costs(region.islands + 1);
+        std::vector<Effort> islands(region.islands);
         double bytes = 0;
         for (const ir::OperatorId id : members) {
-            island_costs[places[id].island] += efforts_[id].cost;
+            islands[places[id].island].cost += efforts_[id].cost;
+            islands[places[id].island].bytes += efforts_[id].bytes + efforts_[id].array_bytes;
             bytes += efforts_[id].bytes + efforts_[id].array_bytes;
         }
         const double spread = region.cost / machine_.device_rate();
-        const double apart = region.phases * machine_.local_phase_seconds +
-                             std::max(spread, *std::ranges::max_element(island_costs) / machine_.group_rate);
-        const double together = region.phases * machine_.grid_phase_seconds +
-                                std::max(spread, machine_.is_cpu() ? 0 : bytes / machine_.bytes_per_second);
+        double slowest = spread;
+        for (const Effort& island : islands) {
+            const double uncached = std::max(island.bytes - machine_.group_cache_bytes, 0.0);
+            slowest =
+                std::max({slowest, island.cost / machine_.group_rate, uncached / machine_.group_bytes_per_second});
+        }
+        const double apart = region.phases * machine_.local_phase_seconds + slowest;
+        const double together =
+            region.phases * machine_.grid_phase_seconds + std::max(spread, bytes / machine_.bytes_per_second);
         const bool use_islands = allow_islands && apart <= together;
         region.driver = use_islands ? Driver::islands : Driver::lockstep;
         region.step_seconds = use_islands ? apart : together;

@@ -19,7 +19,7 @@ double wanted_tasks(const Work& work, ir::OperatorId id, double share) {
     if (region.driver == Driver::islands) return std::min(machine.max_teams, 8U) * share * region.islands;
     if (region.driver == Driver::stages && op.as<ir::MatrixProduct>() != nullptr) return 1;  // time gives the rest
     if (machine.is_cpu()) return 4 * machine.teams() * share;
-    return std::max(machine.teams() * share, effort(work, id).cost / 1500);
+    return machine.teams() * share;
 }
 
 Tiling tile_matrix(const Work& work, ir::OperatorId id, const Array& weights, double share) {
@@ -44,11 +44,12 @@ Tiling tile_matrix(const Work& work, ir::OperatorId id, const Array& weights, do
         const std::uint32_t packs = machine.is_cpu() ? (work.notes[id].spike_height > 0 ? 4 : 2) : (shares ? 4 : 1);
         tiling.packs = rows >= packs * machine.width ? packs : 1;
         tiling.rows = tiling.packs * machine.width;
+        tiling.in_quads = !machine.is_cpu() && !shares;
     }
-    const std::uint32_t step = tiling.by_rows ? tiling.packs * machine.width : 16;
+    const std::uint32_t step = tiling.by_rows ? tiling.packs * machine.width : 32;
     const double most_parts = std::clamp(columns / std::max(step, 64U), 1U, 32U);
     const double parts =
-        std::clamp(std::ceil(wanted_tasks(work, id, share) / divide_up(rows, tiling.rows)), 1.0, most_parts);
+        std::clamp(std::floor(wanted_tasks(work, id, share) / divide_up(rows, tiling.rows)), 1.0, most_parts);
     tiling.columns = round_up(divide_up(columns, static_cast<std::uint32_t>(parts)), step);
     return tiling;
 }

@@ -49,6 +49,7 @@ struct Tiling {
     std::uint32_t columns = 0;  // of a matrix
     std::uint32_t packs = 1;    // handled at once
     bool by_rows = false;       // a matrix: packs run along its rows
+    bool in_quads = false;      // a matrix: each lane reads four columns at once
     bool streams = false;       // neurons: the tile does not fit in registers
     NeuronsClass neurons;
 };

@@ -11,11 +11,12 @@ const ir::Dynamics* dynamics_of(const ir::Operator& op) {
     return filter != nullptr ? &filter->dynamics : nullptr;
 }
 
-/// A GPU's team takes several packs at once when there are more than enough to go round.
+/// Several packs at once keep more loads in flight on a GPU, if there are enough to go round. In a CPU's stage, they
+/// make each step touch a run of cache lines instead of one.
 std::uint32_t packs_at_once(const Work& work, ir::OperatorId id) {
-    const ir::Operator& op = work.graph.operators[id];
-    const bool is_wide = work.machine.packs(ir::inputs(op)[0]->size) >= 2ULL * work.machine.teams();
-    return !work.machine.is_cpu() && !work.is_staged(id) && is_wide ? 8 : 1;
+    const std::uint64_t packs = work.machine.packs(ir::inputs(work.graph.operators[id])[0]->size);
+    if (work.machine.is_cpu()) return packs >= 32 ? 8 : 1;
+    return !work.is_staged(id) && packs >= 2ULL * work.machine.teams() ? 8 : 1;
 }
 
 /// Operators whose outputs lie side by side, as one.
@@ -98,6 +99,8 @@ void emit_strip(Emitter& out, const Strip& strip) {
         const double singles =
             (machine.is_cpu() ? 4.0 * row.count : 10.0) * (row.input.depth + (row.input.depth > 0 ? 1 : 0));
         out.add_task(row, 60 + singles + static_cast<double>(machine.packs(row.count)) * (12 + 4 * row.input.runs));
+        out.tasks.back().can_be_held = !machine.is_cpu() && unit == 0 && at_once == machine.width && states <= 4 &&
+                                       row.input.runs + row.input.depth <= rows::HELD_ENTRIES;
     }
 }
 
@@ -123,6 +126,7 @@ Form cells_form(const Work& work, ir::OperatorId id) {
                 {{"HAS_TAPS", has_taps}}};
         steps = std::min(steps, 4U);
     }
+    form.registers = 24;
     form.switches.insert(form.switches.end(),
                          {{"STEPS", steps}, {"PACKS", packs_at_once(work, id)}, {"FIXED_POINT", fixed_point}});
     return form;

@@ -61,7 +61,7 @@ std::vector<MatrixTile> add_tiles(Emitter& out, ArenaBuilder& arena, const Array
             MatrixTile tile{row, std::min(tiling.rows, rows - row), column, std::min(tiling.columns, columns - column)};
             tile.stored_rows = tiling.rows;
             tile.stored_columns = round_up(tile.columns, tiling.by_rows ? tiling.packs * out.machine.width : 4);
-            tile.run = tiling.by_rows ? out.machine.width : 1;
+            tile.run = tiling.by_rows ? out.machine.width : tiling.in_quads ? 4 : 1;
             tile.offset = out.reserve_reals(arena, tile.size(), [tile, scale, &weights](Reals reals) {
                 for (std::uint32_t j = 0; j < tile.columns; ++j) {
                     const std::size_t top = tile.place(0, j);
@@ -105,15 +105,15 @@ void emit_weight_change(Emitter& out, const ir::WeightChange& change) {
 Form fixed_form(const Work& work, ir::OperatorId id) {
     const Machine& machine = work.machine;
     const Tiling& tiling = work.notes[id].tiling;
+    if (tiling.in_quads) return {"matrices", {}, {"operators/matrix_quads.cl"}, {}, 1};
     const bool spikes = work.notes[id].spike_height > 0;
     // In a stage each weight serves several steps, as many as the registers hold sums for.
     const bool has_few_registers = machine.is_cpu() && machine.vector * machine.real_bytes < 64;
     const std::uint32_t steps = !work.is_staged(id) || spikes ? 1 : has_few_registers ? 4 : 8;
-    const std::uint32_t columns = !machine.is_cpu() && steps == 1 ? 16 : 4;
     return {spikes ? "matrices on spikes" : "matrices",
             {},
             {"operators/matrix_columns.cl"},
-            {{"PACKS", tiling.packs}, {"STEPS", steps}, {"COLUMNS", columns}, {"SPIKES", spikes}},
+            {{"PACKS", tiling.packs}, {"STEPS", steps}, {"SPIKES", spikes}},
             steps};
 }
 

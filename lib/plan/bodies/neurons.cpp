@@ -71,6 +71,13 @@ std::uint32_t add_packs(Emitter& out, ArenaBuilder& arena, std::shared_ptr<const
     });
 }
 
+/// How many terms of each dimension a GPU keeps in registers. More are read from the table in every step.
+std::uint32_t held_entries(const Work& work, ir::OperatorId id) {
+    const std::uint32_t dimensions = work.notes[id].tiling.neurons.dimensions;
+    if (work.machine.is_cpu() || dimensions == 0 || dimensions > work.machine.lanes) return 0;
+    return work.is_staged(id) ? 2 : 4;
+}
+
 std::string model_name(const ir::Neurons& neurons) {
     std::string name;
     for (const types::DeviceFunction& stage : neurons.stages) {
@@ -104,6 +111,7 @@ Form neurons_form(const Work& work, ir::OperatorId id) {
                {"OUTPUTS", kind.outputs},
                {"PACKS", tiling.packs},
                {"STREAMS", tiling.streams},
+               {"ENTRIES", held_entries(work, id)},
                {"HAS_GAINED", kind.gained},
                {"HAS_CURRENT", kind.current},
                {"TAPS_ACTIVITY", kind.taps_activity},
@@ -156,6 +164,7 @@ void emit_neurons(Emitter& out, ir::OperatorId id) {
         }
         row.extras = out.tables.add(extras);
         out.add_task(row, tile_cost(tiling.neurons) + pack_cost(tiling.neurons) * padded / out.machine.width);
+        out.tasks.back().can_be_held = !tiling.streams;
     }
 }
 
