@@ -19,7 +19,7 @@ namespace {
 /// If a standard stream is closed, the next file to be opened would take its number and receive its text.
 void occupy_standard_streams() {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
     }
 }
 
@@ -54,5 +54,5 @@ int execute(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
     nefsim::run::watch_stop_signals();
     nefsim::app::occupy_standard_streams();
-    return nefsim::app::execute(argc, argv);
+    return nefsim::app::account_for_output(nefsim::app::execute(argc, argv));
 }

@@ -3,20 +3,34 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
+
+#include "support/files.hpp"
 
 namespace nefsim::app {
 namespace {
 
-void write_line(std::FILE* stream, std::string_view line) {
+int output_errno = 0;  // of the first write to standard output that failed
+
+bool write_line(std::FILE* stream, std::string_view line) {
     const std::string text = std::string(line) + "\n";
-    std::fwrite(text.data(), 1, text.size(), stream);
-    std::fflush(stream);
+    return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
 }
 
 }  // namespace
 
-void print(std::string_view line) { write_line(stdout, line); }
+void print(std::string_view line) {
+    if (output_errno == 0 && !write_line(stdout, line)) output_errno = errno;
+}
+
+int account_for_output(int code) {
+    if (output_errno == 0) return code;
+    const bool is_closed = output_errno == EPIPE || output_errno == EBADF;
+    const std::string cause = is_closed ? "it is closed" : describe_errno(output_errno);
+    print_error(to_text({{}, "cannot write to standard output: " + cause}, is_closed ? "warning" : "error"));
+    return code == 0 && !is_closed ? static_cast<int>(Exit::cannot_write) : code;
+}
 
 void print_error(std::string_view line) { write_line(stderr, line); }
 

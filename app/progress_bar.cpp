@@ -31,17 +31,21 @@ ProgressBar::~ProgressBar() {
 
 void ProgressBar::update(std::uint64_t done, std::uint64_t total) {
     if (!has_terminal_) return;
-    if (!clock_) clock_.emplace();
+    if (!clock_) {
+        clock_.emplace();
+        first_ = done;
+    }
     const double elapsed = clock_->seconds();
-    if (done == 0 || elapsed < drawn_at_ + redraw_seconds) return;
+    if (done == first_ || elapsed < drawn_at_ + redraw_seconds) return;
     drawn_at_ = elapsed;
 
     constexpr std::size_t bar_width = 24;
     const double share = static_cast<double>(done) / static_cast<double>(total);
-    std::string line = fmt::format("[{:<{}}] {:3.0f}%  {} left  step {} of {}",
-                                   std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width,
-                                   std::floor(share * 100), describe_seconds(std::ceil(elapsed / share - elapsed)),
-                                   describe_count(done), describe_count(total));
+    const double left = elapsed * static_cast<double>(total - done) / static_cast<double>(done - first_);
+    std::string line =
+        fmt::format("[{:<{}}] {:3.0f}%  {} left  step {} of {}",
+                    std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width, std::floor(share * 100),
+                    describe_seconds(std::ceil(left)), describe_count(done), describe_count(total));
     line.resize(std::min(line.size(), terminal_columns() - 1));  // a wrapped line could not be erased
     std::fputs((erase_line + line).c_str(), stderr);
 }

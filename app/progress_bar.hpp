@@ -20,6 +20,7 @@ public:
 private:
     bool has_terminal_;
     std::optional<Stopwatch> clock_;
+    std::uint64_t first_ = 0;  // the step at which this process took the run up
     double drawn_at_ = 0;
 };
 

@@ -9,7 +9,8 @@ namespace nefsim::app {
 namespace {
 
 double step_seconds(const run::Report& report) {
-    return report.steps == 0 ? 0 : report.run_seconds / static_cast<double>(report.steps);
+    const std::uint64_t steps = report.steps - report.resumed_at;
+    return steps == 0 ? 0 : report.run_seconds / static_cast<double>(steps);
 }
 
 std::span<const double> sample_of(const run::Metric& metric, std::size_t sample) {
@@ -81,9 +82,11 @@ void print_summary(const run::Report& report) {
         {"device", fmt::format("{}, {}, {}", printable(report.device), results::to_text(report.precision),
                                describe_bytes(report.device_bytes))},
         {"set-up", describe_seconds(report.setup_seconds)},
-        {"run",
-         fmt::format("{}, {} a step, {} times real time", describe_seconds(report.run_seconds),
-                     describe_seconds(step_seconds(report)), describe_ratio(model_seconds / report.run_seconds))}};
+        {"run", fmt::format("{}, {} a step, {} times real time", describe_seconds(report.run_seconds),
+                            describe_seconds(step_seconds(report)),
+                            describe_ratio(step_seconds(report) > 0 ? report.dt / step_seconds(report) : 0))}};
+    if (report.resumed_at > 0) rows.push_back({"resumed", "after " + counted(report.resumed_at, "step")});
+    if (report.run_seconds == 0) rows = {{"resumed", "nothing was left to do"}};
     print_table("<<", rows);
     if (report.metrics.empty()) return;
     rows.clear();
@@ -130,6 +133,7 @@ Json to_json(const run::Report& report, const run::Phases* phases) {
                                        {"precision", results::to_text(report.precision)},
                                        {"neurons", report.neurons},
                                        {"steps", report.steps},
+                                       {"resumed_at", report.resumed_at},
                                        {"dt", report.dt},
                                        {"metrics", Json::object(metrics)},
                                        {"setup_s", report.setup_seconds},

@@ -4,6 +4,7 @@
 
 #include "expr/lowered.hpp"
 #include "plan/machine.hpp"
+#include "plan/state_map.hpp"
 
 namespace nefsim::plan {
 
@@ -64,6 +65,18 @@ struct LearnedMatrix {
     std::vector<MatrixTile> tiles;  // in the state
 };
 
+struct StateMap {
+    std::vector<PackedState> packed;
+    std::vector<std::pair<ir::OperatorId, LearnedMatrix>> matrices;
+    std::vector<PartialSum> partial_sums;
+    std::vector<std::uint32_t> refs;  // by signal; NOWHERE if it is not written
+    std::uint32_t local_frame = 0, ring_frame = 0, ring_frames = 1;
+
+    void add(const PackedState& piece) {
+        if (piece.variables > 0 && piece.count > 0) packed.push_back(piece);
+    }
+};
+
 struct Details {
     Machine machine;
     double dt = 0;
@@ -74,6 +87,7 @@ struct Details {
     std::vector<SamplingFeed> sampling_feeds;
     std::vector<TimeFeed> time_feeds;
     std::vector<LearnedMatrix> learned;
+    StateMap state_map;
 };
 
 /// An operator's word for a value that is not finite. The one below it is for an index out of range.

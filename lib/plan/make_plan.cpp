@@ -77,9 +77,22 @@ void require_room(const Plan& plan, const DeviceLimits& device) {
             "memory in one buffer", device.max_buffer_bytes);
 }
 
+void map_signals(Emitter& out, std::uint32_t ring_frames) {
+    StateMap& map = out.details.state_map;
+    map.partial_sums = out.work.partial_sums;
+    map.local_frame = out.layout.local_frame();
+    map.ring_frame = out.layout.ring_frame();
+    map.ring_frames = ring_frames;
+    const std::vector<ir::OperatorId> writers = ir::writers(out.work.graph);
+    for (ir::SignalId signal = 0; signal < writers.size(); ++signal) {
+        map.refs.push_back(out.layout.ref(writers[signal] == ir::no_operator ? ir::no_signal : signal));
+    }
+}
+
 void finish_arenas(Emitter& out) {
     Plan& plan = out.plan;
     const std::uint32_t ring_frames = std::bit_ceil(plan.block_steps + 1);
+    map_signals(out, ring_frames);
     plan.signals = out.layout.image(out.work, ring_frames);
     plan.signal_bytes_to_undo = out.layout.ring_start() * out.machine.real_bytes;
     plan.feed_bytes = out.feed.bytes();

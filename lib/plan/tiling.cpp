@@ -93,6 +93,7 @@ public:
         // Readers add the parts up themselves, which saves a phase, unless many would repeat the work.
         if (count == 1 || reads_[result] <= 16 * static_cast<std::uint64_t>(sum.size)) {
             sums_[result] = std::make_unique<ir::Definition>(std::move(sum));
+            work_.partial_sums.push_back({result, parts, first, stride, count});
         } else {
             shared_.push_back({ir::Sum{std::move(sum), result}, member});
         }

@@ -4,6 +4,7 @@
 
 #include "expr/lowered.hpp"
 #include "plan/machine.hpp"
+#include "plan/state_map.hpp"
 
 namespace nefsim::plan {
 
@@ -67,6 +68,7 @@ struct Work {
     Machine machine;
     std::vector<Notes> notes;  // by operator
     Schedule schedule;
+    std::vector<PartialSum> partial_sums;
 
     const RegionSchedule& region_of(ir::OperatorId id) const { return schedule.regions[schedule.places[id].region]; }
     bool is_staged(ir::OperatorId id) const { return region_of(id).driver == Driver::stages; }

@@ -77,8 +77,11 @@ Destination Destination::named(const std::string& path, bool replace) {
     }
     if (is_taken(destination.target_)) {
         if (!replace) {
-            throw Error(Exit::bad_input,
-                        fmt::format("'{}' already exists\npass --force to replace it, or choose another name", path));
+            throw Error(
+                Exit::bad_input,
+                fmt::format(
+                    "'{}' already exists\npass --force to replace it, --resume to continue it, or choose another name",
+                    path));
         }
         if (access(path.c_str(), W_OK) != 0) throw cannot_write(path, describe_errno(errno));
     }

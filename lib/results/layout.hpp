@@ -69,6 +69,8 @@ struct Layout {
 
     std::vector<ProbeLayout> probes;
     std::vector<LearnedLayout> learned;
+
+    std::string options;  // those of the command that a resumed run must repeat
 };
 
 }  // namespace nefsim::results

@@ -17,6 +17,7 @@ namespace nefsim::results {
 namespace {
 
 constexpr std::uint64_t mebibyte = 1 << 20;
+constexpr const char* temporary_suffix = ".nefsim-new";
 constexpr const char* store_less =
     "store less: use sample_every, reduce or a window on the probes, --probe, or fewer steps";
 
@@ -25,10 +26,16 @@ std::string folder_of(const std::string& path) {
     return slash == std::string::npos ? "." : path.substr(0, slash + 1);
 }
 
+std::string padded(Status status) {
+    std::string text = to_text(status);
+    text.resize(status_width, '\0');
+    return text;
+}
+
 }  // namespace
 
 RawFile::RawFile(const Destination& destination, const Layout& layout)
-    : path_(destination.path()), target_(destination.target()), temporary_(target_ + ".nefsim-new") {
+    : path_(destination.path()), target_(destination.target()), temporary_(target_ + temporary_suffix) {
     // The destination's lock covers this name too, so a file of that name was left by a killed run.
     unlink(temporary_.c_str());
     check_room(skeleton_bytes(layout));
@@ -44,6 +51,37 @@ RawFile::RawFile(const Destination& destination, const Layout& layout)
         unlink(temporary_.c_str());
         throw;
     }
+}
+
+RawFile::RawFile(const Destination& destination, Offsets offsets)
+    : path_(destination.path()),
+      target_(destination.target()),
+      offsets_(std::move(offsets)),
+      file_(open(target_.c_str(), O_RDWR | O_CLOEXEC)) {
+    require(static_cast<bool>(file_));
+}
+
+bool RawFile::find_outcome(const Layout& layout, Status status, std::uint64_t steps) {
+    // Attributes come first in a file, so a small one with the same attributes has them in the same places.
+    const std::string sample = target_ + temporary_suffix;
+    unlink(sample.c_str());
+    Offsets places;
+    try {
+        places = write_skeleton(sample, layout);
+    } catch (const hdf5::Failure&) {
+        places = {};
+    }
+    unlink(sample.c_str());
+    std::string text(status_width, '\0');
+    std::uint64_t count = 0;
+    if (!file_.read_at(places.status, text.data(), text.size()) || !file_.read_at(places.steps, &count, sizeof count) ||
+        text != padded(status) || count != steps) {
+        return false;
+    }
+    offsets_.status = places.status;
+    offsets_.steps = places.steps;
+    offsets_.stopped = places.stopped;
+    return true;
 }
 
 RawFile::~RawFile() {
@@ -83,6 +121,10 @@ void RawFile::reserve() const {
     }
 }
 
+void RawFile::read(std::uint64_t offset, void* data, std::size_t size) const {
+    require(file_.read_at(offset, data, size));
+}
+
 void RawFile::write(std::uint64_t offset, const void* data, std::size_t size) const {
     require(file_.write_at(offset, data, size));
 }
@@ -94,9 +136,7 @@ void RawFile::write_outcome(Status status, std::uint64_t steps, bool stopped) co
     const std::int64_t flag = stopped ? 1 : 0;
     write(offsets_.stopped, &flag, sizeof flag);
     // The status comes last: it vouches for the rest.
-    std::string text = to_text(status);
-    text.resize(status_width, '\0');
-    write(offsets_.status, text.data(), text.size());
+    write(offsets_.status, padded(status).data(), status_width);
 }
 
 void RawFile::copy(std::uint64_t offset, const RawFile& source, std::uint64_t source_offset, std::uint64_t size) const {

@@ -13,6 +13,8 @@ class RawFile {
 public:
     /// Lays the file out beside the destination, and reserves all its space on the disk.
     RawFile(const Destination& destination, const Layout& layout);
+    /// Opens the file that is at the destination.
+    RawFile(const Destination& destination, Offsets offsets);
     RawFile(const RawFile&) = delete;
     RawFile& operator=(const RawFile&) = delete;
     /// Removes the file unless it was published.
@@ -20,6 +22,11 @@ public:
 
     const Offsets& offsets() const { return offsets_; }
 
+    /// Finds the places of the attributes that change, in a file that was opened and has these values. Returns false
+    /// if they are not where this release would put them.
+    bool find_outcome(const Layout& layout, Status status, std::uint64_t steps);
+
+    void read(std::uint64_t offset, void* data, std::size_t size) const;
     void write(std::uint64_t offset, const void* data, std::size_t size) const;
     void write_steps(std::uint64_t steps) const;
     void write_outcome(Status status, std::uint64_t steps, bool stopped) const;

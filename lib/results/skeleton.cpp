@@ -18,6 +18,7 @@ namespace {
 
 using hdf5::check;
 using hdf5::Handle;
+using hdf5::offset_of;
 
 constexpr std::int64_t format_version = 1;
 
@@ -47,12 +48,6 @@ void set_attribute(hid_t object, const char* name, hid_t type, const void* value
 void set_text(hid_t object, const char* name, const std::string& text) {
     const char* characters = text.c_str();
     set_attribute(object, name, text_type(H5T_VARIABLE), static_cast<const void*>(&characters));
-}
-
-/// 0 for an empty dataset, which has no place.
-std::uint64_t offset_of(hid_t dataset) {
-    const haddr_t offset = H5Dget_offset(dataset);
-    return offset == HADDR_UNDEF ? 0 : offset;
 }
 
 void attach_scale(hid_t dataset, unsigned axis, hid_t scale, const std::string& name) {
@@ -116,6 +111,7 @@ public:
         set_text(file_, "device", layout_.device);
         set_text(file_, "precision", to_text(layout_.precision));
         set_text(file_, "command", layout_.command);
+        set_text(file_, "options", layout_.options);
     }
 
     void write_provenance() const {

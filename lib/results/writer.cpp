@@ -5,7 +5,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "results/raw_file.hpp"
+#include "results/reopen.hpp"
 
 namespace nefsim::results {
 namespace {
@@ -28,12 +28,16 @@ void give_events_room(Layout& layout) {
 
 class Writer::State {
 public:
-    State(Destination destination, Layout layout)
+    State(Destination destination, Layout layout, const Progress* progress = nullptr)
         : path_(destination.path()),
           destination_(std::move(destination)),
           layout_(std::move(layout)),
           counts_(layout_.probes.size()),
           has_learned_(layout_.learned.size()) {
+        if (progress != nullptr) {
+            resume(*progress);
+            return;
+        }
         give_events_room(layout_);
         try {
             rewrite(layout_, Status::running, false);
@@ -71,10 +75,14 @@ public:
     void commit(std::uint64_t steps) {
         steps_ = steps;
         file().write_steps(steps);
-        if (Clock::now() < next_sync_) return;
-        file_->sync();
-        has_synced_ = true;
-        next_sync_ = Clock::now() + sync_period;
+        if (Clock::now() >= next_sync_) sync();
+    }
+
+    Progress secure() {
+        sync();
+        Progress progress{steps_};
+        for (std::size_t i = 0; i < counts_.size(); ++i) progress.rows[layout_.probes[i].name] = counts_[i];
+        return progress;
     }
 
     void write_learned(std::size_t index, const void* values) {
@@ -99,6 +107,21 @@ private:
     const RawFile& file() const {
         if (!file_) throw std::logic_error("the result was written to after it was finished");
         return *file_;
+    }
+
+    void sync() {
+        file().sync();
+        has_synced_ = true;
+        next_sync_ = Clock::now() + sync_period;
+    }
+
+    void resume(const Progress& progress) {
+        Reopened found = reopen(*destination_, layout_, progress);
+        file_ = std::move(found.file);
+        counts_ = std::move(found.counts);
+        steps_ = progress.steps;
+        has_synced_ = true;
+        if (!found.in_place) rewrite(layout_, Status::running, false);
     }
 
     bool is_full() const {
@@ -194,6 +217,9 @@ private:
 Writer::Writer(Destination destination, Layout layout)
     : state_(std::make_unique<State>(std::move(destination), std::move(layout))) {}
 
+Writer::Writer(Destination destination, Layout layout, const Progress& progress)
+    : state_(std::make_unique<State>(std::move(destination), std::move(layout), &progress)) {}
+
 Writer::~Writer() = default;
 
 const std::string& Writer::path() const { return state_->path(); }
@@ -208,6 +234,8 @@ void Writer::append_events(std::size_t probe, std::span<const double> times, std
 }
 
 void Writer::commit(std::uint64_t steps) { state_->commit(steps); }
+
+Progress Writer::secure() { return state_->secure(); }
 
 void Writer::write_learned(std::size_t index, const void* values) { state_->write_learned(index, values); }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "results/destination.hpp"
-#include "results/layout.hpp"
+#include "results/earlier.hpp"
 
 namespace nefsim::results {
 
@@ -15,6 +15,8 @@ class Writer {
 public:
     /// Lays the file out, reserves its space and only then puts it at the destination, with status "running".
     Writer(Destination destination, Layout layout);
+    /// Goes on with the result at the destination, from `progress`. Rows that came after it no longer count.
+    Writer(Destination destination, Layout layout, const Progress& progress);
     /// Without `finish`, leaves the file marked "interrupted".
     ~Writer();
     Writer(const Writer&) = delete;
@@ -31,6 +33,9 @@ public:
 
     /// Records that every probe has been given all its samples up to this step. Call it once a block.
     void commit(std::uint64_t steps);
+
+    /// Waits until all that was committed is on the disk.
+    Progress secure();
 
     /// Stores a learned matrix, row by row in the run's precision. Call it before `finish`.
     void write_learned(std::size_t index, const void* values);

@@ -2,53 +2,78 @@
 
 #include <utility>
 
+#include "run/checkpointer.hpp"
 #include "run/device_opener.hpp"
 #include "run/result_layout.hpp"
-#include "run/result_sink.hpp"
+#include "run/resume.hpp"
 #include "run/signals.hpp"
-#include "run/simulator.hpp"
 
 namespace nefsim::run {
 namespace {
 
 results::Destination claim_output(const Job& job) {
     return job.output.empty() ? results::Destination::first_free(job.model.path)
-                              : results::Destination::named(job.output, job.replace_output);
+                              : results::Destination::named(job.output, job.replace_output || job.resume);
 }
 
-/// Lets go of the description and of the graph as soon as it can, since they hold the model's arrays once more.
-PlannedModel build_and_plan(model::Description description, const Job& job, const Cache& cache,
-                            const DeviceOpener& opener, Phases& phases, results::Layout& layout, Report& report) {
-    PreparedModel prepared = prepare(description, job.model, cache, phases);
-    builder::Built& built = prepared.built;
-    layout = describe_source(std::exchange(description, {}));
-    layout.command = job.command;
+/// Lets go of the description as soon as it can, since it holds the model's arrays once more.
+ir::Graph build_graph(model::Description description, const Job& job, const Cache& cache, Phases& phases,
+                      results::Layout& layout, Report& report) {
+    builder::Built built = prepare(description, job.model, cache, phases).built;
+    description = {};
     layout.build = built_arrays(built.saved);
-    layout.learned = learned_layouts(built.graph);
     report.neurons = built.neurons;
     report.decoders_solved = built.decoders_solved;
     report.decoders_cached = built.decoders_cached;
-    phases.end("build");
+    return std::move(built.graph);
+}
 
+/// A resumed run builds nothing: its decoders are those that it has had so far, whatever machine or release this is.
+ir::Graph saved_graph(checkpoint::Checkpoint& saved, results::Layout& layout, Report& report) {
+    layout.build = results::read_build(report.output);
+    report.neurons = saved.neurons;
+    report.resumed_at = saved.position.snapshot.step;
+    return *std::exchange(saved.graph, nullptr);
+}
+
+PlannedModel plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& opener, Phases& phases,
+                             results::Layout& layout, Report& report) {
+    layout.learned = learned_layouts(graph);
+    phases.end("build");
     const device::Device& device = opener.device();
     phases.end("open device");
 
-    PlannedModel model = plan_model(std::move(built.graph), device.limits, prepared.planning);
+    plan::Options options = job.model.planning;
+    options.steps = layout.steps;
+    PlannedModel model = plan_model(std::move(graph), device.limits, options, true);
     layout.probes = probe_layouts(model.plan);
     report.device = layout.device = device.name;
-    report.precision = layout.precision = result_precision(prepared.planning.precision);
+    report.precision = layout.precision = result_precision(options.precision);
     report.dt = model.dt;
     report.device_bytes = model.device_bytes();
     phases.end("plan");
     return model;
 }
 
-void simulate(Simulator& simulator, ResultSink& sink, const Job& job, Phases& phases, Report& report) {
+void advance_with_checkpoints(Simulator& simulator, ResultSink& sink, Checkpointer& checkpointer, const Job& job) {
     const std::uint64_t planned = simulator.model().plan.options.steps;
-    simulator.advance(planned, sink, [&] {
-        if (job.progress) job.progress(simulator.step(), planned);
-        return stop_signal() == 0;
-    });
+    for (;;) {
+        bool has_begun = false;  // however short the period, a block lies between two checkpoints
+        simulator.advance(planned - simulator.step(), sink, [&] {
+            if (job.progress) job.progress(simulator.step(), planned);
+            return stop_signal() == 0 && !(std::exchange(has_begun, true) && checkpointer.is_due());
+        });
+        if (simulator.step() == planned || simulator.stopped() || simulator.failure() || stop_signal() != 0) return;
+        const std::optional<Error> failure = checkpointer.save(simulator, sink);
+        if (failure && job.model.warn) {
+            job.model.warn({{}, failure->problems().at(0).message + "\nthe run goes on, and will try again"});
+        }
+    }
+}
+
+void simulate(Simulator& simulator, ResultSink& sink, Checkpointer& checkpointer, const Job& job, Phases& phases,
+              Report& report) {
+    advance_with_checkpoints(simulator, sink, checkpointer, job);
     phases.end("simulate");
 
     report.steps = simulator.step();
@@ -56,14 +81,17 @@ void simulate(Simulator& simulator, ResultSink& sink, const Job& job, Phases& ph
     report.failure = simulator.failure();
     if (report.failure) {
         report.status = results::Status::failed;
-    } else if (report.steps < planned && !report.stopped) {
+    } else if (report.steps < simulator.model().plan.options.steps && !report.stopped) {
         report.status = results::Status::interrupted;
         report.signal = stop_signal();
+        report.failure = checkpointer.save(simulator, sink);
     } else {
+        if (job.keep_checkpoint) report.failure = checkpointer.save(simulator, sink);
         simulator.finish(sink);
         sink.add_learned(simulator.learned());
     }
     sink.finish(report.status, report.steps, report.stopped);
+    if (report.status == results::Status::complete && !job.keep_checkpoint) checkpointer.remove();
     phases.end("close file");
 }
 
@@ -74,22 +102,37 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
     model::Description description = read_requested(job.model);
     std::optional<results::Destination> destination = claim_output(job);
     const SignalCleanup unlock([&] { destination.reset(); });
+    results::Layout layout = describe_source(description);
+    layout.command = job.command;
+    layout.options = decisive_options(job.model);
+    auto [finished, saved] = job.resume ? find_resumption(*destination, description, layout, job.model) : Resumption();
+    if (finished) return *finished;
     phases.end("read");
 
     Report report;
     report.output = destination->path();
-    results::Layout layout;
-    PlannedModel model = build_and_plan(std::move(description), job, cache, opener, phases, layout, report);
+    if (saved) description = {};
+    ir::Graph graph = saved ? saved_graph(*saved, layout, report)
+                            : build_graph(std::move(description), job, cache, phases, layout, report);
+    PlannedModel model = plan_for_device(std::move(graph), job, opener, phases, layout, report);
     const device::Context context = opener.context();
     phases.end("open device");
     Simulator simulator(context, std::move(model), {.cache = &cache, .profiling = job.profiling}, phases);
+    std::optional<results::Progress> progress;
+    if (saved) {
+        simulator.move_to(std::exchange(saved->position, {}));
+        progress = {simulator.step(), std::move(saved->rows)};
+    }
 
     defer_stop_signals();
-    ResultSink sink(std::move(*destination), std::move(layout), simulator.model().plan);
+    Checkpointer checkpointer(checkpoint::path_beside(destination->target()), source_of(layout), report.neurons,
+                              job.checkpoint_seconds);
+    ResultSink sink(std::move(*destination), std::move(layout), simulator.model().plan, progress);
+    if (!progress) checkpointer.remove();  // that of a file which has now been replaced
     phases.end("create file");
     report.setup_seconds = phases.total();
 
-    simulate(simulator, sink, job, phases, report);
+    simulate(simulator, sink, checkpointer, job, phases, report);
     report.run_seconds = phases.total() - report.setup_seconds;
     report.metrics = sink.metrics();
     report.program_cached = simulator.program_was_cached();

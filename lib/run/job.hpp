@@ -18,12 +18,16 @@ struct Job {
 
     /// Called before each block, on the calling thread.
     std::function<void(std::uint64_t done, std::uint64_t total)> progress;
+
+    bool resume = false;  // needs `output`
+    double checkpoint_seconds = 300;
+    bool keep_checkpoint = false;
 };
 
 struct Report {
     results::Status status = results::Status::complete;
     bool stopped = false;          // by the model's `stop`
-    std::optional<Error> failure;  // why it failed
+    std::optional<Error> failure;  // why it failed, or why its last checkpoint did
     int signal = 0;                // what interrupted it
 
     std::string output;
@@ -31,6 +35,7 @@ struct Report {
     results::Precision precision = results::Precision::float32;
     std::uint64_t neurons = 0;
     std::uint64_t steps = 0;
+    std::uint64_t resumed_at = 0;  // the steps that an earlier process had simulated
     double dt = 0;
     std::uint64_t device_bytes = 0;
     std::size_t decoders_solved = 0, decoders_cached = 0;
@@ -46,7 +51,8 @@ struct Report {
 };
 
 /// Adds its phases to `phases`, whose earlier ones count as set-up. Once the result file exists, SIGINT and SIGTERM end
-/// the run after the present block. A failure of the simulation is in the report; any other is thrown.
+/// the run after the present block, with a checkpoint. A failure of the simulation is in the report; any other is
+/// thrown.
 Report run_job(const Job& job, const Cache& cache, Phases& phases);
 
 }  // namespace nefsim::run

@@ -12,13 +12,15 @@ std::uint64_t PlannedModel::device_bytes() const {
     return plan.device_bytes() + (needs_replays() ? plan.state.bytes + plan.signal_bytes_to_undo : 0);
 }
 
-PlannedModel plan_model(ir::Graph graph, const plan::DeviceLimits& limits, const plan::Options& options) {
+PlannedModel plan_model(ir::Graph graph, const plan::DeviceLimits& limits, const plan::Options& options,
+                        bool keep_graph) {
     PlannedModel model;
     model.dt = graph.dt;
     model.members = graph.members;
-    if (limits.has_ptx && options.allow_resident) model.graph = graph;
+    if (keep_graph || (limits.has_ptx && options.allow_resident))
+        model.graph = std::make_shared<const ir::Graph>(graph);
     model.plan = plan::make_plan(std::move(graph), limits, options);
-    if (!model.plan.has_resident) model.graph.reset();
+    if (!keep_graph && !model.plan.has_resident) model.graph.reset();
     return model;
 }
 

@@ -1,5 +1,5 @@
 #pragma once
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "plan/plan.hpp"
@@ -11,7 +11,8 @@ struct PlannedModel {
     plan::Plan plan;
     double dt = 0;
     std::vector<ir::Member> members;
-    std::optional<ir::Graph> graph;  // only if a grid barrier may time out, to plan again without one
+    /// Only if it was asked for, or if a grid barrier may time out, to plan again without one.
+    std::shared_ptr<const ir::Graph> graph;
 
     /// Whether a block may have to be undone, which takes a copy of the state.
     bool needs_replays() const;
@@ -19,7 +20,8 @@ struct PlannedModel {
     std::uint64_t device_bytes() const;
 };
 
-/// Throws an `Error` if the device lacks the precision or the memory.
-PlannedModel plan_model(ir::Graph graph, const plan::DeviceLimits& limits, const plan::Options& options);
+/// Throws an `Error` if the device lacks the precision or the memory. Checkpoints need `keep_graph`.
+PlannedModel plan_model(ir::Graph graph, const plan::DeviceLimits& limits, const plan::Options& options,
+                        bool keep_graph = false);
 
 }  // namespace nefsim::run

@@ -1,5 +1,6 @@
 #pragma once
 #include <map>
+#include <optional>
 
 #include "plan/plan.hpp"
 #include "results/writer.hpp"
@@ -11,12 +12,15 @@ namespace nefsim::run {
 /// Stores samples in a result file, and keeps the metrics for the summary.
 class ResultSink : public SampleSink {
 public:
-    ResultSink(results::Destination destination, results::Layout layout, const plan::Plan& plan);
+    /// With `progress`, goes on with the file that is there.
+    ResultSink(results::Destination destination, results::Layout layout, const plan::Plan& plan,
+               const std::optional<results::Progress>& progress = {});
 
     void add_rows(std::size_t probe, std::span<const std::byte> rows, std::span<const double> times) override;
     void add_events(std::size_t probe, std::span<const double> times, std::span<const std::uint32_t> neurons) override;
     void commit(std::uint64_t step) override;
 
+    results::Progress secure() { return writer_.secure(); }
     void add_learned(const std::vector<plan::Plan::Learned>& matrices);
     void finish(results::Status status, std::uint64_t steps, bool stopped);
 

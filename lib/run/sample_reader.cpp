@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/arena_builder.hpp"
+
 namespace nefsim::run {
 namespace {
 
@@ -68,6 +70,30 @@ void SampleReader::read_rows(std::size_t probe, std::span<const std::byte> bytes
     OpenRow& open = open_rows_[probe];
     open.step = final_rows < steps.size() && steps.back() <= last_good_step ? steps.back() : 0;
     if (open.step != 0) open.values.assign(bytes.end() - static_cast<std::ptrdiff_t>(row_bytes(probe)), bytes.end());
+}
+
+std::map<std::string, checkpoint::OpenSample> SampleReader::open_samples() const {
+    std::map<std::string, checkpoint::OpenSample> samples;
+    for (std::size_t i = 0; i < open_rows_.size(); ++i) {
+        const auto& [bytes, step] = open_rows_[i];
+        if (step == 0) continue;
+        checkpoint::OpenSample& sample = samples[probes_[i].probe.name] = {step};
+        for (std::size_t at = 0; at < bytes.size(); at += real_bytes_) {
+            sample.values.push_back(plan::read_real(&bytes[at], real_bytes_));
+        }
+    }
+    return samples;
+}
+
+void SampleReader::reopen(const std::map<std::string, checkpoint::OpenSample>& samples) {
+    for (std::size_t i = 0; i < open_rows_.size(); ++i) {
+        const auto found = samples.find(probes_[i].probe.name);
+        if (found == samples.end()) continue;
+        const auto& [step, values] = found->second;
+        open_rows_[i] = {std::vector<std::byte>(row_bytes(i)), step};
+        const plan::Reals reals(open_rows_[i].values.data(), real_bytes_);
+        for (std::size_t j = 0; j < row_bytes(i) / real_bytes_; ++j) reals.set(j, values.at(j));
+    }
 }
 
 void SampleReader::finish(SampleSink& sink) {

@@ -1,7 +1,7 @@
 #pragma once
 #include <vector>
 
-#include "plan/plan.hpp"
+#include "checkpoint/checkpoint.hpp"
 #include "run/block_buffer.hpp"
 #include "run/sample_sink.hpp"
 #include "run/spikes.hpp"
@@ -18,6 +18,10 @@ public:
 
     /// Gives `sink` the reductions whose parts the end of the run cuts short.
     void finish(SampleSink& sink);
+
+    /// Those same reductions by probe, for a checkpoint and from one.
+    std::map<std::string, checkpoint::OpenSample> open_samples() const;
+    void reopen(const std::map<std::string, checkpoint::OpenSample>& samples);
 
 private:
     /// A reduction's row that later steps may still change.

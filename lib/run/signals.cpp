@@ -17,6 +17,7 @@ struct Watch {
     bool deferred = false;
     std::function<void()> clean_up;
     std::atomic<int> received = 0;
+    std::atomic<bool> wants_checkpoint = false;
 };
 
 /// Never destroyed, because its thread outlives `main`.
@@ -35,11 +36,13 @@ sigset_t set_of(std::initializer_list<int> signals) {
 void wait_for_signals() {
     // `timeout` and job schedulers send one request as two signals, to the process and to its group.
     constexpr double same_request_seconds = 1;
-    const sigset_t awaited = set_of({SIGINT, SIGTERM});
+    const sigset_t awaited = set_of({SIGINT, SIGTERM, SIGUSR1});
     Stopwatch since_first;
     for (int signal = 0; sigwait(&awaited, &signal) == 0;) {
         const std::scoped_lock lock(watch().mutex);
-        if (!watch().deferred) {
+        if (signal == SIGUSR1) {
+            watch().wants_checkpoint = true;
+        } else if (!watch().deferred) {
             if (watch().clean_up) watch().clean_up();
             std::quick_exit(signal_exit_base + signal);
         } else if (watch().received == 0) {
@@ -54,7 +57,7 @@ void wait_for_signals() {
 }  // namespace
 
 void block_stop_signals() {
-    const sigset_t blocked = set_of({SIGINT, SIGTERM, SIGPIPE, SIGXFSZ});
+    const sigset_t blocked = set_of({SIGINT, SIGTERM, SIGUSR1, SIGPIPE, SIGXFSZ});
     pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 }
 
@@ -66,6 +69,10 @@ void defer_stop_signals() {
 }
 
 int stop_signal() { return watch().received; }
+
+bool checkpoint_requested() { return watch().wants_checkpoint; }
+
+void clear_checkpoint_request() { watch().wants_checkpoint = false; }
 
 SignalCleanup::SignalCleanup(std::function<void()> clean_up) {
     const std::scoped_lock lock(watch().mutex);

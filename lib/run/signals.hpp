@@ -1,4 +1,5 @@
-// SIGINT and SIGTERM. PoCL replaces signal handlers and no signal wakes a waiting queue, so a thread waits for them.
+// SIGINT, SIGTERM and SIGUSR1. PoCL replaces signal handlers and no signal wakes a waiting queue, so a thread waits for
+// them.
 #pragma once
 #include <functional>
 
@@ -8,7 +9,7 @@ namespace nefsim::run {
 /// call that meets them.
 void block_stop_signals();
 
-/// Starts the waiting thread. Either signal then ends the process at once, with 128 + n.
+/// Starts the waiting thread. SIGINT or SIGTERM then ends the process at once, with 128 + n.
 void watch_stop_signals();
 
 /// From now on a signal is only recorded. Another one, a second or more later, still ends the process.
@@ -16,6 +17,10 @@ void defer_stop_signals();
 
 /// The recorded signal, or 0.
 int stop_signal();
+
+/// Whether SIGUSR1 has come since the request was last cleared.
+bool checkpoint_requested();
+void clear_checkpoint_request();
 
 /// Calls `clean_up`, on another thread, if a signal ends the process while this exists and signals are not deferred.
 class SignalCleanup {

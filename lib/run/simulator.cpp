@@ -219,10 +219,10 @@ private:
 
     /// A barrier times out when the device does not run all groups at once, as when another program shares it.
     void give_up_grid_barriers() {
-        if (!model_.graph) throw std::logic_error("a grid barrier timed out in a plan that has none");
+        if (!model_.plan.has_resident) throw std::logic_error("a grid barrier timed out in a plan that has none");
         plan::Options options = model_.plan.options;
         options.allow_resident = false;
-        plan::Plan portable = plan::make_plan(*std::exchange(model_.graph, {}), context_.device().limits, options);
+        plan::Plan portable = plan::make_plan(*model_.graph, context_.device().limits, options);
         portable.state.head = {};
         portable.signals.head = {};
         model_.plan = std::move(portable);
@@ -236,6 +236,28 @@ private:
             slot.probes.release(queue_);
         }
         warm_up();
+    }
+
+    const device::Buffer& buffer_of(const plan::StateImage::Stretch& stretch) const {
+        return stretch.buffer == plan::Argument::state ? loaded_.arenas.state : loaded_.arenas.signals;
+    }
+
+    plan::StateImage read_image(std::uint64_t step) {
+        if (!model_.graph) throw std::logic_error("a checkpoint needs the graph");
+        plan::StateImage image(model_.plan, *model_.graph, step);
+        for (auto& stretch : image.stretches()) queue_.read(buffer_of(stretch), stretch.offset, stretch.bytes);
+        queue_.finish();
+        return image;
+    }
+
+    void move_to(const checkpoint::Position& position) {
+        plan::StateImage image = read_image(position.snapshot.step);
+        image.write(position.snapshot);
+        for (const auto& stretch : image.stretches()) queue_.write(buffer_of(stretch), stretch.offset, stretch.bytes);
+        queue_.finish();
+        reader_.reopen(position.open_samples);
+        step_ = position.snapshot.step;
+        stopped_ = position.stopped;
     }
 
     /// Runs on the writer's thread.
@@ -302,6 +324,12 @@ std::vector<plan::Plan::Learned> Simulator::learned() {
     state_->queue_.finish();
     return plan.learned(copy);
 }
+
+checkpoint::Position Simulator::position() {
+    return {state_->read_image(step()).read(), state_->reader_.open_samples(), stopped()};
+}
+
+void Simulator::move_to(const checkpoint::Position& position) { state_->move_to(position); }
 
 const PlannedModel& Simulator::model() const { return state_->model_; }
 

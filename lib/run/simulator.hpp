@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "checkpoint/checkpoint.hpp"
 #include "device/context.hpp"
 #include "run/host_calls.hpp"
 #include "run/planned_model.hpp"
@@ -48,6 +49,11 @@ public:
 
     /// As they are after `step()`. Not after a failure.
     std::vector<plan::Plan::Learned> learned();
+
+    /// All that has changed since the first step. Not after a failure or `finish`, and the model must have its graph.
+    checkpoint::Position position();
+    /// Goes on from a position of the same graph, whatever device and plan it came from. Call it before `advance`.
+    void move_to(const checkpoint::Position& position);
 
     /// Without the first contents of its buffers.
     const PlannedModel& model() const;

@@ -103,6 +103,11 @@ Shape shape_of(hid_t dataset) {
     return {lengths.begin(), lengths.begin() + rank};
 }
 
+std::uint64_t offset_of(hid_t dataset) {
+    const haddr_t offset = H5Dget_offset(dataset);
+    return offset == HADDR_UNDEF ? 0 : offset;
+}
+
 Array read_numbers(hid_t dataset) {
     if (!holds_numbers(dataset)) throw Failure("it does not hold numbers");
     Shape shape = shape_of(dataset);

@@ -60,6 +60,9 @@ std::vector<std::string> children(hid_t group);
 
 Shape shape_of(hid_t dataset);
 
+/// Where its values start in the file; 0 if it has none, or if they do not lie in one piece.
+std::uint64_t offset_of(hid_t dataset);
+
 /// The whole of a dataset of numbers.
 Array read_numbers(hid_t dataset);
 

@@ -70,5 +70,7 @@ Field of_kind(FieldKind kind, const char* name, const Fallback& fallback, const 
 
 /// The fields of kind `number`, which for neuron types and rules are the device function's parameters.
 std::vector<NamedValues> numbers_of(const Object& object);
+/// The same without values.
+std::vector<NamedValues> number_fields(const Type& type);
 
 }  // namespace nefsim::types

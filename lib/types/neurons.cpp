@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/suggest.hpp"
+#include "types/built_in.hpp"
 #include "types/equations.hpp"
 #include "types/neuron_model.hpp"
 
@@ -58,15 +59,20 @@ std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neuro
     return state;
 }
 
-NeuronStage built_in_stage(const Object& neuron, std::vector<NamedValues> state, double dt) {
-    const NeuronModel& model = *neuron.type->neuron;
+DeviceFunction device_function(const NeuronModel& model, std::vector<NamedValues> parameters) {
     DeviceFunction function{.name = model.function,
                             .parameters_type = model.struct_prefix + "Params",
-                            .state_type = state.empty() ? "" : model.struct_prefix + "State",
-                            .parameters = numbers_of(neuron),
+                            .state_type = model.state.empty() ? "" : model.struct_prefix + "State",
+                            .parameters = std::move(parameters),
                             .further_inputs = model.needs_uniform ? 1U : 0U,
-                            .takes_dt = !state.empty()};
+                            .takes_dt = !model.state.empty()};
     for (const std::string& file : model.files) function.files.push_back("kernels/neurons/" + file);
+    return function;
+}
+
+NeuronStage built_in_stage(const Object& neuron, std::vector<NamedValues> state, double dt) {
+    const NeuronModel& model = *neuron.type->neuron;
+    DeviceFunction function = device_function(model, numbers_of(neuron));
     if (model.small_argument_bound) function.small_argument_bound = model.small_argument_bound(neuron, state, dt);
     function.state = std::move(state);
     return {std::move(function), model.needs_uniform};
@@ -106,6 +112,16 @@ Verdict check_initial_state(const Object& neuron) {
 }
 
 }  // namespace
+
+std::optional<DeviceFunction> built_in_neuron_function(const std::string& name) {
+    for (const Type* type : all_types()) {
+        if (!type->neuron || type->neuron->function != name) continue;
+        DeviceFunction function = device_function(*type->neuron, number_fields(*type));
+        for (const StateStart& state : type->neuron->state) function.state.push_back({state.name, nullptr});
+        return function;
+    }
+    return {};
+}
 
 bool is_direct(const Object& neuron) { return neuron.is("Direct"); }
 

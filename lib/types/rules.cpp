@@ -1,6 +1,7 @@
 // The built-in learning rules. A new one takes a file in kernels/rules and an entry in `add_learning_rules`.
 #include "types/rules.hpp"
 
+#include "types/built_in.hpp"
 #include "types/catalog.hpp"
 #include "types/equations.hpp"
 
@@ -29,6 +30,13 @@ using namespace fields;
 void add_rule(Catalog& catalog, Type type, RuleModel model) {
     type.rule = std::make_shared<const RuleModel>(std::move(model));
     catalog.add(Category::learning_rule, std::move(type));
+}
+
+DeviceFunction device_function(const RuleModel& model, std::vector<NamedValues> parameters) {
+    return {.files = {"kernels/rules/" + model.file},
+            .name = model.function,
+            .parameters_type = model.parameters_type,
+            .parameters = std::move(parameters)};
 }
 
 Field learning_rate(double fallback) { return number("learning_rate", fallback, at_least(0), "Scales every change"); }
@@ -137,10 +145,17 @@ DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt)
     if (rule.is("PES")) return outer_product_rule(-rule.number("learning_rate") * dt / static_cast<double>(columns));
     const RuleModel& model = *rule.type->rule;
     if (model.file.empty()) throw std::logic_error(rule.name() + " is not one function of a weight");
-    return {.files = {"kernels/rules/" + model.file},
-            .name = model.function,
-            .parameters_type = model.parameters_type,
-            .parameters = numbers_of(rule)};
+    return device_function(model, numbers_of(rule));
+}
+
+std::optional<DeviceFunction> built_in_rule_function(const std::string& name) {
+    for (const Type* type : all_types()) {
+        if (type->rule && !type->rule->file.empty() && type->rule->function == name) {
+            return device_function(*type->rule, number_fields(*type));
+        }
+    }
+    if (DeviceFunction outer = outer_product_rule(0); outer.name == name) return outer;
+    return {};
 }
 
 DeviceFunction outer_product_rule(double scale) {

@@ -74,6 +74,22 @@ void describe_values(Emitter& out, const Strip& strip, std::uint32_t first, std:
     row.length = row.fault_stride;
 }
 
+void map_state(Emitter& out, const Strip& strip, std::uint32_t first, const rows::CellsRow& row, std::size_t states) {
+    for (std::size_t i = strip.index_at(first); states > 0 && i <= strip.index_at(first + row.count - 1); ++i) {
+        const ir::Dynamics& dynamics = *dynamics_of(out.work.graph.operators[strip.ids[i]]);
+        const std::uint32_t start = i == 0 ? 0 : strip.ends[i - 1];
+        const std::uint32_t from = std::max(first, start);
+        out.details.state_map.add({.op = strip.ids[i],
+                                   .first = from - start,
+                                   .count = std::min(first + row.count, strip.ends[i]) - from,
+                                   .offset = row.state,
+                                   .variables = static_cast<std::uint32_t>(states),
+                                   .skip = from - first,
+                                   .is_ring = std::holds_alternative<ir::MovingSum>(dynamics) ||
+                                              std::holds_alternative<ir::DelayLine>(dynamics)});
+    }
+}
+
 void emit_strip(Emitter& out, const Strip& strip) {
     if (strip.ids.empty()) return;
     const Machine& machine = out.machine;
@@ -95,6 +111,7 @@ void emit_strip(Emitter& out, const Strip& strip) {
         }
         row.output = strip.output + cuts[i];
         row.state = out.state.reserve(states * padded, machine.width);
+        map_state(out, strip, cuts[i], row, states);
         describe_values(out, strip, cuts[i], padded, row);
         const double singles =
             (machine.is_cpu() ? 4.0 * row.count : 10.0) * (row.input.depth + (row.input.depth > 0 ? 1 : 0));

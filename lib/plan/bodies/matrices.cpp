@@ -162,6 +162,7 @@ void emit_matrix(Emitter& out, ir::OperatorId id) {
         const ir::LearnedProduct& learned = *op.as<ir::LearnedProduct>();
         const std::vector<MatrixTile> tiles = add_tiles(out, out.state, *learned.weights, tiling, 1);
         if (!learned.saved_as.empty()) out.details.learned.push_back({learned.saved_as, learned.weights->shape, tiles});
+        out.details.state_map.matrices.push_back({id, {"", learned.weights->shape, tiles}});
         const std::uint32_t parameters = add_parameters(out, learned.rules);
         for (const MatrixTile& tile : tiles) {
             rows::MatrixRow row = row_of(out, id, tile, *learned.weights);

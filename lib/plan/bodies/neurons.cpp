@@ -148,6 +148,7 @@ void emit_neurons(Emitter& out, ir::OperatorId id) {
         const std::uint32_t padded = round_up(row.count, tiling.packs * out.machine.width);
         row.constants = add_packs(out, out.constants, {columns, &columns->constants}, first, row.count, padded);
         row.state = add_packs(out, out.state, {columns, &columns->state}, first, row.count, padded);
+        out.details.state_map.add({id, first, row.count, row.state, static_cast<std::uint32_t>(columns->state.size())});
         row.gained = out.gather(gained.slice(first, row.count));
         row.current = out.gather(current.slice(first, row.count));
         if (row.output_count > 0) row.outputs = out.layout.ref(neurons.readouts[0].output, tile * row.output_count);

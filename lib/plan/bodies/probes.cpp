@@ -91,7 +91,10 @@ void emit_probe(Emitter& out, ir::OperatorId id) {
         row.count = cuts[i + 1] - cuts[i];
         row.input = out.gather(slicer.slice(row.first, row.count));
         row.probes = is_events ? start : start + row.first * (machine.real_bytes / 4);
-        if (reduces(probe)) row.state = out.state.reserve(2ULL * round_up(row.count, machine.width), machine.width);
+        if (reduces(probe)) {
+            row.state = out.state.reserve(2ULL * round_up(row.count, machine.width), machine.width);
+            out.details.state_map.add({id, row.first, row.count, row.state, 2});
+        }
         out.add_task(row, 60 + 4.0 * row.input.depth * machine.vector +
                               (is_events ? 30 : 8) * static_cast<double>(machine.packs(row.count)));
     }

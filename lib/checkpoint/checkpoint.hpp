@@ -1,0 +1,50 @@
+// The file FILE.ckpt: all that a run needs to go on, on any device and in any later release.
+#pragma once
+#include <map>
+#include <string>
+
+#include "plan/snapshot.hpp"
+
+namespace nefsim::checkpoint {
+
+/// A reduction's sample so far, over a part that is not complete.
+struct OpenSample {
+    std::uint64_t step = 0;  // the last that went into it
+    std::vector<double> values;
+};
+
+/// A simulation between two steps.
+struct Position {
+    plan::Snapshot snapshot;
+    std::map<std::string, OpenSample> open_samples;  // by probe
+    bool stopped = false;                            // by the model's `stop`
+};
+
+/// What makes two runs the same but for their lengths.
+struct Source {
+    std::string model;                // JSON text
+    std::vector<std::string> inputs;  // the hashes of the other files that it names
+    std::string options;              // those that change what is computed or stored
+};
+
+struct Checkpoint {
+    Source source;
+    std::uint64_t neurons = 0;
+    std::shared_ptr<const ir::Graph> graph;  // after the passes
+    Position position;
+    std::map<std::string, std::uint64_t> rows;  // those of each probe that the result held
+};
+
+std::string path_beside(const std::string& result);
+
+/// Replaces `path` in one step, once the new content is on the disk. Hold the result's lock. Throws Error (cannot
+/// write), and the earlier checkpoint then stays.
+void write(const std::string& path, const Checkpoint& checkpoint);
+
+/// Throws Error (bad input) if it is damaged or from a later release.
+Checkpoint read(const std::string& path);
+
+/// Also removes what a killed `write` has left.
+void remove(const std::string& path);
+
+}  // namespace nefsim::checkpoint

@@ -1,0 +1,40 @@
+// Reads back a result that a run is to continue.
+#pragma once
+#include <map>
+
+#include "results/skeleton.hpp"
+
+namespace nefsim::results {
+
+/// How far a result had come when it was last made safe on the disk.
+struct Progress {
+    std::uint64_t steps = 0;
+    std::map<std::string, std::uint64_t> rows;  // or events, by probe
+};
+
+struct Earlier {
+    struct Probe {
+        std::uint64_t rows = 0;  // with those that are not yet written
+        std::uint64_t row_bytes = 0;
+        Offsets::Probe place;  // zeros if its values do not lie in one piece
+    };
+
+    Status status = Status::running;
+    std::uint64_t steps = 0;
+    bool stopped = false;
+    Layout layout;                                 // only the texts, the precision and the hashes of the inputs
+    std::map<std::string, Probe> probes;           // by `link_name`
+    std::map<std::string, std::uint64_t> learned;  // their places, by `member_path`
+};
+
+/// All of these throw Error (bad input) if `path` is no result of a single run, or is damaged.
+Earlier read_earlier(const std::string& path);
+
+/// The first `rows` samples of a probe, one after another.
+std::vector<double> read_first_rows(const std::string& path, const std::string& probe, std::uint64_t rows);
+
+std::vector<BuiltArray> read_build(const std::string& path);
+
+Error cannot_resume(const std::string& path, const std::string& cause);
+
+}  // namespace nefsim::results
