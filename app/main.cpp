@@ -54,5 +54,7 @@ int execute(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
     nefsim::run::watch_stop_signals();
     nefsim::app::occupy_standard_streams();
-    return nefsim::app::account_for_output(nefsim::app::execute(argc, argv));
+    // A listing is often cut short on purpose, but the metrics of a run should not vanish without a word.
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    return nefsim::app::account_for_output(nefsim::app::execute(argc, argv), command == "run" || command == "sweep");
 }

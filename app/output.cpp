@@ -24,9 +24,10 @@ void print(std::string_view line) {
     if (output_errno == 0 && !write_line(stdout, line)) output_errno = errno;
 }
 
-int account_for_output(int code) {
+int account_for_output(int code, bool warns_if_closed) {
     if (output_errno == 0) return code;
     const bool is_closed = output_errno == EPIPE || output_errno == EBADF;
+    if (is_closed && !warns_if_closed) return code;
     const std::string cause = is_closed ? "it is closed" : describe_errno(output_errno);
     print_error(to_text({{}, "cannot write to standard output: " + cause}, is_closed ? "warning" : "error"));
     return code == 0 && !is_closed ? static_cast<int>(Exit::cannot_write) : code;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "results/skeleton.hpp"
+#include "support/error.hpp"
 
 namespace nefsim::results {
 

@@ -158,8 +158,8 @@ def test_a_terminated_run_says_so(nefsim, long_run):
 
 
 def test_memory_does_not_grow_with_the_duration(nefsim):
-    def peak_kib(steps):
-        arguments = ["-o", "flat.h5", "--force", "-q", "--steps", steps, "--prealloc", 5000]
+    def peak_kib(steps, *words):
+        arguments = ["-o", "flat.h5", "--force", "-q", "--steps", steps, "--prealloc", 5000, *words]
         # A child's peak starts at its parent's size, so ask the kernel about the process while it lives.
         with nefsim.start("run", nefsim.write(MODEL), *arguments) as process:
             peak = 0
@@ -174,4 +174,8 @@ def test_memory_does_not_grow_with_the_duration(nefsim):
     short, long = peak_kib(120_000), peak_kib(1_200_000)
     assert long - short < 20_000, "the long run writes 220 MB more"
     assert assert_counted_rows_are_right(nefsim.folder / "flat.h5") == 1_200_000
+
+    words = ("--probe", "größe 1", "--probe", "spikes", "--checkpoint-every", 0.1)
+    peak_kib(1, *words)
+    assert peak_kib(10_000_000, *words) < 1.1 * peak_kib(1_000_000, *words)
     (nefsim.folder / "flat.h5").unlink()
