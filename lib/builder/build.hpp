@@ -23,6 +23,9 @@ struct Options {
     bool only_check = false;  // finds the sizes and nearly all errors, but leaves every decoder 0
     bool no_learning = false;      // learned matrices keep their starting values, and are still saved
     bool save_build = false;       // fills `Built::saved`
+
+    /// The nodes, by name, whose output the host computes instead. Inputs and outputs are left for `build` to fill in.
+    std::map<std::string, ir::HostCall> host_nodes;
 };
 
 /// An array for the result file's /build group.
