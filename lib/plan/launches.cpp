@@ -117,11 +117,12 @@ private:
     }
 
     /// The forms to keep in at most `registers` registers, the dearest first, and how many they take.
+    /// Other GPUs exchange values at barriers, and some compilers choke on barriers under that many conditions.
     std::pair<std::vector<std::uint32_t>, std::uint32_t> forms_to_hold(std::uint32_t registers) const {
         std::map<std::uint32_t, double> costs;
         for (const std::vector<Task>& tasks : tasks_) {
             for (const Task& task : tasks) {
-                if (task.can_be_held) costs[task.form()] += task.cost;
+                if (task.can_be_held && machine_.device.has_ptx) costs[task.form()] += task.cost;
             }
         }
         std::vector<std::pair<std::uint32_t, double>> ranked(costs.begin(), costs.end());

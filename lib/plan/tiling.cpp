@@ -44,7 +44,7 @@ Tiling tile_matrix(const Work& work, ir::OperatorId id, const Array& weights, do
         const std::uint32_t packs = machine.is_cpu() ? (work.notes[id].spike_height > 0 ? 4 : 2) : (shares ? 4 : 1);
         tiling.packs = rows >= packs * machine.width ? packs : 1;
         tiling.rows = tiling.packs * machine.width;
-        tiling.in_quads = !machine.is_cpu() && !shares;
+        tiling.in_quads = machine.device.has_ptx && !shares;
     }
     const std::uint32_t step = tiling.by_rows ? tiling.packs * machine.width : 32;
     const double most_parts = std::clamp(columns / std::max(step, 64U), 1U, 32U);
