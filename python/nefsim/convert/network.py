@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import nengo
 import numpy as np
 
 from .connections import add_connection
@@ -45,10 +46,23 @@ def convert(
         for probe in inner.probes:
             add_probe(context, probe, names.take(probe.label, "probe"))
 
+    _drop_unread_outputs(conversion, networks)
     if len(context.harmless) == len(conversion.hosts):  # then nothing can change what they read during a run
         for host in conversion.hosts:
             host.ahead = host.size_in == 0 < host.size_out
     return conversion
+
+
+def _drop_unread_outputs(conversion: Conversion, networks: list[Any]) -> None:
+    """A process that only takes its input in has an output by default, for which Nengo lets it return None."""
+    processes = [host for host in conversion.hosts if isinstance(getattr(host.owner, "output", None), nengo.Process)]
+    if not processes:
+        return
+    read = {connection.pre_obj for inner in networks for connection in inner.connections}
+    read.update(probe.obj for inner in networks for probe in inner.probes)
+    for host in processes:
+        if host.owner not in read:
+            host.entry["size_out"] = 0
 
 
 def _add_members(context: Context, place: Place, network: Any) -> list[Any]:
