@@ -13,8 +13,13 @@ namespace {
 
 int output_errno = 0;  // of the first write to standard output that failed
 
-bool write_line(std::FILE* stream, std::string_view line) {
-    const std::string text = std::string(line) + "\n";
+/// Escapes here too, so that no name can drive a terminal, whichever way it came.
+bool write_line(std::FILE* stream, std::string_view lines) {
+    std::string text;
+    for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+        end = lines.find('\n', start);
+        text += printable(lines.substr(start, end - start)) + "\n";
+    }
     return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
 }
 

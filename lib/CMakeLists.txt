@@ -3,6 +3,7 @@ function(nefsim_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
     add_library(nefsim_${name} STATIC ${sources} ${CMAKE_BINARY_DIR}/empty.cpp)
     target_link_libraries(nefsim_${name} PUBLIC ${ARGN})
+    use_common_headers(nefsim_${name})
 endfunction()
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/empty.cpp CONTENT "")
 

@@ -13,7 +13,10 @@ foreach(folder support expr types model ir builder passes plan codegen device re
         target_compile_definitions(test_${folder} PRIVATE NEFSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
         # Catch2's macros are slow to optimise, and the work is done in the libraries.
         target_compile_options(test_${folder} PRIVATE -O0)
+        use_common_headers(test_${folder})
         add_test(NAME ${folder} COMMAND test_${folder})
     endif()
 endforeach()
 target_compile_options(test_main PRIVATE -O0)
+
+add_subdirectory(fuzz)

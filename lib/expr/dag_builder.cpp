@@ -1,30 +1,21 @@
 #include "expr/dag_builder.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
-#include <fstream>
 
 #include "expr/compute.hpp"
 #include "expr/mistake.hpp"
+#include "support/files.hpp"
 
 namespace nefsim::expr {
 namespace {
 
 constexpr double largest_array = INT32_MAX;  // devices index with 32 bits
 
-double host_memory() {
-    double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-    if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
-    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-    return bytes;
-}
-
 void check_memory(double count) {
-    static const double usable = host_memory() / 2;  // whoever asked for the result will copy it
+    static const double usable = static_cast<double>(host_memory()) / 2;  // whoever asked for the result will copy it
     const double bytes = count * sizeof(double);
     if (bytes <= usable) return;
     throw Mistake(

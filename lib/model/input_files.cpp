@@ -23,6 +23,14 @@ Location whole_file(const std::string& path) { return {std::make_shared<const st
     throw Error(Exit::bad_input, fmt::format("{} is an HDF5 file\nsay which \"dataset\" in it to read", path));
 }
 
+/// Only a user may name a pipe, which might never be written to.
+std::string read_named_file(const std::string& path, std::uint64_t limit) {
+    if (std::error_code ignored; fs::is_fifo(path, ignored)) {
+        throw Error(Exit::bad_input, fmt::format("cannot read '{}': it is a pipe, not a file", path));
+    }
+    return read_file(path, limit);
+}
+
 }  // namespace
 
 std::string path_beside(const std::string& neighbour, std::string name) {
@@ -52,7 +60,7 @@ ModelFile parse_model_file(const std::string& path, std::string bytes) {
 const ModelFile& InputFiles::model(const std::string& path) {
     const std::scoped_lock lock(mutex_);
     if (const auto known = models_.find(path); known != models_.end()) return known->second;
-    const std::string bytes = read_file(path, max_model_bytes);
+    const std::string bytes = read_named_file(path, max_model_bytes);
     ModelFile file = parse_model_file(path, bytes);
     file.input.text = decode_text(bytes, {});
     return models_[path] = std::move(file);
@@ -83,7 +91,7 @@ ArrayFile InputFiles::read_array(const std::string& path, const std::string& dat
     }
     const std::string extension = lower_case(fs::path(path).extension().string());
     if (extension == ".h5" || extension == ".hdf5") ask_for_dataset(path);
-    std::string bytes = read_file(path, static_cast<std::uint64_t>(memory_limit() / 4));
+    std::string bytes = read_named_file(path, static_cast<std::uint64_t>(memory_limit() / 4));
     const Location where = whole_file(path);
     const InputFile input{path, Digest{}.add(bytes), ""};
     if (extension == ".npy" || is_npy(bytes)) return {input, share(parse_npy(bytes, where))};

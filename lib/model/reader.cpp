@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/census.hpp"
 #include "model/limits.hpp"
 #include "model/members/networks.hpp"
 #include "model/settings.hpp"
@@ -69,6 +70,7 @@ void read_top_level(const Json& root, Reading& reading) {
     fields.read("noise_seed", noise_seed);
     description.noise_seed = noise_seed.value_or(description.seed + 1);
 
+    require_few_enough_members(root, scope);
     read_members(fields, Defaults::builtin(), network);
     if (fields.is_set("stop")) {
         fields.with("stop", [&](const Item& stop) { description.stop = read_stop(stop, network, scope); });

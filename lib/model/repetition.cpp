@@ -24,20 +24,6 @@ struct LoopVariable {
     }
 };
 
-/// The length of a plain range(...), found without making it; 0 for anything else.
-double range_length(const Item& item, Scope& scope) {
-    std::string_view text = trimmed(item->text);
-    if (text.starts_with("arange(")) text.remove_prefix(1);
-    if (!text.starts_with("range(") || !text.ends_with(')')) return 0;
-    try {
-        const auto bounds = scope.evaluate(fmt::format("[{}]", text.substr(6, text.size() - 7)), item)->values;
-        if (bounds.size() < 2) return bounds.empty() ? 0 : bounds[0];
-        return (bounds[1] - bounds[0]) / (bounds.size() > 2 ? bounds[2] : 1);
-    } catch (const Error&) {
-        return 0;  // reported when the whole expression is evaluated
-    }
-}
-
 std::vector<LoopVariable> read_variables(const Item& entry, const Json& loop, Scope& scope) {
     std::vector<LoopVariable> variables;
     for (const Item& variable : entry.child(loop).entries()) {
@@ -64,6 +50,19 @@ void bind_turn(const std::vector<LoopVariable>& variables, std::size_t turn, Sco
 }
 
 }  // namespace
+
+double range_length(const Item& item, Scope& scope) {
+    std::string_view text = trimmed(item->text);
+    if (text.starts_with("arange(")) text.remove_prefix(1);
+    if (!text.starts_with("range(") || !text.ends_with(')')) return 0;
+    try {
+        const auto bounds = scope.evaluate(fmt::format("[{}]", text.substr(6, text.size() - 7)), item)->values;
+        if (bounds.size() < 2) return bounds.empty() ? 0 : bounds[0];
+        return (bounds[1] - bounds[0]) / (bounds.size() > 2 ? bounds[2] : 1);
+    } catch (const Error&) {
+        return 0;  // reported when the whole expression is evaluated
+    }
+}
 
 bool for_each_turn(const Item& entry, Scope& scope, const std::function<void(Scope& turn)>& visit) {
     Reading& reading = scope.reading();

@@ -14,4 +14,7 @@ std::string fill_braces(const std::string& text, const Item& item, Scope& scope)
 /// The same for the name of a member, which is checked.
 std::string read_name(const std::string& text, const Item& item, Scope& scope);
 
+/// The length of a plain range(...), found without making it; 0 for anything else.
+double range_length(const Item& item, Scope& scope);
+
 }  // namespace nefsim::model

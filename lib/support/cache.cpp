@@ -10,15 +10,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <memory>
 #include <vector>
 
+#include "support/environment.hpp"
 #include "support/files.hpp"
 
 // An entry is a file holding the bytes and then a checksum of them and of the key. It is written straight under its
@@ -121,27 +120,6 @@ void write_ledger(const std::string& folder, const Ledger& ledger) {
     if (file && sizeof ledger <= largest_file()) file.write_at(0, &ledger, sizeof ledger);
 }
 
-std::string environment(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
-std::optional<std::uint64_t> parse_size(std::string text) {
-    std::erase(text, ' ');
-    for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    char* end = nullptr;
-    const double amount = std::strtod(text.c_str(), &end);
-    if (end == text.c_str() || !(amount >= 0)) return std::nullopt;
-    std::string_view unit = end;
-    int power = 0;
-    if (const std::size_t at = unit.empty() ? unit.npos : std::string_view("KMGT").find(unit[0]); at != unit.npos) {
-        power = static_cast<int>(at) + 1;
-        unit.remove_prefix(unit.substr(1) == "IB" ? 2 : 1);
-    }
-    if (!unit.empty() && unit != "B") return std::nullopt;
-    return static_cast<std::uint64_t>(std::min(std::ldexp(amount, 10 * power), 0x1p62));
-}
-
 }  // namespace
 
 Cache::Cache(std::string folder, std::uint64_t limit) : folder_(std::move(folder)), limit_(limit) {}
@@ -165,13 +143,7 @@ std::string Cache::default_folder() {
     return "";
 }
 
-std::uint64_t Cache::default_limit() {
-    const std::string text = environment("NEFSIM_CACHE_LIMIT");
-    if (text.empty()) return std::uint64_t{4} << 30;
-    if (const auto bytes = parse_size(text)) return *bytes;
-    throw Error(Exit::bad_input,
-                fmt::format("NEFSIM_CACHE_LIMIT is '{}', which is not a size\nwrite it like 500M or 8G", text));
-}
+std::uint64_t Cache::default_limit() { return environment_size("NEFSIM_CACHE_LIMIT").value_or(std::uint64_t{4} << 30); }
 
 std::optional<std::string> Cache::get(Section section, const Digest& key) const {
     if (!enabled()) return std::nullopt;

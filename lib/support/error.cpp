@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
+
 namespace nefsim {
 namespace {
 
@@ -11,21 +14,32 @@ std::string join_texts(const std::vector<Problem>& problems) {
     return text;
 }
 
+/// The bytes of the UTF-8 character that `text` starts with, or 0 if it starts with none.
+std::size_t character_length(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    if (lead < 0x80) return 1;
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    if (lead < 0xC2 || lead > 0xF4 || length > text.size()) return 0;
+    const auto continues = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; };
+    return std::ranges::all_of(text.substr(1, length - 1), continues) ? length : 0;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
     std::string safe;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const auto byte = static_cast<unsigned char>(text[i]);
-        const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
-        if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // U+0080 to U+009F are controls too
-            safe += fmt::format("\\x{:02x}", next);
-            ++i;
-        } else if (byte < 0x20 || byte == 0x7F) {
-            safe += fmt::format("\\x{:02x}", byte);
+    while (!text.empty()) {
+        const std::size_t length = character_length(text);
+        const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
+        const auto last = static_cast<unsigned char>(character.back());
+        // U+0080 to U+009F are controls too, and some terminals take a stray byte for one.
+        const bool is_control = last < 0x20 || last == 0x7F || (character[0] == '\xC2' && last < 0xA0);
+        if (length == 0 || is_control) {
+            safe += fmt::format("\\x{:02x}", last);
         } else {
-            safe += text[i];
+            safe += character;
         }
+        text.remove_prefix(character.size());
     }
     return safe;
 }

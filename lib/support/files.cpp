@@ -15,6 +15,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "support/environment.hpp"
+
 namespace nefsim {
 namespace {
 
@@ -65,7 +67,7 @@ std::uint64_t measure_host_memory() {
     for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
         if (rlimit limit{}; getrlimit(resource, &limit) == 0) least = std::min<std::uint64_t>(least, limit.rlim_cur);
     }
-    return least;
+    return std::min(least, environment_size("NEFSIM_MEMORY_LIMIT").value_or(no_size_limit));
 }
 
 }  // namespace

@@ -47,6 +47,36 @@ bool holds_numbers(hid_t dataset) {
            H5Sget_simple_extent_type(Handle(H5Dget_space(dataset))) != H5S_NULL;
 }
 
+/// Other files would be opened without our checks, and may be pipes or devices.
+void require_own_values(hid_t creation) {
+    if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0) {
+        throw Failure("its values lie in other files\ncopy them into a plain dataset");
+    }
+}
+
+void require_known_filters(hid_t creation) {
+    for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
+        std::array<char, 64> name{};
+        const H5Z_filter_t filter =
+            H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, name.size() - 1, name.data(), nullptr);
+        if (H5Zfilter_avail(filter) > 0) continue;
+        throw Failure(
+            fmt::format("it is stored with the filter '{}' ({}), which this HDF5 library lacks\n"
+                        "save it with gzip, or without compression",
+                        name.data(), filter));
+    }
+}
+
+/// HDF5 reads a whole chunk at a time, however small the dataset.
+double chunk_bytes(hid_t dataset, hid_t creation) {
+    if (H5Pget_layout(creation) != H5D_CHUNKED) return 0;
+    std::array<hsize_t, H5S_MAX_RANK> lengths{};
+    const int rank = check(H5Pget_chunk(creation, H5S_MAX_RANK, lengths.data()));
+    auto bytes = static_cast<double>(H5Tget_size(Handle(H5Dget_type(dataset))));
+    for (int axis = 0; axis < rank; ++axis) bytes *= static_cast<double>(lengths[axis]);
+    return bytes;
+}
+
 }  // namespace
 
 void throw_last_failure() {
@@ -110,10 +140,13 @@ std::uint64_t offset_of(hid_t dataset) {
 
 Array read_numbers(hid_t dataset) {
     if (!holds_numbers(dataset)) throw Failure("it does not hold numbers");
+    const Handle creation(H5Dget_create_plist(dataset));
+    require_own_values(creation);
+    require_known_filters(creation);
     Shape shape = shape_of(dataset);
     double bytes = sizeof(double);
     for (const std::size_t length : shape) bytes *= static_cast<double>(length);
-    if (bytes > static_cast<double>(host_memory())) {
+    if (bytes + chunk_bytes(dataset, creation) > static_cast<double>(host_memory()) / 2) {  // its user will copy it
         throw Failure(fmt::format("{} will not fit in {} of memory", describe(shape), describe_bytes(host_memory())));
     }
     Array array = Array::filled(std::move(shape));
@@ -148,7 +181,18 @@ namespace nefsim {
 
 Array read_dataset(const std::string& path, const std::string& name, const Location& where) {
     const hdf5::Handle file = hdf5::open_file(path, where);
-    const hid_t dataset = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
+    std::string elsewhere;
+    const auto refuse = [](const char*, const char*, const char* other, const char* object, unsigned*, hid_t,
+                           void* data) -> herr_t {
+        *static_cast<std::string*>(data) = fmt::format("'{}' of '{}'", object, other);
+        return -1;
+    };
+    const hdf5::Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+    hdf5::check(H5Pset_elink_cb(access, refuse, &elsewhere));
+    const hid_t dataset = H5Dopen2(file, name.c_str(), access);
+    if (!elsewhere.empty()) {
+        throw Error(where, fmt::format("'{}' of '{}' is a link to {}\nname that file itself", name, path, elsewhere));
+    }
     if (dataset < 0) {
         throw Error(where,
                     fmt::format("'{}' has no dataset '{}'\nits datasets: {}", path, name, hdf5::list_datasets(file)));

@@ -1,0 +1,85 @@
+"""Writes the fuzzers' first inputs and dictionaries, from the examples, the manual and the tests: seeds.py FOLDER"""
+
+import hashlib
+import io
+import json
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+NUMBERS = ["0", "-1", "0.5", "1e-300", "1e308", "1e999", "2147483647", "4294967296", "18446744073709551615", "nan"]
+STRING = r'"((?:[^"\\\n]|\\.)*)"'
+USES_FILES = {
+    "parameters": {"w": {"file": "row.csv"}, "r": {"sample": "Uniform", "shape": [2, 3]}},
+    "nodes": {"u": {"output": {"type": "Piecewise", "data": {"file": "table.csv"}}}},
+    "networks": {"part_{i}": {"for": {"i": "range(2)"}, "file": "part.json", "parameters": {"n": "i + 1"}}},
+    "connections": [{"pre": "u", "post": "part_0.input", "delay": 0.002}],
+}
+
+
+def texts(*patterns):
+    return [path.read_text() for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+
+
+def models():
+    for text in texts("models/*.json", "tests/cli/models/*.json"):
+        yield text
+        # Small models are quick to read and fit the fuzzer's memory.
+        yield re.sub(r"\s+", " ", re.sub(r"(?<![\d.])\d{2,}", "4", re.sub(r'"description": ' + STRING + ",", "", text)))
+    for text in texts("docs/*.md"):
+        for block in re.findall(r"```jsonc?\n(.*?)```", text, re.DOTALL):
+            yield block if block.startswith("{") else "{" + block + "}"
+    for text in texts("tests/model/*.cpp", "tests/builder/*.cpp"):
+        for members in re.findall(r'R"\((.*?)\)"', text, re.DOTALL) + re.findall(STRING, text):
+            if re.match(r"""\s*['"]\w+['"]:""", members):
+                yield "{" + members.replace("'", '"') + "}"
+    yield json.dumps(USES_FILES)
+    yield json.dumps(USES_FILES).encode("utf-16")
+
+
+def expressions():
+    for text in texts("tests/expr/*.cpp", "models/*.json"):
+        yield from (found for found in re.findall(STRING, text) if re.search(r"[-+*(\[<:]", found))
+    yield "p = p + dt * x\nq = m[1] * sin(t)\np -= q\np[x[0]] if t < 1 else outer(p, q)[1:, ::-1]"
+
+
+def arrays():
+    for kind in ("?", "u1", ">i2", "<i4", ">u8", "<f2", ">f4", "<f8", "g"):
+        for shape, order, version in (((), "C", (1, 0)), ((3,), "C", (2, 0)), ((2, 3, 2), "F", (3, 0))):
+            file = io.BytesIO()
+            np.lib.format.write_array(file, np.ones(shape, kind, order), version)
+            yield file.getvalue()
+
+
+def tables():
+    yield from texts("tests/model/data/*.csv")
+    for text in ("Title\n\na,b\n1,2.5\n-3e2,4\n", 'sep=;\r\n"a";"b"\r\n1,5;"2"\r\n', "# note\n1 2\n3  4", "1\t2\n\n3\t4\n"):
+        yield from (text.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be"))
+
+
+def words(pattern, source):
+    return sorted({word for text in texts(source) for word in re.findall(pattern, text)})
+
+
+def main(folder):
+    functions = words(r'"([a-z]\w*)"', "lib/expr/*.cpp") + ["**", "//", "<=", "==", "::", " if ", " else ", "[[", "]]"]
+    keys = [f'"{word}"' for word in words(r'"(\w+)"', "schemas/*.json")]
+    targets = {
+        "model": (models(), keys + functions + [".neurons", ".learning_rule", "{i}", "loop.json", "null", "\\u001b"]),
+        "expression": (expressions(), functions),
+        "npy": (arrays(), ["'descr'", "'shape'", "'fortran_order'", "True", "False", "(0,)", "L"]),
+        "csv": (tables(), ["sep=", '""', "inf", "1.234,5", "%"]),
+    }
+    for name, (seeds, dictionary) in targets.items():
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for seed in seeds:
+            content = seed.encode() if isinstance(seed, str) else seed
+            (folder / name / hashlib.sha1(content).hexdigest()).write_bytes(content)
+        (folder / f"{name}.dict").write_text("".join(json.dumps(word) + "\n" for word in dictionary + NUMBERS))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
