@@ -10,7 +10,7 @@ project(nefsim VERSION 0.1.0 LANGUAGES C CXX)
 
 option(NEFSIM_TESTS "Build the tests" OFF)
 option(NEFSIM_PYTHON "Build the Python module, as pip does" OFF)
-set(NEFSIM_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+set(NEFSIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

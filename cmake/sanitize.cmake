@@ -1,4 +1,4 @@
-# A build under -DNEFSIM_SANITIZE=address,undefined or =thread, with Clang 16 or later. It is made to compile quickly:
+# A build under -DNEFSIM_SANITIZE=address,undefined, with Clang 16 or later. It is made to compile quickly:
 # nothing is optimised, and the headers that nearly every file uses are compiled once.
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
     message(FATAL_ERROR "NEFSIM_SANITIZE needs Clang: add -DCMAKE_CXX_COMPILER=clang++-16")

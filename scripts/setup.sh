@@ -4,6 +4,11 @@
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build=$root/build
 venv=$build/python-venv
+sanitized=$root/build-sanitize
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# Lets checkouts in different folders share what ccache has compiled.
+export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
 build_packages=(
     g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libhdf5-dev ocl-icd-opencl-dev
@@ -12,6 +17,7 @@ build_packages=(
 )
 test_packages=(catch2 pocl-opencl-icd oclgrind python3-pytest python3-numpy python3-h5py python3-jsonschema)
 lint_packages=(clang-format clang-tidy-16 shellcheck python3-venv)
+sanitizer_packages=(clang-16 libclang-rt-16-dev llvm-16)
 unchecked_packages=()
 
 say() { printf '%s\n' "$*" >&2; }
@@ -19,6 +25,10 @@ say() { printf '%s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
 
 has_apt() { has apt-get && has dpkg-query; }
+
+# Debian's packages are for the system's Python, which need not be the first on the PATH.
+python=python3
+if has_apt; then python=/usr/bin/python3; fi
 
 is_installed() { [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]; }
 
@@ -71,7 +81,7 @@ build_target() {
     mkdir -p "$build"
     (
         if has flock; then flock 9; fi  # a shell loop may start many runs at once
-        configure "${@:2}" && cmake --build "$build" --target "$1" --parallel "$(nproc)" </dev/null >&2
+        configure "${@:2}" && cmake --build "$build" --target "$1" --parallel "$jobs" </dev/null >&2
     ) 9>"$build/setup.lock" && return
     if ((${#unchecked_packages[@]})); then
         say "The build failed. This system has no apt, so install its equivalents of these Debian packages:"
@@ -83,8 +93,7 @@ build_target() {
 # Installs the package, as a user would, into $venv. The compiler's cache has the objects of the main build.
 install_python_package() {
     install_packages "${build_packages[@]}" pocl-opencl-icd python3-dev python3-venv
-    local python=python3 pip=("$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile)
-    if has_apt; then python=/usr/bin/python3; fi
+    local pip=("$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile)
     [[ -x $venv/bin/python ]] || "$python" -m venv "$venv"
     "${pip[@]}" --requirement "$root/tests/python/requirements.txt" >&2
     "${pip[@]}" --no-build-isolation --config-settings "build-dir=$root/build-python" "$root" >&2
@@ -94,4 +103,10 @@ install_python_package() {
 test_nengo() {
     NEFSIM_CACHE=${NEFSIM_CACHE:-$build/test-cache} NEFSIM_PRECISION=${NEFSIM_PRECISION:-float64} \
         "$venv/bin/python" -m pytest -c "$root/tests/nengo/pytest.ini" -o "cache_dir=$build/pytest-cache" --pyargs "$@"
+}
+
+build_sanitized() {
+    install_packages "${build_packages[@]}" "${test_packages[@]}" "${sanitizer_packages[@]}"
+    CXX=$(command -v clang++-16 || echo clang++) build=$sanitized \
+        build_target "$1" -DNEFSIM_TESTS=ON -DNEFSIM_SANITIZE=address,undefined
 }

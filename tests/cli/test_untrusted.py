@@ -201,7 +201,12 @@ def test_names_reach_neither_code_nor_paths_nor_the_terminal(nefsim):
         "ensembles": {"zq_cells": {"n_neurons": 2, "dimensions": 1, "neuron_type": cells, "gain": 1, "bias": 1}},
         "connections": [
             {"pre": name + "[2 //\r\t2]", "post": "zq_cells"},
-            {"pre": "zq_cells.neurons[:4 //\r\t2]", "post": "zq_sum", "transform": [[1, 1]], "learning_rule_type": "PES"},
+            {
+                "pre": "zq_cells.neurons[:4 //\r\t2]",
+                "post": "zq_sum",
+                "transform": [[1, 1]],
+                "learning_rule_type": "PES",
+            },
         ],
         "probes": {name: {"target": name, "reduce": "last"}, "sum": {"target": "zq_sum"}},
     }

@@ -56,7 +56,12 @@ def arrays():
 
 def tables():
     yield from texts("tests/model/data/*.csv")
-    for text in ("Title\n\na,b\n1,2.5\n-3e2,4\n", 'sep=;\r\n"a";"b"\r\n1,5;"2"\r\n', "# note\n1 2\n3  4", "1\t2\n\n3\t4\n"):
+    for text in (
+        "Title\n\na,b\n1,2.5\n-3e2,4\n",
+        'sep=;\r\n"a";"b"\r\n1,5;"2"\r\n',
+        "# note\n1 2\n3  4",
+        "1\t2\n\n3\t4\n",
+    ):
         yield from (text.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be"))
 
 

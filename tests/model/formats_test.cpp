@@ -65,9 +65,10 @@ TEST_CASE("Bad JSON is refused with its place") {
 }
 
 TEST_CASE("A CSV reads the same however it was saved") {
-    const char* text = GENERATE("1.5,-2\n3,40", "1,5;-2\r\n3;4,0E+01\r\n;\r\n", "  1.5   -2 \n\n 3 40\n",
-                                "Trial 2, left\n\na\tb c\n1,5\t-2\n3\t40\n", "\"a,\nb\",\"c\"\n\"1.5\",\"-2\"\n3,+40\n",
-                                "sep=;\n1.5;−2;\r3;40;\r", "# made today\n1.5, -2\n3, 40\n# end\n");
+    const char* text =
+        GENERATE("1.5,-2\n3,40", "1,5;-2\r\n3;4,0E+01\r\n;\r\n", "  1.5   -2 \n\n 3 40\n",
+                 "Trial 2, left\n\na\tb c\n1,5\t-2\n3\t40\n", "\"a,\nb\",\"c\"\n\"1.5\",\"-2\"\n3,+40\n",
+                 "sep=;\n1.5;−2;\r3;40;\r", "# made today\n1.5, -2\n3, 40\n# end\n", "t,gain\ns,-\n1.5,-2\n3,40");
     CAPTURE(text);
     CHECK(csv(text) == Array{{2, 2}, {1.5, -2, 3, 40}});
 }
@@ -82,6 +83,8 @@ TEST_CASE("A doubtful CSV is refused with its line") {
         {"O.5,1\n3,4", "\"O.5\" in line 1"},
         {"NA\n1\n2", "\"NA\" in line 1"},
         {"1.5x\n2", "\"1.5x\" in line 1"},
+        {"(0.5)\n2", "\"(0.5)\" in line 1"},
+        {"０．５\n2", "in line 1, column 1 is not a finite number"},
         {"1.5 -2\n3\t4", "\"1.5 -2\" in line 1"},
         {"1,2\nnan,4", "not a finite number"},
         {"1.234;2,5", "decimal comma"},

@@ -113,6 +113,19 @@ bool stands_for_number(const std::string& cell) {
     return true;
 }
 
+/// Like "1.5x", "(0.5)" or "~3", or in the wide digits of East Asian keyboards.
+bool starts_like_number(std::string_view cell) {
+    if (cell.starts_with("−")) return true;
+    cell.remove_prefix(std::min(cell.find_first_not_of("+-.,(~<>$' "), cell.size()));
+    return cell.find_first_of("0123456789") == 0 || (cell.substr(0, 3) >= "０" && cell.substr(0, 3) <= "９");
+}
+
+/// Like "s,-,-", where a dash means no unit.
+bool lists_units(const CsvRow& row) {
+    return std::ranges::all_of(row.cells,
+                               [](const std::string& cell) { return cell == "-" || !stands_for_number(cell); });
+}
+
 /// "1,234" is 1234 in some countries and 1.234 in others.
 bool may_group_thousands(std::string_view cell) {
     if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
@@ -177,8 +190,8 @@ private:
         if (above.cells.size() == row.cells.size() && used_width(above) > end_) fail_empty(row.line, end_);
         const auto numbers = static_cast<std::size_t>(std::ranges::count_if(above.cells, stands_for_number));
         const bool mostly_numbers = 2 * numbers >= end_ + (separator_ == ' ' ? 1 : 0);  // but "Trial 2" is a title
-        const bool lone_typo = end_ == 1 && above.cells[0].find_first_of("0123456789") == 0;
-        if (used_width(above) == end_ && (mostly_numbers || lone_typo)) {
+        const bool lone_typo = end_ == 1 && starts_like_number(above.cells[0]);
+        if (used_width(above) == end_ && ((mostly_numbers && !lists_units(above)) || lone_typo)) {
             number(above, begin_);  // more likely a row with a mistake than a header
         }
     }
