@@ -4,6 +4,7 @@
 
 #include "plan/constant_pool.hpp"
 #include "plan/machine.hpp"
+#include "support/files.hpp"
 
 namespace nefsim::plan {
 
@@ -58,6 +59,12 @@ Arena ArenaBuilder::finish() const {
     Arena arena;
     arena.bytes = std::max<std::uint64_t>(bytes(), 64);
     if (pool_ != nullptr) return arena;
+    if (bytes() > host_memory()) {
+        throw Error(Exit::no_resources,
+                    fmt::format("the model's {} need {} of host memory\n"
+                                "this machine has {}: make the model smaller, or shorten its delays",
+                                what_, describe_bytes(bytes()), describe_bytes(host_memory())));
+    }
     arena.head.resize(bytes());
     for (const Copy& copy : copies_) std::memcpy(&arena.head[copy.to], &small_[copy.from], copy.bytes);
 #pragma omp parallel for schedule(dynamic) if (bytes() > (1 << 22))
