@@ -22,7 +22,8 @@ nefsim_library(checkpoint nefsim_plan)
 nefsim_library(run nefsim_checkpoint nefsim_builder nefsim_passes nefsim_codegen nefsim_device nefsim_results)
 
 # A square root that may set errno does not vectorise.
-set_source_files_properties(builder/numerics/random_stream.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+set_source_files_properties(builder/numerics/random_stream.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 target_include_directories(nefsim_support PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
 
