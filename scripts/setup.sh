@@ -96,7 +96,8 @@ install_python_package() {
     local pip=("$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile)
     [[ -x $venv/bin/python ]] || "$python" -m venv "$venv"
     "${pip[@]}" --requirement "$root/tests/python/requirements.txt" >&2
-    "${pip[@]}" --no-build-isolation --config-settings "build-dir=$root/build-python" "$root" >&2
+    # Left to itself, the build would call the compiler by another name, and so miss the cache.
+    CXX=${CXX:-c++} "${pip[@]}" --no-build-isolation --config-settings "build-dir=$root/build-python" "$root" >&2
 }
 
 # Arguments are modules of Nengo's tests, and options for pytest. Many of those tests have float64's tolerances.

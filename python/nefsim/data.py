@@ -116,6 +116,8 @@ class SimulationData(Mapping[Any, Any]):
             weights = nengo.transforms.SparseMatrix(arrays["indices"].astype(int), weights, shape)
         info = conversion.solver_info.get(connection, {"rmses": arrays["rmses"]} if "rmses" in arrays else None)
         points = conversion.eval_points.get(connection, arrays.get("eval_points"))
+        if isinstance(connection.solver, nengo.solvers.NoSolver):
+            points, info = None, None if info is None else {}
         return BuiltConnection(points, info, weights, connection.transform)
 
 
