@@ -1,5 +1,6 @@
 """Values against closed forms and against Nengo, and the generated kernels under Oclgrind."""
 
+import itertools
 import shutil
 from pathlib import Path
 
@@ -27,7 +28,14 @@ NENGO = {
         "current": [-8.965554087, -1.249755221, 6.315351813],
         "out": [0.2165356724, 0.1075278396],
     },
+    "tiles": {
+        "current": [-13.28460651, 2.313845683, -5.804011117],
+        "out": [0.01778118195, 0.4484691728, -0.1203858223],
+        "total": [-0.4842129621, 0.1422066093],
+        "wide": [-1.85353742, 6.36177268, 5.277529108, -0.220457685],
+    },
 }
+SMALL = ["feedforward", "loops", "learning"]
 
 DT = 0.001
 CURRENTS = np.array([0.9, 1.05, 1.5, 3, 10, 60])
@@ -69,13 +77,13 @@ def test_lif_spikes_as_often_as_its_rate_curve_says(closed_forms):
     assert np.count_nonzero(spikes, axis=0) == pytest.approx(5 * rates, abs=1.1)
 
 
-@pytest.mark.parametrize("model", NENGO)
+@pytest.mark.parametrize("model", SMALL)
 @pytest.mark.parametrize("options", [[], ["--no-optimize"]], ids=["optimized", "plain"])
 def test_values_are_those_of_nengo(nefsim, model, options):
     assert_like_nengo(nefsim.run(MODELS / f"{model}.json", "--precision", "float64", *options), model, 1e-7)
 
 
-@pytest.mark.parametrize("model", NENGO)
+@pytest.mark.parametrize("model", SMALL)
 def test_block_length_changes_no_bit(nefsim, model):
     usual, *others = (
         nefsim.run(MODELS / f"{model}.json", "--precision", "float64", *options).probes()
@@ -99,7 +107,7 @@ def run_under_oclgrind(nefsim, model, style, *options):
 
 @needs_oclgrind
 @pytest.mark.parametrize(
-    "model, style", [*((model, style) for model in NENGO for style in ("cpu", "gpu")), ("feedforward", "portable")]
+    "model, style", [*itertools.product(SMALL, ["cpu", "gpu"]), ("tiles", "gpu"), ("feedforward", "portable")]
 )
 def test_oclgrind_finds_no_race_or_bad_access(nefsim, model, style):
     result, complaints = run_under_oclgrind(nefsim, model, style)
