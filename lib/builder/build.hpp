@@ -10,7 +10,7 @@
 namespace nefsim {
 class Cache;
 class Memo;
-}
+}  // namespace nefsim
 namespace nefsim::model {
 struct Description;
 }
@@ -19,8 +19,8 @@ namespace nefsim::builder {
 
 struct Options {
     const Cache* cache = nullptr;  // for sampled neurons and decoders; null means none
-    Memo* memo = nullptr;  // shares ensembles and process tables among the builds of a sweep
-    bool only_check = false;  // finds the sizes and nearly all errors, but leaves every decoder 0
+    Memo* memo = nullptr;          // shares ensembles and process tables among the builds of a sweep
+    bool only_check = false;       // finds the sizes and nearly all errors, but leaves every decoder 0
     bool no_learning = false;      // learned matrices keep their starting values, and are still saved
     bool save_build = false;       // fills `Built::saved`
 

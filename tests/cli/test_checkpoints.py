@@ -114,12 +114,11 @@ def test_kills_at_random_moments(nefsim, command, unbroken):
         result.unlink()
 
 
-@pytest.mark.parametrize("env", [{}, GPU])
-def test_all_state_survives(nefsim, env):
-    nefsim(*EVERYTHING, "-o", "whole.h5", "--save-build", "-t", 1, env=env)
+def test_all_state_survives(nefsim):
+    nefsim(*EVERYTHING, "-o", "whole.h5", "--save-build", "-t", 1)
     parts = (*EVERYTHING, "-o", "parts.h5", "--save-build", "--resume", "--keep-checkpoint")
     for steps, block in [(1, 7), (50, 16), (89, 5), (1000, 64), (2000, 64)]:
-        nefsim(*parts, "--steps", steps, "--prealloc", block, env=env)
+        nefsim(*parts, "--steps", steps, "--prealloc", block)
     assert_same_bits(nefsim.folder / "parts.h5", computed(nefsim.folder / "whole.h5"))
     attrs = nefsim.result("parts.h5").attrs
     assert (attrs["status"], attrs["steps"], attrs["stopped"]) == ("complete", 200, 1)
@@ -127,14 +126,29 @@ def test_all_state_survives(nefsim, env):
     # As if it had been killed between its last checkpoint and the closing of the file.
     with h5py.File(nefsim.folder / "parts.h5", "r+") as file:
         file.attrs.modify("status", np.bytes_("running"))
-    nefsim(*parts, "--steps", 1000, env=env)
+    nefsim(*parts, "--steps", 1000)
     assert_same_bits(nefsim.folder / "parts.h5", computed(nefsim.folder / "whole.h5"))
 
 
 def test_a_run_moves_between_devices(nefsim):
+    """A GPU has other packs, and adds the decoded value of "a" up from several parts, which the delay reads."""
+    model = {
+        "nodes": {"u": {"output": [0.5, -0.3]}, "late": {"size_in": 2}},
+        "ensembles": {"a": {"n_neurons": 300, "dimensions": 2}},
+        "connections": [
+            {"pre": "u", "post": "a", "synapse": None, "delay": 0.005},
+            {"pre": "a", "post": "late", "synapse": None, "delay": 0.001},
+            {"pre": "late", "post": "a", "synapse": None, "delay": 0.009, "transform": 0.2},
+        ],
+        "probes": {"late": {"target": "late"}, "mean": {"target": "late", "reduce": "mean"}},
+    }
+    command = ("run", nefsim.write(model), "--precision", "float64", "--resume", "--keep-checkpoint")
+    nefsim(*command, "-o", "whole.h5", "--steps", 120, env=GPU)
     for steps, env in [(33, {}), (70, GPU), (120, {})]:
-        nefsim(*EVERYTHING, "-o", "r.h5", "--resume", "--keep-checkpoint", "--steps", steps, env=env)
-    assert_close(nefsim.folder / "r.h5", computed(FORMAT_1 / "result.h5"))
+        nefsim(*command, "-o", "moved.h5", "--steps", steps, env=env)
+        nefsim(*command, "-o", "stayed.h5", "--steps", steps, env=GPU)
+    assert_close(nefsim.folder / "moved.h5", computed(nefsim.folder / "whole.h5"))
+    assert_same_bits(nefsim.folder / "stayed.h5", computed(nefsim.folder / "whole.h5"))
 
 
 def test_the_files_of_format_version_1_still_open(nefsim):
