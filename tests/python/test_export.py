@@ -161,3 +161,20 @@ def test_what_cannot_work_is_refused_by_name(tmp_path):
         nengo.Probe(a)
     with pytest.raises(nengo.exceptions.BuildError, match="is not in the model"):
         export(other, tmp_path / "model.json")
+
+
+@pytest.mark.filterwarnings("ignore:.*already been built")
+def test_what_was_added_twice_exists_once_with_nengos_seed(tmp_path):
+    with nengo.Network(seed=2) as network:
+        with nengo.Network(label="first") as first:
+            a = nengo.Ensemble(5, 1, label="a")
+            loop = nengo.Connection(a, a)
+        with nengo.Network() as second:
+            second.add(a)
+            second.add(first)
+    model = nengo.builder.Model()
+    model.build(network)
+    export(network, tmp_path / "model.json")
+    document = json.loads((tmp_path / "model.json").read_text())
+    assert document["networks"]["first"]["ensembles"]["a"]["seed"] == model.seeds[a]
+    assert [connection["seed"] for connection in document["connections"]] == [model.seeds[loop]]

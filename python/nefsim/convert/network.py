@@ -35,47 +35,44 @@ def convert(
     context = Context(conversion, array_folder, frozen)
 
     # A reference can only go inwards, so all connections and probes are listed at the top.
-    networks = _add_members(context, context.top, network)
-    connections = [connection for inner in networks for connection in inner.connections]
+    networks: dict[Any, None] = {}
+    _add_members(context, context.top, network, networks)
+    connections = dict.fromkeys(connection for inner in networks for connection in inner.connections)
+    probes = dict.fromkeys(probe for inner in networks for probe in inner.probes)
     for connection in connections:
         conversion.names[connection] = context.top.names.take(connection.label, "connection")
     for connection in connections:
         add_connection(context, connection)
     names = Names()
-    for inner in networks:
-        for probe in inner.probes:
-            add_probe(context, probe, names.take(probe.label, "probe"))
+    for probe in probes:
+        add_probe(context, probe, names.take(probe.label, "probe"))
 
-    _drop_unread_outputs(conversion, networks)
+    _drop_unread_outputs(conversion, {each.pre_obj for each in connections} | {each.obj for each in probes})
     if len(context.harmless) == len(conversion.hosts):  # then nothing can change what they read during a run
         for host in conversion.hosts:
             host.ahead = host.size_in == 0 < host.size_out
     return conversion
 
 
-def _drop_unread_outputs(conversion: Conversion, networks: list[Any]) -> None:
+def _drop_unread_outputs(conversion: Conversion, read: set[Any]) -> None:
     """A process that only takes its input in has an output by default, for which Nengo lets it return None."""
-    processes = [host for host in conversion.hosts if isinstance(getattr(host.owner, "output", None), nengo.Process)]
-    if not processes:
-        return
-    read = {connection.pre_obj for inner in networks for connection in inner.connections}
-    read.update(probe.obj for inner in networks for probe in inner.probes)
-    for host in processes:
-        if host.owner not in read:
+    for host in conversion.hosts:
+        if host.owner not in read and isinstance(getattr(host.owner, "output", None), nengo.Process):
             host.entry["size_out"] = 0
 
 
-def _add_members(context: Context, place: Place, network: Any) -> list[Any]:
-    """Returns the network and all those inside it."""
-    for node in network.nodes:
-        add_node(context, place, node)
-    for ensemble in network.ensembles:
-        add_ensemble(context, place, ensemble)
-    networks = [network]
+def _add_members(context: Context, place: Place, network: Any, networks: dict[Any, None]) -> None:
+    """Notes each network in `networks`. What was added to networks twice, as nengo.spa does, exists only once."""
+    networks[network] = None
+    for members, add in ((network.nodes, add_node), (network.ensembles, add_ensemble)):
+        for member in members:
+            if member not in context.conversion.names:
+                add(context, place, member)
     for inner in network.networks:
+        if inner in networks:
+            continue
         inside = place
         if place.prefix.count(".") < _DEEPEST_NETWORK:
             entry: Json = {}
             inside = Place(entry, place.add("networks", inner.label, type(inner).__name__, entry) + ".")
-        networks += _add_members(context, inside, inner)
-    return networks
+        _add_members(context, inside, inner, networks)

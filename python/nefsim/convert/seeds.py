@@ -17,6 +17,6 @@ def assign_seeds(network: Any) -> dict[Any, int]:
         stream.seed(seeds[inner])
         for member, drawn in zip(members, stream.randint(SEED_LIMIT, size=len(members)).tolist(), strict=True):
             own = member.seed
-            seeds[member] = drawn if own is None else int(own)
-        waiting += inner.networks
+            seeds.setdefault(member, drawn if own is None else int(own))  # it may have been added twice
+        waiting += reversed(inner.networks)
     return seeds
