@@ -70,15 +70,15 @@ class SimulationData(Mapping[Any, Any]):
 
     def let_go(self) -> None:
         """Takes what the run still holds, so that it can be freed."""
-        for probe in self._probes():
-            self._samples(probe)
+        self.all_samples()
         self._run = None
 
-    def clear(self) -> None:
-        self._rows = {probe: Rows(self._samples(probe)[:0].copy()) for probe in self._probes()}
+    def all_samples(self) -> dict[nengo.Probe, NDArray[Any]]:
+        return {key: self._samples(key) for key in self._conversion.names if isinstance(key, nengo.Probe)}
 
-    def _probes(self) -> list[nengo.Probe]:
-        return [key for key in self._conversion.names if isinstance(key, nengo.Probe)]
+    def replace_samples(self, samples: dict[nengo.Probe, NDArray[Any]]) -> None:
+        self.all_samples()
+        self._rows = {probe: Rows(rows) for probe, rows in samples.items()}
 
     def _samples(self, probe: nengo.Probe) -> NDArray[Any]:
         if self._run is not None:

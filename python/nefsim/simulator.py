@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -83,6 +84,7 @@ class Simulator:
         self.profiling = os.environ.get("NENGO_OCL_PROFILING", "") not in ("", "0") if profiling is None else profiling
         self.if_python_code = one_of(("none", "warn", "error"), if_python_code, "if_python_code")
         self.progress_bar = progress_bar
+        self._optimize = optimize
         self._block_steps = block_steps(n_prealloc_probes)
         self._dt = float(dt if model is None else model.dt)
         if seed is None:
@@ -93,17 +95,17 @@ class Simulator:
         with showing(progress_bar, "Building", "Build"), errors_as(BuildError):
             self._device = open_device(device, context)
             with failing_like_nengo(network, self.dt), errors_as(BuildError):
-                self._build(network, optimize)
+                self._build(network)
             self._start()
         self.closed = False
 
-    def _build(self, network: nengo.Network, optimize: bool) -> None:
+    def _build(self, network: nengo.Network) -> None:
         self._conversion = conversion = convert(network, self.dt, self.seed)
         report_cost(conversion.hosts, self.if_python_code)
         for node in conversion.hosts:
             write_stand_in(node)
         text = json.dumps(conversion.document)
-        self._network = _core.Network(text, conversion.arrays, conversion.hosts, optimize)
+        self._network = _core.Network(text, conversion.arrays, conversion.hosts, self._optimize)
         conversion.arrays.clear()  # the library has its own copy
         for warning in self._network.build(self.seed):
             warnings.warn(warning, stacklevel=3)
@@ -117,6 +119,38 @@ class Simulator:
         self._run = _core.Run(self._network, self._device, functions, float64, self._block_steps, bool(self.profiling))
         self._is_running = False
         self.data.follow(self._run)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Runs repeat exactly, so the state on the device is not stored: unpickling simulates up to it again."""
+        if slow := [node for node in self._conversion.hosts if not node.ahead]:
+            raise pickle.PicklingError(f"Unpickling would call the Python code of {slow[0].owner} again for every step")
+        network = self.model.toplevel
+        options = {name: getattr(self, name) for name in ("dt", "seed", "precision", "profiling", "if_python_code")}
+        return {
+            "network": network,
+            "options": options | {"optimize": self._optimize, "n_prealloc_probes": self._block_steps or "auto"},
+            "document": self._conversion.document,
+            "samples": self.data.all_samples(),
+            "n_steps": self.n_steps,
+            "progress_bar": bool(self.progress_bar),
+            "closed": self.closed,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        network, document = state["network"], state["document"]
+        own_seed, network.seed = network.seed, document["seed"]
+        try:
+            Simulator.__init__(self, network, progress_bar=False, **state["options"])
+        finally:
+            network.seed = own_seed
+        if self._conversion.document != document | {"noise_seed": self.seed}:
+            self.close()
+            raise pickle.UnpicklingError("The network was changed after its simulator had been made")
+        self.run_steps(state["n_steps"])
+        self.data.replace_samples(state["samples"])
+        self.progress_bar = state["progress_bar"]
+        if state["closed"]:
+            self.close()
 
     def __enter__(self) -> Self:
         if self.closed:
@@ -201,7 +235,7 @@ class Simulator:
             self._start()
 
     def clear_probes(self) -> None:
-        self.data.clear()
+        self.data.replace_samples({probe: rows[:0].copy() for probe, rows in self.data.all_samples().items()})
 
     def close(self) -> None:
         """Frees the device's memory. `data` stays."""

@@ -1,6 +1,7 @@
 """nefsim.Simulator against nengo.Simulator. Each new structure costs a compilation, so the tests share few models."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -97,6 +98,20 @@ def test_reset_and_clear_probes():
         sim.clear_probes()
         sim.run_steps(15)
         np.testing.assert_array_equal(sim.data[net.probe], first[5:])
+
+
+def test_a_pickled_simulator_goes_on_where_it_was():
+    net = channel()
+    net.seed = None
+    with simulator(net) as sim:
+        sim.run_steps(20)
+        copied_probe, copy = pickle.loads(pickle.dumps((net.probe, sim)))
+        sim.run_steps(10)
+    with copy:
+        copy.run_steps(10)
+    np.testing.assert_array_equal(copy.data[copied_probe], sim.data[net.probe])
+    with simulator(plant()) as sim, pytest.raises(pickle.PicklingError, match="source"):
+        pickle.dumps(sim)
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float64", 1e-9), ("float32", 1e-4)])

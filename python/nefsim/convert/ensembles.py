@@ -1,5 +1,6 @@
 """Converts ensembles."""
 
+import warnings
 from typing import Any
 
 import nengo
@@ -35,6 +36,7 @@ def add_ensemble(context: Context, place: Place, ensemble: Any) -> None:
     if is_direct(ensemble):
         entry["neuron_type"] = "Direct"
     else:
+        _warn_of_unused_fields(ensemble)
         _write_tuning(context, ensemble, entry)
         try:
             entry["neuron_type"] = _neuron_type(context, ensemble)
@@ -42,6 +44,16 @@ def add_ensemble(context: Context, place: Place, ensemble: Any) -> None:
             _host_neurons(context, ensemble, entry)
     if ensemble.noise is not None:
         _write_noise(context, ensemble, entry)
+
+
+def _warn_of_unused_fields(ensemble: Any) -> None:
+    points, count = ensemble.eval_points, ensemble.n_eval_points
+    if isinstance(points, np.ndarray) and count not in (None, len(points)):
+        warnings.warn(f"{ensemble} has {len(points)} eval_points, so its n_eval_points is ignored", stacklevel=2)
+    for name in ("max_rates", "intercepts"):
+        if ensemble.gain is not None and getattr(ensemble, name) is not getattr(nengo.Ensemble, name).default:
+            message = f"{ensemble} has gain and bias, so its {name} are ignored"
+            warnings.warn(message, nengo.exceptions.NengoWarning, stacklevel=2)
 
 
 def _write_tuning(context: Context, ensemble: Any, entry: Json) -> None:

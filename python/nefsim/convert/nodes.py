@@ -6,7 +6,7 @@ import nengo
 import numpy as np
 
 from ..functions import Signature
-from .context import Context, Place
+from .context import Context, Place, refusal
 from .conversion import Json
 from .objects import Foreign
 
@@ -35,4 +35,6 @@ def add_node(context: Context, place: Place, node: Any) -> None:
     elif callable(output):
         context.translate(output, Signature(True, entry["size_in"], entry["size_out"]), name, entry, node)
     elif output is not None:
+        if not isinstance(output, np.ndarray):
+            raise refusal(node, f"its output is a {type(output).__name__}, and not numbers, a function or a process")
         entry["output"] = context.objects.array(np.ravel(output))
