@@ -103,7 +103,7 @@ install_python_package() {
 # Arguments are modules of Nengo's tests, and options for pytest. Many of those tests have float64's tolerances.
 test_nengo() {
     NEFSIM_CACHE=${NEFSIM_CACHE:-$build/test-cache} NEFSIM_PRECISION=${NEFSIM_PRECISION:-float64} \
-        "$venv/bin/python" -m pytest -c "$root/tests/nengo/pytest.ini" -o "cache_dir=$build/pytest-cache" --pyargs "$@"
+        "$venv/bin/python" -m pytest -c "$root/tests/nengo/pytest.ini" --rootdir "$venv" --pyargs "$@"
 }
 
 build_sanitized() {
