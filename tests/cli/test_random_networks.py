@@ -81,3 +81,14 @@ def test_the_block_length_changes_no_bit(nefsim, seed):
         assert found.keys() == expected.keys()
         for path, values in expected.items():
             assert found[path].tobytes() == values.tobytes(), f"{path} with --prealloc {steps}"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_resuming_changes_no_bit(nefsim, seed):
+    model = nefsim.write(random_network(seed))
+    expected = contents(nefsim.run(model, "--precision", "float64"))
+    for words in (("--steps", 3), ("--steps", 14), ()):
+        nefsim("run", model, "--precision", "float64", "-o", "parts.h5", "--resume", "--keep-checkpoint", *words)
+    found = contents(nefsim.result("parts.h5"))
+    assert found.keys() == expected.keys()
+    assert [path for path, values in expected.items() if found[path].tobytes() != values.tobytes()] == []

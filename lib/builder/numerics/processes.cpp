@@ -55,9 +55,11 @@ ir::Noise law_of(const Object& distribution, std::size_t size) {
 
 ir::Expression presentation(const Object& process, std::size_t size, double dt) {
     const Array& inputs = *process.array("inputs");
+    // After 10^9 items, rounding outgrows the 1e-7 that keeps a change of item in its step.
+    const double shortened = process.array("presentation_time")->values[0] * (1 - 1e-15);
     const expr::Scope scope = expr::scope_of({{"inputs", share({{inputs.rows(), size}, inputs.values})},
                                               {"count", share(Array::scalar(static_cast<double>(inputs.rows())))},
-                                              {"presentation_time", process.array("presentation_time")},
+                                              {"presentation_time", share(Array::scalar(shortened))},
                                               {"dt", share(Array::scalar(dt))}});
     return {.program = expr::compile("inputs[floor((t - dt) / presentation_time + 1e-7) % count]", {}, scope)};
 }
