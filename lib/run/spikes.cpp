@@ -1,46 +1,39 @@
 #include "run/spikes.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 namespace nefsim::run {
-namespace {
-
-/// For a counting sort: where the first spike of each key goes, and then the number of spikes.
-template <class Key>
-std::vector<std::uint32_t> starts_by(std::span<const Spike> spikes, std::size_t keys, Key key) {
-    std::vector<std::uint32_t> starts(keys + 1);
-    for (const Spike spike : spikes) ++starts[key(spike) + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    return starts;
-}
-
-}  // namespace
 
 void SpikeSorter::sort(std::span<const Spike> spikes, std::uint32_t neuron_count, Block block, double dt) {
-    // A radix sort by the digits of the neuron, lowest first, and then by the step.
-    constexpr std::uint32_t digit_bits = 11;
-    constexpr std::uint32_t digits = 1U << digit_bits;
-    for (std::uint32_t shift = 0; shift < std::bit_width(neuron_count - 1); shift += digit_bits) {
-        const auto digit = [shift](Spike spike) { return (spike.neuron >> shift) % digits; };
-        std::vector<std::uint32_t> places = starts_by(spikes, digits, digit);
-        spare_.resize(spikes.size());
-        for (const Spike spike : spikes) spare_[places[digit(spike)]++] = spike;
-        sorted_.swap(spare_);
-        spikes = sorted_;
+    // A counting sort into buckets of one step and a range of neurons, a few spikes each. Kernels append short runs
+    // that are in order and nearly step by step, so this stays in the cache and leaves most buckets sorted.
+    std::uint32_t shift = 0;
+    const auto ranges = [&] { return (std::size_t{neuron_count - 1} >> shift) + 1; };
+    while (ranges() > 1 && ranges() * block.count > spikes.size() / 2) ++shift;
+    const std::size_t per_step = ranges();
+    const auto bucket = [&](Spike spike) { return spike.step * per_step + (std::size_t{spike.neuron} >> shift); };
+
+    ends_.assign(per_step * block.count + 1, 0);
+    for (const Spike spike : spikes) {
+        if (spike.step < block.count) ++ends_[bucket(spike) + 1];
+    }
+    std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+    neurons_.resize(ends_.back());
+    times_.resize(ends_.back());
+    for (const Spike spike : spikes) {
+        if (spike.step < block.count) neurons_[ends_[bucket(spike)]++] = spike.neuron;
     }
 
-    const auto step = [&](Spike spike) { return std::min(spike.step, block.count); };
-    std::vector<std::uint32_t> places = starts_by(spikes, std::size_t{block.count} + 1, step);
-    times_.resize(places[block.count]);
-    for (std::uint32_t i = 0; i < block.count; ++i) {
-        std::fill(times_.begin() + places[i], times_.begin() + places[i + 1],
-                  static_cast<double>(block.first + i) * dt);
-    }
-    neurons_.resize(times_.size());
-    for (const Spike spike : spikes) {
-        if (spike.step < block.count) neurons_[places[spike.step]++] = spike.neuron;
+    std::uint32_t first = 0;
+    for (std::uint32_t step = 0; step < block.count; ++step) {
+        const std::span ends(&ends_[step * per_step], per_step);
+        std::fill(times_.begin() + first, times_.begin() + ends.back(), static_cast<double>(block.first + step) * dt);
+        for (const std::uint32_t end : ends) {
+            const std::span part(neurons_.data() + first, end - first);
+            if (!std::ranges::is_sorted(part)) std::ranges::sort(part);
+            first = end;
+        }
     }
 }
 

@@ -13,7 +13,7 @@ struct Spike {
     std::uint32_t neuron = 0;
 };
 
-/// Orders a block's spikes by time and then neuron, in linear time. It keeps its memory from block to block.
+/// Orders a block's spikes by time and then neuron. It keeps its memory from block to block.
 class SpikeSorter {
 public:
     /// Leaves out spikes that come after the end of `block`. Every neuron is below `neuron_count`.
@@ -23,7 +23,7 @@ public:
     std::span<const std::uint32_t> neurons() const { return neurons_; }
 
 private:
-    std::vector<Spike> sorted_, spare_;
+    std::vector<std::uint32_t> ends_;  // of each bucket
     std::vector<double> times_;
     std::vector<std::uint32_t> neurons_;
 };
