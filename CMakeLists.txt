@@ -52,7 +52,7 @@ add_subdirectory(lib)
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 if(app_sources)
     add_executable(nefsim ${app_sources})
-    target_link_libraries(nefsim PRIVATE nefsim_run CLI11::CLI11)
+    target_link_libraries(nefsim PRIVATE nefsim_sweep CLI11::CLI11)
 endif()
 
 if(NEFSIM_PYTHON)

@@ -9,11 +9,13 @@
 namespace nefsim::app {
 
 struct Option {
-    std::string names;  // "-o,--output"; without dashes, a required positional argument
+    std::string names;  // "-o,--output"; without dashes, a required positional argument, or several if it ends in "..."
     std::string value;  // its name in the help; empty for a flag
     std::string help;
     bool flag_takes_value = false;  // as in --profile=split
 };
+
+inline std::string last_name(const Option& option) { return option.names.substr(option.names.rfind(',') + 1); }
 
 /// What was typed, by each option's last name. Of repeated values the last counts, except in `all`.
 /// A value of the wrong form throws an `Error` that names the option.
@@ -48,6 +50,8 @@ struct Command {
 };
 
 Command run_command();
+Command sweep_command();
+Command merge_command();
 Command check_command();
 Command plan_command();
 Command devices_command();

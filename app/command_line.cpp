@@ -8,29 +8,19 @@
 #include "app/output.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
+#include "support/process.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::app {
 namespace {
-
-std::string last_name(const Option& option) { return option.names.substr(option.names.rfind(',') + 1); }
-
-std::string shell_word(const std::string& word) {
-    const auto is_plain = [](unsigned char c) {
-        return std::isalnum(c) != 0 || std::string_view("-_./=:,+@%").find(static_cast<char>(c)) != std::string::npos;
-    };
-    if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-    std::string quoted = "'";
-    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    return quoted + "'";
-}
 
 void add_command(CLI::App& parser, const Command& command) {
     CLI::App* inner = parser.add_subcommand(command.name, command.summary);
     inner->footer("Examples:\n" + command.examples);
     for (const Option& option : command.options) {
         if (!option.names.starts_with('-')) {
-            inner->add_option(option.names, option.help)->required();
+            CLI::Option* positional = inner->add_option(option.names, option.help)->required();
+            if (option.names.ends_with("...")) positional->expected(1, -1)->allow_extra_args();
         } else if (option.value.empty()) {
             inner->add_flag(option.names, option.help);
         } else {

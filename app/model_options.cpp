@@ -54,6 +54,7 @@ std::vector<Option> with_model_options(const std::vector<Option>& own) {
         {"--probe", "NAME", "Stores only this probe; repeatable"},
         {"--metrics-only", "", "Stores only the probes with \"reduce\""},
         {"--load", "RESULT", "Starts each learned matrix from that result's final values"},
+        {"--load-run", "I", "Which run, if RESULT is a sweep's"},
         {"--no-learning", "", "Keeps each learned matrix as it starts"},
         {"--no-optimize", "", "One plain launch for each group of operators and step"},
         {"--no-cache", "", "Neither reads nor writes the cache"},
@@ -67,12 +68,16 @@ Option device_option() { return {"--device", "D", "cpu, gpu, a number from 'nefs
 Option json_option() { return {"--json", "", "Prints one JSON object instead of text"}; }
 
 run::ModelRequest model_request(const Arguments& arguments) {
+    if (arguments.has("--load-run") && !arguments.has("--load")) {
+        throw Error(Exit::bad_input, "--load-run needs --load, which names the sweep's result");
+    }
     return {.path = arguments.text("MODEL"),
             .overrides = overrides(arguments),
             .planning = planning(arguments),
             .only_probes = arguments.all("--probe"),
             .only_metrics = arguments.has("--metrics-only"),
             .load_from = arguments.text("--load"),
+            .load_run = arguments.whole("--load-run", 0, UINT32_MAX),
             .no_learning = arguments.has("--no-learning"),
             .save_build = arguments.has("--save-build"),
             .warn = [](const Problem& problem) { print_error(to_text(problem, "warning")); }};

@@ -23,7 +23,7 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-ProgressBar::ProgressBar() : has_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(const char* unit) : unit_(unit), has_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
     if (drawn_at_ > 0) std::fputs(erase_line, stderr);
@@ -43,9 +43,9 @@ void ProgressBar::update(std::uint64_t done, std::uint64_t total) {
     const double share = static_cast<double>(done) / static_cast<double>(total);
     const double left = elapsed * static_cast<double>(total - done) / static_cast<double>(done - first_);
     std::string line =
-        fmt::format("[{:<{}}] {:3.0f}%  {} left  step {} of {}",
+        fmt::format("[{:<{}}] {:3.0f}%  {} left  {} {} of {}",
                     std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width, std::floor(share * 100),
-                    describe_seconds(std::ceil(left)), describe_count(done), describe_count(total));
+                    describe_seconds(std::ceil(left)), unit_, describe_count(done), describe_count(total));
     line.resize(std::min(line.size(), terminal_columns() - 1));  // a wrapped line could not be erased
     std::fputs((erase_line + line).c_str(), stderr);
 }

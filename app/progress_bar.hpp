@@ -9,7 +9,8 @@ namespace nefsim::app {
 /// One line on standard error, if that is a terminal. It is erased at the end.
 class ProgressBar {
 public:
-    ProgressBar();
+    /// `unit` is what it counts.
+    explicit ProgressBar(const char* unit = "step");
     ~ProgressBar();
     ProgressBar(const ProgressBar&) = delete;
     ProgressBar& operator=(const ProgressBar&) = delete;
@@ -18,6 +19,7 @@ public:
     void update(std::uint64_t done, std::uint64_t total);
 
 private:
+    const char* unit_;
     bool has_terminal_;
     std::optional<Stopwatch> clock_;
     std::uint64_t first_ = 0;  // the step at which this process took the run up

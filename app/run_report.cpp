@@ -55,20 +55,12 @@ std::string billions_a_second(double amount, double seconds) {
     return seconds > 0 ? fmt::format("{:.2f}", amount / seconds * 1e-9) : "-";
 }
 
-void add_profile(std::vector<Json::Field>& fields, const run::Report& report, const run::Phases& phases) {
-    std::vector<Json::Field> times;
-    for (const auto& [name, seconds] : phases.all()) times.emplace_back(name, seconds);
-    std::vector<Json> kernels;
-    for (const run::KernelProfile& kernel : report.kernels) {
-        kernels.push_back(Json::object({{"name", kernel.name},
-                                        {"launches", kernel.launches},
-                                        {"seconds", kernel.seconds},
-                                        {"flops", kernel.flops},
-                                        {"bytes", kernel.bytes},
-                                        {"members", run::summarize_members(kernel.members, report.members)}}));
-    }
-    fields.emplace_back("phases", Json::object(times));
-    fields.emplace_back("kernels", Json::list(kernels));
+Profile profile_of(const run::Report& report, const run::Phases& phases) {
+    Profile profile{phases, report.kernels, report.members, report.run_seconds};
+    profile.notes["build"] =
+        fmt::format("decoders: {} solved, {} cached", report.decoders_solved, report.decoders_cached);
+    if (report.program_cached) profile.notes["compile"] = "cached";
+    return profile;
 }
 
 }  // namespace
@@ -95,33 +87,48 @@ void print_summary(const run::Report& report) {
     print_table("<<", rows);
 }
 
-void print_profile(const run::Report& report, const run::Phases& phases) {
+void add_profile(std::vector<Json::Field>& fields, const Profile& profile) {
+    std::vector<Json::Field> times;
+    for (const auto& [name, seconds] : profile.phases.all()) times.emplace_back(name, seconds);
+    std::vector<Json> kernels;
+    for (const run::KernelProfile& kernel : profile.kernels) {
+        kernels.push_back(Json::object({{"name", kernel.name},
+                                        {"launches", kernel.launches},
+                                        {"seconds", kernel.seconds},
+                                        {"flops", kernel.flops},
+                                        {"bytes", kernel.bytes},
+                                        {"members", run::summarize_members(kernel.members, profile.members)}}));
+    }
+    fields.emplace_back("phases", Json::object(times));
+    fields.emplace_back("kernels", Json::list(kernels));
+}
+
+void print_profile(const Profile& profile) {
+    const run::Phases& phases = profile.phases;
     std::vector<Row> rows = {{"phase", "time", "share"}};
     for (const auto& [name, seconds] : phases.all()) {
         Row row = {name, describe_seconds(seconds), percent(seconds, phases.total())};
-        if (name == "build") {
-            row.push_back(
-                fmt::format("decoders: {} solved, {} cached", report.decoders_solved, report.decoders_cached));
-        }
-        if (name == "compile" && report.program_cached) row.emplace_back("cached");
+        if (profile.notes.contains(name)) row.push_back(profile.notes.at(name));
         rows.push_back(row);
     }
     print();
     print_table("<>><", rows);
 
     double total = 0;
-    for (const run::KernelProfile& kernel : report.kernels) total += kernel.seconds;
+    for (const run::KernelProfile& kernel : profile.kernels) total += kernel.seconds;
     rows = {{"kernel", "launches", "time", "share", "GFLOP/s", "GB/s", "members"}};
-    for (const run::KernelProfile& kernel : report.kernels) {
+    for (const run::KernelProfile& kernel : profile.kernels) {
         rows.push_back({printable(kernel.name), describe_count(kernel.launches), describe_seconds(kernel.seconds),
                         percent(kernel.seconds, total), billions_a_second(kernel.flops, kernel.seconds),
                         billions_a_second(kernel.bytes, kernel.seconds),
-                        run::summarize_members(kernel.members, report.members)});
+                        run::summarize_members(kernel.members, profile.members)});
     }
     print();
     print_table("<>>>>><", rows);
-    print(fmt::format("\nKernels took {} of the run.", percent(total, report.run_seconds)));
+    print(fmt::format("\nKernels took {} of the run.", percent(total, profile.run_seconds)));
 }
+
+void print_profile(const run::Report& report, const run::Phases& phases) { print_profile(profile_of(report, phases)); }
 
 Json to_json(const run::Report& report, const run::Phases* phases) {
     std::vector<Json::Field> metrics;
@@ -144,7 +151,7 @@ Json to_json(const run::Report& report, const run::Phases* phases) {
                                        {"decoders_cached", report.decoders_cached},
                                        {"program_cached", report.program_cached}};
     if (report.failure) fields.emplace_back("errors", to_json(report.failure->problems()));
-    if (phases != nullptr) add_profile(fields, report, *phases);
+    if (phases != nullptr) add_profile(fields, profile_of(report, *phases));
     return Json::object(fields);
 }
 

@@ -20,6 +20,7 @@ nefsim_library(device nefsim_plan OpenCL::OpenCL)
 nefsim_library(results nefsim_support)
 nefsim_library(checkpoint nefsim_plan)
 nefsim_library(run nefsim_checkpoint nefsim_builder nefsim_passes nefsim_codegen nefsim_device nefsim_results)
+nefsim_library(sweep nefsim_run)
 
 # A square root that may set errno does not vectorise.
 set_source_files_properties(builder/numerics/random_stream.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno

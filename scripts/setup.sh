@@ -16,6 +16,8 @@ build_packages=(
     libfmt-dev
 )
 test_packages=(catch2 pocl-opencl-icd oclgrind python3-pytest python3-numpy python3-h5py python3-jsonschema)
+# Only CI installs these, since on a workstation they would start daemons. Without them the Slurm test is skipped.
+slurm_packages=(slurm-wlm iproute2)
 lint_packages=(clang-format clang-tidy-16 shellcheck python3-venv)
 sanitizer_packages=(clang-16 libclang-rt-16-dev llvm-16)
 unchecked_packages=()

@@ -73,7 +73,9 @@ void merge_equal_orders(Task& task, const model::Ensemble& ensemble) {
 class Maker {
 public:
     Maker(const Description& description, const Options& options)
-        : description_(description), options_(options), cache_(options.cache && options.cache->enabled() && !options.only_check ? options.cache : nullptr) {
+        : description_(description),
+          options_(options),
+          cache_(options.cache && options.cache->enabled() && !options.only_check ? options.cache : nullptr) {
         numbers_.ensembles.resize(description.ensembles.size());
         numbers_.connections.resize(description.connections.size());
     }
@@ -86,7 +88,7 @@ public:
         complete(tasks);
         for_each_index(tasks.size(), [&](std::size_t i) { keep_neurons(tasks[i]); });
         solve_whole_weights();
-        make_transforms(description_, numbers_.connections);
+        make_transforms(description_, numbers_.connections, options_.memo);
         return std::move(numbers_);
     }
 
@@ -183,7 +185,8 @@ private:
     }
 
     void solve(Task& task) const {
-        task.solved = solve_ensemble(description_, description_.ensembles[task.ensemble], task.distinct, options_.only_check);
+        task.solved =
+            solve_ensemble(description_, description_.ensembles[task.ensemble], task.distinct, options_.only_check);
         if (cache_) cache_->put(Cache::Section::decoders, task.key, pack_entry(*task.solved));
     }
 
@@ -232,7 +235,9 @@ std::vector<const model::Probe*> all_probes(const Description& description) {
     return probes;
 }
 
-Numbers make_numbers(const Description& description, const Options& options) { return Maker(description, options).make(); }
+Numbers make_numbers(const Description& description, const Options& options) {
+    return Maker(description, options).make();
+}
 
 ArrayPtr connection_weights(const Description& description, const Numbers& numbers, std::size_t index) {
     const model::Connection& connection = description.connections[index];

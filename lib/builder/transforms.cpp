@@ -3,6 +3,7 @@
 #include "builder/jobs.hpp"
 #include "builder/numerics/distributions.hpp"
 #include "builder/sparse.hpp"
+#include "support/memo.hpp"
 #include "types/convolution.hpp"
 
 namespace nefsim::builder {
@@ -56,6 +57,23 @@ void make_transform(const Connection& connection, ConnectionNumbers& numbers) {
     }
 }
 
+void recall_transform(const Connection& connection, ConnectionNumbers& numbers, Memo& memo) {
+    const model::Transform& transform = connection.transform;
+    Digest key = (transform.object ? transform.object : transform.values.distribution)->digest;
+    key.add("transform").add(connection.size_out).add(connection.size_mid).add(connection.seed);
+    const auto make = [&] {
+        ConnectionNumbers made;
+        make_transform(connection, made);
+        return made;
+    };
+    const auto bytes = [&](const ConnectionNumbers&) {
+        return static_cast<std::size_t>(count_entries(connection)) * sizeof(double);
+    };
+    const auto made = memo.get<ConnectionNumbers>(key, make, bytes);
+    numbers.transform = made.transform;
+    numbers.sparse = made.sparse;
+}
+
 /// With one axis, the first of the pair is `absent`.
 ir::Convolution::Pair as_pair(const std::vector<std::size_t>& sides, std::uint32_t absent) {
     return {sides.size() == 2 ? static_cast<std::uint32_t>(sides[0]) : absent,
@@ -64,7 +82,7 @@ ir::Convolution::Pair as_pair(const std::vector<std::size_t>& sides, std::uint32
 
 }  // namespace
 
-void make_transforms(const model::Description& description, std::vector<ConnectionNumbers>& connections) {
+void make_transforms(const model::Description& description, std::vector<ConnectionNumbers>& connections, Memo* memo) {
     std::vector<Job> jobs;
     double bytes = 0;
     for (std::size_t i = 0; i < connections.size(); ++i) {
@@ -86,7 +104,7 @@ void make_transforms(const model::Description& description, std::vector<Connecti
     run_jobs(std::move(jobs), [&](std::size_t i) {
         const Connection& connection = description.connections[i];
         try {
-            make_transform(connection, connections[i]);
+            memo ? recall_transform(connection, connections[i], *memo) : make_transform(connection, connections[i]);
         } catch (const Error& error) {
             throw blamed(error, "the transform of " + description.describe(connection) + ": ", connection.where);
         }

@@ -153,11 +153,12 @@ void Queue::write(const Buffer& to, std::uint64_t offset, std::span<const std::b
     handle_->mend_checker(to);
 }
 
-void Queue::write_rows(const Buffer& to, std::uint64_t stride, std::span<const std::byte> from, std::uint64_t row_bytes) {
+void Queue::write_rows(const Buffer& to, std::uint64_t offset, std::uint64_t stride, std::span<const std::byte> from,
+                       std::uint64_t row_bytes) {
     if (from.empty()) return;
     const std::array<std::size_t, 3> origin{};
     const std::array<std::size_t, 3> region{row_bytes, from.size() / row_bytes, 1};
-    check(handle_->queue.enqueueWriteBufferRect(to.handle().buffer, CL_FALSE, origin, origin, region, stride, 0,
+    check(handle_->queue.enqueueWriteBufferRect(to.handle().buffer, CL_FALSE, {offset, 0, 0}, origin, region, stride, 0,
                                                 row_bytes, 0, from.data()),
           "copying to the device");
     handle_->mend_checker(to);

@@ -94,7 +94,8 @@ public:
 
     void write(const Buffer& to, std::uint64_t offset, std::span<const std::byte> from);
     /// Writes `from`, which is rows of `row_bytes`, with `stride` bytes from the start of one row to the next.
-    void write_rows(const Buffer& to, std::uint64_t stride, std::span<const std::byte> from, std::uint64_t row_bytes);
+    void write_rows(const Buffer& to, std::uint64_t offset, std::uint64_t stride, std::span<const std::byte> from,
+                    std::uint64_t row_bytes);
     void read(const Buffer& from, std::uint64_t offset, std::span<std::byte> to);
     /// As many bytes as the smaller buffer has.
     void copy(const Buffer& from, const Buffer& to);

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "results/datasets.hpp"
 #include "results/names.hpp"
 #include "support/hdf5.hpp"
 
@@ -25,35 +26,9 @@ auto reading(const std::string& path, Read read) {
     }
 }
 
-Handle open_dataset(hid_t file, const std::string& path) { return Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT)); }
-
 std::vector<std::string> names_in(hid_t file, const std::string& group) {
     if (!hdf5::exists(file, group)) return {};
     return hdf5::children(Handle(H5Gopen2(file, group.c_str(), H5P_DEFAULT)));
-}
-
-std::uint64_t whole_attribute(hid_t file, const char* name) {
-    const Handle attribute(H5Aopen(file, name, H5P_DEFAULT));
-    if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
-        throw Failure(fmt::format("its attribute '{}' is not a number", name));
-    }
-    std::uint64_t value = 0;
-    check(H5Aread(attribute, H5T_NATIVE_UINT64, &value));
-    return value;
-}
-
-std::vector<std::string> texts_at(hid_t file, const std::string& path) {
-    const Handle dataset = open_dataset(file, path);
-    const Handle type(H5Dget_type(dataset));
-    if (H5Tis_variable_str(type) <= 0) throw Failure(fmt::format("/{} is not text", path));
-    std::vector<char*> found(element_count(hdf5::shape_of(dataset)));
-    if (!found.empty()) check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<void*>(found.data())));
-    std::vector<std::string> texts;
-    for (char* text : found) {
-        texts.emplace_back(text != nullptr ? text : "");
-        H5free_memory(text);
-    }
-    return texts;
 }
 
 void require_single_run(hid_t file) {
@@ -81,8 +56,9 @@ Layout source_of(hid_t file) {
     layout.command = text("command");
     layout.options = text("options");
     layout.precision = text("precision") == to_text(Precision::float64) ? Precision::float64 : Precision::float32;
-    for (const std::string& part : texts_at(file, "model")) layout.model += part;
-    for (std::string& hash : texts_at(file, "inputs/hash")) layout.inputs.push_back({.hash = std::move(hash)});
+    for (const std::string& part : read_texts(open_dataset(file, "model"))) layout.model += part;
+    for (std::string& hash : read_texts(open_dataset(file, "inputs/hash")))
+        layout.inputs.push_back({.hash = std::move(hash)});
     return layout;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/datasets.hpp"
 #include "results/names.hpp"
 #include "support/hdf5.hpp"
 
@@ -19,14 +20,49 @@ std::string subject(const LearnedName& member) {
     return fmt::format("{} '{}'", is_connection ? "weights of connection" : "encoders of ensemble", member.name);
 }
 
-void require_complete_result(hid_t file) {
+void require_result(hid_t file) {
     if (H5Aexists(file, "format_version") <= 0 || H5Aexists(file, "status") <= 0) {
         throw Failure("it is not a result of nefsim\n--load takes the file that `nefsim run` wrote while learning");
     }
-    const std::string status = hdf5::read_text_attribute(file, "status");
-    if (status != to_text(Status::complete)) {
-        throw Failure(fmt::format("its status is '{}'\nonly a complete run has final weights", status));
+}
+
+void require_complete(const std::string& subject, const std::string& status) {
+    if (status == to_text(Status::complete)) return;
+    throw Failure(fmt::format("{} is '{}'\nonly a complete run has final weights", subject, status));
+}
+
+/// Where in a sweep's file the run is; nothing for the result of a single run.
+std::optional<std::size_t> find_complete_run(hid_t file, std::optional<std::uint64_t> run) {
+    if (!hdf5::exists(file, "runs")) {
+        if (run) throw Failure("it is the result of a single run\n--load-run is for the result of a sweep");
+        require_complete("its status", hdf5::read_text_attribute(file, "status"));
+        return {};
     }
+    if (!run) throw Failure("it is the result of a sweep\nchoose one of its runs with --load-run");
+    const std::vector<double> index = hdf5::read_numbers(open_dataset(file, "runs/index")).values;
+    const auto slot = static_cast<std::size_t>(std::ranges::find(index, static_cast<double>(*run)) - index.begin());
+    const std::vector<std::string> statuses = read_texts(open_dataset(file, "runs/status"));
+    if (slot >= std::min(index.size(), statuses.size())) {
+        const std::string held = index.empty() ? "none" : fmt::format("{} to {}", index.front(), index.back());
+        throw Failure(fmt::format("it has no run {}\nits runs are {}", *run, held));
+    }
+    require_complete(fmt::format("the status of its run {}", *run), statuses[slot]);
+    return slot;
+}
+
+/// One run's matrix, without the NaN that pads it to the size of the largest.
+Array read_unpadded(hid_t dataset, std::size_t slot) {
+    const Shape shape = hdf5::shape_of(dataset);
+    if (shape.size() != 3) throw Failure("its learned matrices lack the axis of runs");
+    Array all = Array::filled({shape[1], shape[2]});
+    read_part(dataset, H5T_NATIVE_DOUBLE, {slot}, 1, all.values.data());
+    std::size_t rows = all.size() == 0 ? 0 : all.rows();
+    std::size_t columns = all.columns();
+    while (rows > 1 && std::isnan(all(rows - 1, 0))) --rows;
+    while (rows > 0 && columns > 1 && std::isnan(all(0, columns - 1))) --columns;
+    Array matrix = Array::filled({rows, columns});
+    for (std::size_t row = 0; row < rows; ++row) std::copy_n(&all(row, 0), columns, &matrix(row, 0));
+    return matrix;
 }
 
 std::string what_it_has(hid_t file, LearnedName::Kind kind) {
@@ -41,18 +77,18 @@ std::string what_it_has(hid_t file, LearnedName::Kind kind) {
     return fmt::format("it has those of: {}", fmt::join(names, ", "));
 }
 
-Array read_matrix(hid_t file, const LearnedLayout& wanted) {
+Array read_matrix(hid_t file, const LearnedLayout& wanted, std::optional<std::size_t> slot) {
     const std::string path = "learned/" + member_path(wanted.name);
     if (!hdf5::exists(file, path)) {
         throw Failure(fmt::format("it lacks the {}\n{}", subject(wanted.name), what_it_has(file, wanted.name.kind)));
     }
     const Handle dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
-    if (const Shape shape = hdf5::shape_of(dataset); shape != wanted.shape) {
+    Array matrix = slot ? read_unpadded(dataset, *slot) : hdf5::read_numbers(dataset);
+    if (const Shape& shape = matrix.shape; shape != wanted.shape) {
         throw Failure(
             fmt::format("the {} are {} there, but {} in this model\ngive the model the sizes it was trained with",
                         subject(wanted.name), describe(shape), describe(wanted.shape)));
     }
-    Array matrix = hdf5::read_numbers(dataset);
     if (!std::ranges::all_of(matrix.values, [](double value) { return std::isfinite(value); })) {
         throw Failure(fmt::format("the {} are not all finite", subject(wanted.name)));
     }
@@ -61,13 +97,15 @@ Array read_matrix(hid_t file, const LearnedLayout& wanted) {
 
 }  // namespace
 
-std::vector<Array> read_learned(const std::string& path, const std::vector<LearnedLayout>& wanted) {
+std::vector<Array> read_learned(const std::string& path, const std::vector<LearnedLayout>& wanted,
+                                std::optional<std::uint64_t> run) {
     const Handle file = hdf5::open_file(path);
     try {
-        require_complete_result(file);
+        require_result(file);
+        const std::optional<std::size_t> slot = find_complete_run(file, run);
         std::vector<Array> matrices;
         matrices.reserve(wanted.size());
-        for (const LearnedLayout& matrix : wanted) matrices.push_back(read_matrix(file, matrix));
+        for (const LearnedLayout& matrix : wanted) matrices.push_back(read_matrix(file, matrix, slot));
         return matrices;
     } catch (const Failure& cause) {
         throw Error(Exit::bad_input, fmt::format("cannot load from '{}': {}", path, cause.what()));

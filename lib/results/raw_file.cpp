@@ -34,13 +34,13 @@ std::string padded(Status status) {
 
 }  // namespace
 
-RawFile::RawFile(const Destination& destination, const Layout& layout)
+RawFile::RawFile(const Destination& destination, const Layout& layout, const Addition& addition)
     : path_(destination.path()), target_(destination.target()), temporary_(target_ + temporary_suffix) {
     // The destination's lock covers this name too, so a file of that name was left by a killed run.
     unlink(temporary_.c_str());
-    check_room(skeleton_bytes(layout));
+    check_room(skeleton_bytes(layout) + addition.bytes);
     try {
-        offsets_ = write_skeleton(temporary_, layout);
+        offsets_ = write_skeleton(temporary_, layout, addition);
         file_ = Descriptor(open(temporary_.c_str(), O_RDWR | O_CLOEXEC));
         require(static_cast<bool>(file_));
         reserve();

@@ -12,7 +12,7 @@ namespace nefsim::results {
 class RawFile {
 public:
     /// Lays the file out beside the destination, and reserves all its space on the disk.
-    RawFile(const Destination& destination, const Layout& layout);
+    RawFile(const Destination& destination, const Layout& layout, const Addition& addition = {});
     /// Opens the file that is at the destination.
     RawFile(const Destination& destination, Offsets offsets);
     RawFile(const RawFile&) = delete;

@@ -2,11 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <hdf5_hl.h>
 
 #include <cerrno>
-#include <numeric>
 
+#include "results/datasets.hpp"
 #include "results/names.hpp"
 #include "support/embedded.hpp"
 #include "support/files.hpp"
@@ -21,45 +20,6 @@ using hdf5::Handle;
 using hdf5::offset_of;
 
 constexpr std::int64_t format_version = 1;
-
-std::uint64_t real_bytes(Precision precision) { return precision == Precision::float32 ? 4 : 8; }
-
-Handle text_type(std::size_t width) {
-    Handle type(H5Tcopy(H5T_C_S1));
-    check(H5Tset_size(type, width));
-    check(H5Tset_cset(type, H5T_CSET_UTF8));
-    return type;
-}
-
-Handle space_of(const Shape& shape) {
-    const std::vector<hsize_t> lengths(shape.begin(), shape.end());
-    return Handle(H5Screate_simple(static_cast<int>(lengths.size()), lengths.data(), nullptr));
-}
-
-Handle make_group(hid_t parent, const std::string& name) {
-    return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-}
-
-void set_attribute(hid_t object, const char* name, hid_t type, const void* value) {
-    const Handle attribute(H5Acreate2(object, name, type, space_of({}), H5P_DEFAULT, H5P_DEFAULT));
-    check(H5Awrite(attribute, type, value));
-}
-
-void set_text(hid_t object, const char* name, const std::string& text) {
-    const char* characters = text.c_str();
-    set_attribute(object, name, text_type(H5T_VARIABLE), static_cast<const void*>(&characters));
-}
-
-void attach_scale(hid_t dataset, unsigned axis, hid_t scale, const std::string& name) {
-    check(H5DSset_scale(scale, name.c_str()));
-    check(H5DSattach_scale(dataset, scale, axis));
-}
-
-std::string axis_name(std::size_t axis, std::size_t rank) {
-    if (rank == 1) return "index";
-    if (rank == 2) return axis == 0 ? "row" : "column";
-    return fmt::format("index_{}", axis);
-}
 
 /// HDF5 does not tell where an attribute's value lies. So those that change get a value that occurs nowhere else,
 /// which is then looked for. The default file format has no checksums that overwriting it would break.
@@ -87,13 +47,7 @@ void find_attributes(const std::string& path, std::size_t head_size, const Layou
 
 class SkeletonWriter {
 public:
-    SkeletonWriter(hid_t file, const Layout& layout) : file_(file), layout_(layout) {
-        check(H5Pset_layout(placed_, H5D_CONTIGUOUS));
-        check(H5Pset_alloc_time(placed_, H5D_ALLOC_TIME_EARLY));
-        check(H5Pset_fill_time(placed_, H5D_FILL_TIME_NEVER));
-        check(H5Pset_obj_track_times(placed_, false));
-        check(H5Pset_create_intermediate_group(with_parents_, 1));
-    }
+    SkeletonWriter(hid_t file, const Layout& layout) : file_(file), layout_(layout) {}
 
     void write_attributes() const {
         static_assert(sizeof(Digest) == status_width);
@@ -138,38 +92,14 @@ public:
         const Handle probes = make_group(file_, "probes");
         for (const ProbeLayout& probe : layout_.probes) offsets.probes.push_back(place_probe(probes, probe));
         for (const LearnedLayout& learned : layout_.learned) {
-            const Handle matrix = place(file_, "learned/" + member_path(learned.name), real_type(), learned.shape);
+            const Handle matrix =
+                place(file_, "learned/" + member_path(learned.name), real_type(layout_.precision), learned.shape);
             offsets.learned.push_back(offset_of(matrix));
         }
         return offsets;
     }
 
 private:
-    hid_t real_type() const { return layout_.precision == Precision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE; }
-
-    /// A dataset that has its place in the file, and no values yet.
-    Handle place(hid_t parent, const std::string& name, hid_t type, const Shape& shape) const {
-        return Handle(H5Dcreate2(parent, name.c_str(), type, space_of(shape), with_parents_, placed_, H5P_DEFAULT));
-    }
-
-    static void fill(hid_t dataset, hid_t type, const void* values, std::size_t count) {
-        if (count != 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-    }
-
-    void store_array(hid_t parent, const std::string& name, const Array& array) const {
-        Handle dataset = place(parent, name, H5T_NATIVE_DOUBLE, array.shape);
-        fill(dataset, H5T_NATIVE_DOUBLE, array.values.data(), array.size());
-        dataset.close();
-    }
-
-    static void store_texts(hid_t parent, const std::string& name, const Shape& shape,
-                            const std::vector<const char*>& texts) {
-        const Handle type = text_type(H5T_VARIABLE);
-        Handle dataset(H5Dcreate2(parent, name.c_str(), type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-        fill(dataset, type, static_cast<const void*>(texts.data()), texts.size());
-        dataset.close();
-    }
-
     void store_input_column(hid_t group, const char* name, std::string InputFile::*field) const {
         std::vector<const char*> texts;
         texts.reserve(layout_.inputs.size());
@@ -177,35 +107,20 @@ private:
         store_texts(group, name, {texts.size()}, texts);
     }
 
-    /// Readers that name their axes, such as xarray, need a scale on every one.
-    void add_index_scales(hid_t group, hid_t data, const Shape& sample_shape) const {
-        for (unsigned axis = 0; axis < sample_shape.size(); ++axis) {
-            const std::string name = axis_name(axis, sample_shape.size());
-            std::vector<std::uint32_t> indices(sample_shape[axis]);
-            std::iota(indices.begin(), indices.end(), 0U);
-            Handle scale = place(group, name, H5T_NATIVE_UINT32, {indices.size()});
-            fill(scale, H5T_NATIVE_UINT32, indices.data(), indices.size());
-            attach_scale(data, axis + 1, scale, name);
-            scale.close();
-        }
-    }
-
     Offsets::Probe place_probe(hid_t probes, const ProbeLayout& probe) const {
         const Handle group = make_group(probes, link_name(probe.name));
         Shape shape{probe.rows};
         const Handle times = place(group, "t", H5T_NATIVE_DOUBLE, shape);
         if (!probe.events) shape.insert(shape.end(), probe.sample_shape.begin(), probe.sample_shape.end());
-        const Handle values =
-            probe.events ? place(group, "neuron", H5T_NATIVE_UINT32, shape) : place(group, "data", real_type(), shape);
+        const Handle values = probe.events ? place(group, "neuron", H5T_NATIVE_UINT32, shape)
+                                           : place(group, "data", real_type(layout_.precision), shape);
         attach_scale(values, 0, times, "t");
-        if (!probe.events) add_index_scales(group, values, probe.sample_shape);
+        if (!probe.events) add_index_scales(group, values, 1, probe.sample_shape);
         return {offset_of(values), offset_of(times)};
     }
 
     hid_t file_;
     const Layout& layout_;
-    Handle placed_{H5Pcreate(H5P_DATASET_CREATE)};
-    Handle with_parents_{H5Pcreate(H5P_LINK_CREATE)};
 };
 
 }  // namespace
@@ -239,7 +154,7 @@ double skeleton_bytes(const Layout& layout) {
     return bytes;
 }
 
-Offsets write_skeleton(const std::string& path, const Layout& layout) {
+Offsets write_skeleton(const std::string& path, const Layout& layout, const Addition& addition) {
     const Handle access = hdf5::file_access();
     // No time then straddles two pages, where a kill could leave half of it.
     check(H5Pset_alignment(access, 1, sizeof(double)));
@@ -254,6 +169,7 @@ Offsets write_skeleton(const std::string& path, const Layout& layout) {
     check(H5Fget_filesize(file, &head_size));
     writer.write_provenance();
     Offsets offsets = writer.place_results();
+    if (addition.write) addition.write(file);
     check(H5Fflush(file, H5F_SCOPE_LOCAL));
     file.close();
 

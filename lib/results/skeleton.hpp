@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,12 @@ struct Offsets {
     std::vector<std::uint64_t> learned;
 };
 
+/// Structure beyond that of a `Layout`, such as a sweep's.
+struct Addition {
+    double bytes = 0;                              // an upper bound
+    std::function<void(std::int64_t file)> write;  // gets the HDF5 identifier
+};
+
 /// Bytes of one row of "data" or one entry of "neuron".
 std::uint64_t row_bytes(const ProbeLayout& probe, Precision precision);
 std::uint64_t matrix_bytes(const LearnedLayout& learned, Precision precision);
@@ -31,6 +38,6 @@ double skeleton_bytes(const Layout& layout);
 
 /// Creates the HDF5 file `path` with all its structure, and closes it. What `Offsets` points to is left for the caller
 /// to fill in; rows read as zeros until then. An event probe gets room for `rows` events. Throws hdf5::Failure.
-Offsets write_skeleton(const std::string& path, const Layout& layout);
+Offsets write_skeleton(const std::string& path, const Layout& layout, const Addition& addition = {});
 
 }  // namespace nefsim::results

@@ -13,6 +13,12 @@ struct ByteRange {
     std::uint64_t size = 0;
 };
 
+inline std::uint32_t word_at(std::span<const std::byte> bytes, std::uint64_t offset) {
+    std::uint32_t value = 0;
+    std::memcpy(&value, bytes.data() + offset, sizeof value);
+    return value;
+}
+
 /// Where the kernels leave one block's status words and samples, and the host's view of it. A CPU's buffer is read in
 /// place; any other is copied to pinned memory, on a queue of its own so that the next block can run meanwhile.
 class BlockBuffer {
@@ -37,12 +43,8 @@ public:
     /// Makes more of the buffer visible.
     void fetch(std::vector<ByteRange> ranges);
 
-    std::span<const std::byte> bytes(ByteRange range) const { return view_.subspan(range.offset, range.size); }
-    std::uint32_t word(std::uint64_t offset) const {
-        std::uint32_t value = 0;
-        std::memcpy(&value, view_.data() + offset, sizeof value);
-        return value;
-    }
+    std::span<const std::byte> bytes() const { return view_; }
+    std::uint32_t word(std::uint64_t offset) const { return word_at(view_, offset); }
 
 private:
     device::Buffer buffer_;

@@ -8,6 +8,7 @@
 #include "ir/print.hpp"
 #include "results/learned.hpp"
 #include "run/result_layout.hpp"
+#include "support/memo.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::run {
@@ -38,26 +39,50 @@ void warn(const ModelRequest& request, const std::vector<Problem>& warnings) {
     if (request.warn) std::ranges::for_each(warnings, request.warn);
 }
 
+std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& wanted, const ModelRequest& request) {
+    const auto read = [&] {
+        static std::mutex one_at_a_time;
+        const std::scoped_lock lock(one_at_a_time);
+        std::vector<ArrayPtr> matrices;
+        for (Array& matrix : results::read_learned(request.load_from, wanted, request.load_run))
+            matrices.push_back(share(std::move(matrix)));
+        return matrices;
+    };
+    if (request.memo == nullptr) return read();
+    Digest key = Digest().add("learned");
+    std::size_t bytes = 0;
+    for (const auto& [name, shape] : wanted) {
+        key.add(name.kind).add(name.name).add_all(shape);
+        bytes += element_count(shape) * sizeof(double);
+    }
+    return request.memo->get<std::vector<ArrayPtr>>(key, read, [&](const auto&) { return bytes; });
+}
+
 void load_learned(ir::Graph& graph, const ModelRequest& request) {
-    std::vector<Array> matrices = results::read_learned(request.load_from, learned_layouts(graph));
+    const std::vector<ArrayPtr> matrices = read_matrices(learned_layouts(graph), request);
     if (matrices.empty()) warn(request, {{{}, "--load has no effect, because nothing in this model learns"}});
     auto next = matrices.begin();
     for (ir::Operator& op : graph.operators) {
         auto* product = op.as<ir::LearnedProduct>();
-        if (product != nullptr && !product->saved_as.empty()) product->weights = share(std::move(*next++));
+        if (product != nullptr && !product->saved_as.empty()) product->weights = *next++;
     }
 }
 
 }  // namespace
 
-model::Description read_requested(const ModelRequest& request) {
+model::Description read_requested(const ModelRequest& request, const model::Document& document) {
     model::ReadOptions options = request.overrides;
     options.sampler = builder::sample_parameter;
-    model::Description description = model::read_model(request.path, options);
+    model::Description description = document.read(options);
     warn(request, description.warnings);
     require_known_probes(description, request.only_probes);
+    return description;
+}
+
+model::Description read_requested(const ModelRequest& request) {
+    model::Description description = read_requested(request, model::Document(request.path));
     if (!request.load_from.empty())
-        results::read_learned(request.load_from, {});  // a wrong file fails before the build
+        results::read_learned(request.load_from, {}, request.load_run);  // a wrong file fails before the build
     return description;
 }
 
@@ -65,6 +90,8 @@ PreparedModel prepare(const model::Description& description, const ModelRequest&
                       Phases& phases) {
     PreparedModel prepared;
     prepared.built = builder::build(description, {.cache = &cache,
+                                                  .memo = request.memo,
+                                                  .only_check = request.only_check,
                                                   .no_learning = request.no_learning,
                                                   .save_build = request.save_build,
                                                   .host_nodes = request.host_nodes});

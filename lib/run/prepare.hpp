@@ -19,10 +19,13 @@ struct ModelRequest {
 
     std::vector<std::string> only_probes;  // empty: all
     bool only_metrics = false;
-    std::string load_from;  // a result whose learned matrices are the starting values
+    std::string load_from;                  // a result whose learned matrices are the starting values
+    std::optional<std::uint64_t> load_run;  // which run, if that is a sweep's
     bool no_learning = false;
     bool save_build = false;
     std::map<std::string, ir::HostCall> host_nodes;  // as in `builder::Options`
+    Memo* memo = nullptr;                            // likewise
+    bool only_check = false;                         // likewise
 
     std::function<void(const Problem&)> warn;
 };
@@ -36,6 +39,9 @@ struct PreparedModel {
 
 /// Reads the model, and checks the request against it.
 model::Description read_requested(const ModelRequest& request);
+
+/// The same from a file that was parsed before. It leaves `load_from` to `prepare`, and any thread may call it.
+model::Description read_requested(const ModelRequest& request, const model::Document& document);
 
 /// Builds and optimises, and adds the time of each to `phases`.
 PreparedModel prepare(const model::Description& description, const ModelRequest& request, const Cache& cache,

@@ -97,6 +97,7 @@ std::string decisive_options(const ModelRequest& request) {
     if (request.only_metrics) text += " --metrics-only";
     // Without its folder, because a run may be resumed from elsewhere.
     if (!request.load_from.empty()) text += " --load " + std::filesystem::path(request.load_from).filename().string();
+    if (request.load_run) text += fmt::format(" --load-run {}", *request.load_run);
     return request.no_learning ? text + " --no-learning" : text;
 }
 

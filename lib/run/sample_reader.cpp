@@ -24,26 +24,36 @@ std::uint64_t SampleReader::row_bytes(std::size_t probe) const {
     return element_count(probes_[probe].probe.shape) * real_bytes_;
 }
 
-void SampleReader::read(BlockBuffer& buffer, Block block, std::uint32_t good_steps, SampleSink& sink) {
-    const Block good{block.first, good_steps};
-    std::vector<ByteRange> used;
-    std::vector<std::vector<std::uint64_t>> steps(probes_.size());
+SampleReader::RowSteps SampleReader::steps_in(Block block) const {
+    RowSteps steps(probes_.size());
     for (std::size_t i = 0; i < probes_.size(); ++i) {
-        const auto& [probe, offset, capacity] = probes_[i];
-        if (probe.event_height > 0) {
-            const std::uint64_t count = std::min<std::uint64_t>(buffer.word(offset), capacity);
-            used.push_back({offset + sizeof(std::uint32_t), count * sizeof(Spike)});
-        } else {
-            steps[i] = row_steps(probe, block);
-            used.push_back({offset, steps[i].size() * row_bytes(i)});
-        }
+        if (probes_[i].probe.event_height <= 0) steps[i] = row_steps(probes_[i].probe, block);
     }
+    return steps;
+}
+
+ByteRange SampleReader::used_range(std::size_t probe, std::span<const std::byte> bytes, const RowSteps& steps) const {
+    const plan::ProbeBuffer& buffer = probes_[probe];
+    if (buffer.probe.event_height <= 0) return {buffer.offset, steps[probe].size() * row_bytes(probe)};
+    const std::uint64_t count = std::min<std::uint64_t>(word_at(bytes, buffer.offset), buffer.capacity);
+    return {buffer.offset + sizeof(std::uint32_t), count * sizeof(Spike)};
+}
+
+void SampleReader::read(BlockBuffer& buffer, Block block, std::uint32_t good_steps, SampleSink& sink) {
+    const RowSteps steps = steps_in(block);
+    std::vector<ByteRange> used;
+    for (std::size_t i = 0; i < probes_.size(); ++i) used.push_back(used_range(i, buffer.bytes(), steps));
     buffer.fetch(used);
+    read(buffer.bytes(), steps, {block.first, good_steps}, sink);
+}
+
+void SampleReader::read(std::span<const std::byte> bytes, const RowSteps& steps, Block good, SampleSink& sink) {
     for (std::size_t i = 0; i < probes_.size(); ++i) {
+        const ByteRange used = used_range(i, bytes, steps);
         if (probes_[i].probe.event_height > 0) {
-            read_events(i, buffer.bytes(used[i]), good, sink);
+            read_events(i, bytes.subspan(used.offset, used.size), good, sink);
         } else if (!steps[i].empty()) {
-            read_rows(i, buffer.bytes(used[i]), steps[i], good.last(), sink);
+            read_rows(i, bytes.subspan(used.offset, used.size), steps[i], good.last(), sink);
         }
     }
     sink.commit(good.last());

@@ -16,6 +16,12 @@ public:
     /// Gives `sink` the samples of the first `good_steps` steps of `block`. Blocks must come in order.
     void read(BlockBuffer& buffer, Block block, std::uint32_t good_steps, SampleSink& sink);
 
+    /// The same for one run of a batch. `bytes` is its part of the probes buffer, and `steps` is from `steps_in`.
+    using RowSteps = std::vector<std::vector<std::uint64_t>>;
+    void read(std::span<const std::byte> bytes, const RowSteps& steps, Block good, SampleSink& sink);
+    /// The `row_steps` of each probe.
+    RowSteps steps_in(Block block) const;
+
     /// Gives `sink` the reductions whose parts the end of the run cuts short.
     void finish(SampleSink& sink);
 
@@ -31,6 +37,7 @@ private:
     };
 
     std::uint64_t row_bytes(std::size_t probe) const;
+    ByteRange used_range(std::size_t probe, std::span<const std::byte> bytes, const RowSteps& steps) const;
     void read_events(std::size_t probe, std::span<const std::byte> bytes, Block block, SampleSink& sink);
     void read_rows(std::size_t probe, std::span<const std::byte> bytes, std::span<const std::uint64_t> steps,
                    std::uint64_t last_good_step, SampleSink& sink);

@@ -262,6 +262,8 @@ void for_each_csv_row(std::string_view text, char separator, const Location& fil
     }
 }
 
+std::optional<double> csv_number(const std::string& cell) { return to_number(cell); }
+
 Array parse_csv(std::string_view text, const Location& file) {
     const char separator = csv_separator(text);
     NumberTable table(separator, file);

@@ -1,6 +1,7 @@
 // Tables as people and spreadsheets save them.
 #pragma once
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,9 @@ char csv_separator(std::string_view text);
 /// Visits the rows of decoded text (see decode_text), except blank ones and comments.
 void for_each_csv_row(std::string_view text, char separator, const Location& file,
                       const std::function<void(const CsvRow&)>& visit);
+
+/// A cell's number, with a decimal point or comma. It may be NaN or infinite.
+std::optional<double> csv_number(const std::string& cell);
 
 /// The numbers below any title and header, as a matrix. Throws Error with the line of a ragged row or a bad cell.
 Array parse_csv(std::string_view text, const Location& file);

@@ -1,0 +1,200 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "app/model_options.hpp"
+#include "app/output.hpp"
+#include "app/progress_bar.hpp"
+#include "app/run_report.hpp"
+#include "app/sweep_report.hpp"
+#include "sweep/slurm.hpp"
+#include "sweep/summary.hpp"
+
+namespace nefsim::app {
+namespace {
+
+/// The options that the tasks of a job array get as they are.
+std::vector<Option> task_options() {
+    return with_model_options({
+        {"--vary", "KEY=VALUES", "Such as tau=0.05,0.1 or seed=range(100); several give every combination"},
+        {"--table", "CSV", "A run for each row, with a KEY for each column"},
+        {"--save-build", "", "Also stores each run's encoders, gains, biases and weights"},
+        {"--device", "D", "cpu, gpu, all, a number from 'nefsim devices', or part of a name; repeatable"},
+        {"--checkpoint-every", "S", "Seconds between forcing finished runs onto the disk; 30 by default"},
+        {"--profile", "", "Times each phase and kernel; --profile=split launches each group alone", true},
+    });
+}
+
+void check_combinations(const Arguments& arguments) {
+    const auto refuse_if = [](bool is_wrong, const char* message) {
+        if (is_wrong) throw Error(Exit::bad_input, message);
+    };
+    refuse_if(
+        !arguments.has("--vary") && !arguments.has("--table"),
+        "a sweep needs --vary or --table\nfor instance --vary 'seed=range(100)'; 'nefsim run' makes a single run");
+    refuse_if(arguments.all("--table").size() > 1, "--table is given twice\njoin the tables into one");
+    refuse_if(arguments.has("--resume") && !arguments.has("--output"), "--resume needs -o, the file to continue");
+    refuse_if(arguments.has("--slurm") && arguments.has("--shard"),
+              "--slurm makes the shards itself\nleave out --shard");
+    refuse_if(!arguments.has("--slurm") && (arguments.has("--wait") || arguments.has("--sbatch")),
+              "--wait and --sbatch need --slurm N");
+    refuse_if(arguments.number("--checkpoint-every").value_or(0) < 0, "--checkpoint-every must not be negative");
+}
+
+void read_shard(const std::string& text, sweep::Job& job) {
+    const char* end = text.data() + text.size();
+    const auto index = std::from_chars(text.data(), end, job.shard);
+    const bool has_index = index.ec == std::errc() && index.ptr != end && *index.ptr == '/';
+    const auto count = std::from_chars(has_index ? index.ptr + 1 : end, end, job.shards);
+    if (count.ec != std::errc() || count.ptr != end || job.shard >= job.shards || job.shards > sweep::most_runs) {
+        throw Error(Exit::bad_input,
+                    fmt::format("--shard is '{}', but must be I/N with I from 0 to N - 1, such as 0/4", text));
+    }
+}
+
+sweep::Job requested_job(const Arguments& arguments) {
+    sweep::Job job{.model = model_request(arguments),
+                   .output = arguments.text("--output"),
+                   .replace_output = arguments.has("--force"),
+                   .resume = arguments.has("--resume"),
+                   .devices = arguments.all("--device"),
+                   .profiling = arguments.has("--profile"),
+                   .command = arguments.command_line()};
+    job.sync_seconds = arguments.number("--checkpoint-every").value_or(job.sync_seconds);
+    if (arguments.has("--shard")) read_shard(arguments.text("--shard"), job);
+    if (arguments.has("--table")) job.axes.push_back(sweep::read_table(arguments.text("--table")));
+    for (const std::string& values : arguments.all("--vary")) job.axes.push_back(sweep::parse_vary(values));
+    return job;
+}
+
+std::vector<std::string> task_arguments(const Arguments& arguments) {
+    std::vector<std::string> words{"sweep"};
+    for (const Option& option : task_options()) {
+        const std::string name = last_name(option);
+        if (!name.starts_with('-')) continue;
+        for (const std::string& value : arguments.all(name))
+            words.push_back(value.empty() ? name : fmt::format("{}={}", name, value));
+    }
+    words.push_back(arguments.text("MODEL"));
+    return words;
+}
+
+int submit(const Arguments& arguments, const sweep::Job& job, const Cache& cache) {
+    const sweep::SlurmRequest request{.shards = arguments.whole("--slurm", 1, sweep::most_runs).value_or(1),
+                                      .sweep_arguments = task_arguments(arguments),
+                                      .sbatch_options = arguments.all("--sbatch"),
+                                      .summary = arguments.text("--summary"),
+                                      .wait = arguments.has("--wait")};
+    const bool talks = !arguments.has("--quiet") && !arguments.has("--json");
+    const sweep::Submission done = sweep::submit_to_slurm(job, request, cache, [&](const sweep::Submission& queued) {
+        if (!talks) return;
+        print(fmt::format("Submitted {} as job {}, in {}. They and their logs go to {}", counted(queued.runs, "run"),
+                          queued.array_job, counted(queued.shards, "shard"), printable(queued.folder)));
+    });
+    if (done.array_job.empty() && !request.summary.empty()) sweep::write_summary(done.output, request.summary);
+    if (arguments.has("--json")) {
+        std::vector<Json::Field> fields = {{"status", "submitted"}, {"output", done.output}, {"runs", done.runs}};
+        if (done.tally) fields = sweep_fields(done.output, *done.tally);
+        fields.insert(fields.end(),
+                      {{"shards", done.shards}, {"array_job", done.array_job}, {"merge_job", done.merge_job}});
+        print(Json::object(fields).text());
+    } else if (talks) {
+        print(done.tally ? describe_sweep(done.output, *done.tally)
+                         : fmt::format("Job {} will merge them into {}", done.merge_job, printable(done.output)));
+    }
+    return done.tally ? sweep_exit_code(*done.tally) : 0;
+}
+
+double step_seconds(const sweep::Report& report) {
+    return report.simulated_steps == 0 ? 0 : report.run_seconds / static_cast<double>(report.simulated_steps);
+}
+
+void print_summary(const sweep::Report& report) {
+    print(describe_sweep(report.output, report.tally));
+    const std::uint64_t simulated = report.tally.runs - report.tally.pending() - report.resumed;
+    std::vector<Row> rows = {
+        {"device", fmt::format("{}, {}", printable(report.device), results::to_text(report.precision))}};
+    if (report.resumed > 0) rows.push_back({"kept", counted(report.resumed, "run") + " that had ended before"});
+    if (simulated > 0) {
+        rows.push_back({"set-up", describe_seconds(report.setup_seconds)});
+        rows.push_back({"run", fmt::format("{}, {} a run, in {} {}", describe_seconds(report.run_seconds),
+                                           describe_seconds(report.run_seconds / static_cast<double>(simulated)),
+                                           describe_count(report.batches), report.batches == 1 ? "batch" : "batches")});
+    }
+    print_table("<<", rows);
+}
+
+void print_report(const Arguments& arguments, const sweep::Report& report, const run::Phases& phases) {
+    std::vector<Problem> errors;
+    for (const auto& [run, problems] : report.failures) errors.insert(errors.end(), problems.begin(), problems.end());
+    const Profile profile{phases, report.kernels, report.members, report.run_seconds};
+    if (arguments.has("--json")) {
+        std::vector<Json::Field> fields = sweep_fields(report.output, report.tally);
+        fields.insert(fields.end(), {{"resumed", report.resumed},
+                                     {"batches", report.batches},
+                                     {"device", report.device},
+                                     {"precision", results::to_text(report.precision)},
+                                     {"neurons", report.neurons},
+                                     {"setup_s", report.setup_seconds},
+                                     {"run_s", report.run_seconds},
+                                     {"us_per_step", step_seconds(report) * 1e6}});
+        if (!errors.empty()) fields.emplace_back("errors", to_json(errors));
+        if (arguments.has("--profile")) add_profile(fields, profile);
+        print(Json::object(fields).text());
+    } else {
+        if (!arguments.has("--quiet")) print_summary(report);
+        if (arguments.has("--profile")) print_profile(profile);
+    }
+    for (const Problem& problem : errors) print_error(to_text(problem));
+}
+
+sweep::Report sweep_with_progress(sweep::Job job, bool is_quiet, const Cache& cache, run::Phases& phases) {
+    ProgressBar bar("run");
+    if (!is_quiet) job.progress = [&](std::uint64_t done, std::uint64_t total) { bar.update(done, total); };
+    return sweep::run_sweep(job, cache, phases);
+}
+
+int execute(const Arguments& arguments) {
+    run::Phases phases;
+    check_combinations(arguments);
+    sweep::Job job = requested_job(arguments);
+    const std::string summary = arguments.text("--summary");
+    if (!summary.empty())
+        sweep::check_summary_path(summary,
+                                  {job.output, job.model.path, job.model.load_from, arguments.text("--table")});
+    const Cache cache = requested_cache(arguments);
+    if (arguments.has("--slurm")) return submit(arguments, job, cache);
+
+    const sweep::Report report = sweep_with_progress(std::move(job), arguments.has("--quiet"), cache, phases);
+    if (!summary.empty()) sweep::write_summary(report.output, summary);
+    print_report(arguments, report, phases);
+    return sweep_exit_code(report.tally);
+}
+
+}  // namespace
+
+Command sweep_command() {
+    std::vector<Option> options = task_options();
+    options.insert(
+        options.end(),
+        {
+            {"-o,--output", "FILE", "The result; by default the first free one of MODEL.h5, MODEL-2.h5, ..."},
+            summary_option(),
+            {"--force", "", "Replaces FILE if it exists"},
+            {"--resume", "", "Makes only the runs that FILE still lacks"},
+            {"--shard", "I/N", "Only the I-th of N parts, from 0; 'nefsim merge' joins them"},
+            {"--slurm", "N", "Submits N shards as a Slurm job array, and their merge"},
+            {"--sbatch", "ARG", "An option for sbatch, as in --sbatch=--gres=gpu:1; repeatable"},
+            {"--wait", "", "Waits for Slurm, and exits with the sweep's status"},
+            json_option(),
+            {"-q,--quiet", "", "No progress bar or summary"},
+        });
+    return {"sweep", "Makes many runs of a model, into one result file", options,
+            "  nefsim sweep model.json --vary tau=0.05,0.1 --vary 'seed=range(100)' --summary runs.csv\n"
+            "  nefsim sweep model.json --table trials.csv --metrics-only -o trials.h5 --resume\n"
+            "  nefsim sweep model.json --vary 'seed=range(1e5)' -o all.h5 --slurm 8 --sbatch=--gres=gpu:1",
+            execute};
+}
+
+}  // namespace nefsim::app

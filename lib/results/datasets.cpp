@@ -1,0 +1,158 @@
+#include "results/datasets.hpp"
+
+#include <fmt/format.h>
+#include <hdf5_hl.h>
+
+#include <cstring>
+#include <numeric>
+
+namespace nefsim::results {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+
+std::string axis_name(std::size_t axis, std::size_t rank) {
+    if (rank == 1) return "index";
+    if (rank == 2) return axis == 0 ? "row" : "column";
+    return fmt::format("index_{}", axis);
+}
+
+void read_attribute(hid_t object, const char* name, hid_t type, void* value) {
+    const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+    if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
+        throw hdf5::Failure(fmt::format("its attribute '{}' is not a number", name));
+    }
+    check(H5Aread(attribute, type, value));
+}
+
+}  // namespace
+
+std::uint64_t real_bytes(Precision precision) { return precision == Precision::float32 ? 4 : 8; }
+
+Handle text_type(std::size_t width) {
+    Handle type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type, width));
+    check(H5Tset_cset(type, H5T_CSET_UTF8));
+    return type;
+}
+
+Handle space_of(const Shape& shape) {
+    const std::vector<hsize_t> lengths(shape.begin(), shape.end());
+    return Handle(H5Screate_simple(static_cast<int>(lengths.size()), lengths.data(), nullptr));
+}
+
+Handle make_group(hid_t parent, const std::string& name) {
+    return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+void set_attribute(hid_t object, const char* name, hid_t type, const void* value) {
+    const Handle attribute(H5Acreate2(object, name, type, space_of({}), H5P_DEFAULT, H5P_DEFAULT));
+    check(H5Awrite(attribute, type, value));
+}
+
+void set_text(hid_t object, const char* name, const std::string& text) {
+    const char* characters = text.c_str();
+    set_attribute(object, name, text_type(H5T_VARIABLE), static_cast<const void*>(&characters));
+}
+
+void attach_scale(hid_t dataset, unsigned axis, hid_t scale, const std::string& name) {
+    check(H5DSset_scale(scale, name.c_str()));
+    check(H5DSattach_scale(dataset, scale, axis));
+}
+
+hid_t real_type(Precision precision) { return precision == Precision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE; }
+
+Handle place(hid_t parent, const std::string& name, hid_t type, const Shape& shape) {
+    const Handle placed(H5Pcreate(H5P_DATASET_CREATE));
+    check(H5Pset_layout(placed, H5D_CONTIGUOUS));
+    check(H5Pset_alloc_time(placed, H5D_ALLOC_TIME_EARLY));
+    check(H5Pset_fill_time(placed, H5D_FILL_TIME_NEVER));
+    check(H5Pset_obj_track_times(placed, false));
+    const Handle with_parents(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(with_parents, 1));
+    return Handle(H5Dcreate2(parent, name.c_str(), type, space_of(shape), with_parents, placed, H5P_DEFAULT));
+}
+
+void fill(hid_t dataset, hid_t type, const void* values, std::size_t count) {
+    if (count != 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+}
+
+void store_array(hid_t parent, const std::string& name, const Array& array) {
+    Handle dataset = place(parent, name, H5T_NATIVE_DOUBLE, array.shape);
+    fill(dataset, H5T_NATIVE_DOUBLE, array.values.data(), array.size());
+    dataset.close();
+}
+
+void store_texts(hid_t parent, const std::string& name, const Shape& shape, const std::vector<const char*>& texts) {
+    const Handle type = text_type(H5T_VARIABLE);
+    Handle dataset(H5Dcreate2(parent, name.c_str(), type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    fill(dataset, type, static_cast<const void*>(texts.data()), texts.size());
+    dataset.close();
+}
+
+void add_index_scales(hid_t group, hid_t data, unsigned first_axis, const Shape& sample_shape) {
+    for (unsigned axis = 0; axis < sample_shape.size(); ++axis) {
+        const std::string name = axis_name(axis, sample_shape.size());
+        std::vector<std::uint32_t> indices(sample_shape[axis]);
+        std::iota(indices.begin(), indices.end(), 0U);
+        Handle scale = place(group, name, H5T_NATIVE_UINT32, {indices.size()});
+        fill(scale, H5T_NATIVE_UINT32, indices.data(), indices.size());
+        attach_scale(data, first_axis + axis, scale, name);
+        scale.close();
+    }
+}
+
+Handle open_dataset(hid_t parent, const std::string& name) {
+    return Handle(H5Dopen2(parent, name.c_str(), H5P_DEFAULT));
+}
+
+std::uint64_t whole_attribute(hid_t object, const char* name) {
+    std::uint64_t value = 0;
+    read_attribute(object, name, H5T_NATIVE_UINT64, &value);
+    return value;
+}
+
+double real_attribute(hid_t object, const char* name) {
+    double value = 0;
+    read_attribute(object, name, H5T_NATIVE_DOUBLE, &value);
+    return value;
+}
+
+std::vector<std::string> read_texts(hid_t dataset) {
+    const Handle type(H5Dget_type(dataset));
+    if (H5Tget_class(type) != H5T_STRING) throw hdf5::Failure("a dataset that should hold text does not");
+    std::vector<std::string> texts(element_count(hdf5::shape_of(dataset)));
+    if (texts.empty()) return texts;
+    if (check(H5Tis_variable_str(type)) == 0) {
+        const std::size_t width = H5Tget_size(type);
+        std::string all(texts.size() * width, '\0');
+        check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, all.data()));
+        for (std::size_t i = 0; i < texts.size(); ++i)
+            texts[i] = all.substr(i * width, strnlen(&all[i * width], width));
+        return texts;
+    }
+    std::vector<char*> pointers(texts.size());
+    check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<void*>(pointers.data())));
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+        if (pointers[i] != nullptr) texts[i] = pointers[i];
+        H5free_memory(pointers[i]);
+    }
+    return texts;
+}
+
+void read_part(hid_t dataset, hid_t type, const Shape& start, std::size_t count, void* values) {
+    Shape shape = hdf5::shape_of(dataset);
+    if (shape.size() < start.size()) throw hdf5::Failure("a dataset has too few axes");
+    std::fill_n(shape.begin(), start.size(), 1);
+    shape[start.size() - 1] = count;
+    if (element_count(shape) == 0) return;
+    std::vector<hsize_t> first(start.begin(), start.end());
+    first.resize(shape.size());
+    const std::vector<hsize_t> lengths(shape.begin(), shape.end());
+    const Handle space(H5Dget_space(dataset));
+    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, first.data(), nullptr, lengths.data(), nullptr));
+    check(H5Dread(dataset, type, space_of(shape), space, H5P_DEFAULT, values));
+}
+
+}  // namespace nefsim::results

@@ -1,0 +1,35 @@
+// The pieces that result files are made of. Every call may throw hdf5::Failure.
+#pragma once
+#include "results/layout.hpp"
+#include "support/hdf5.hpp"
+
+namespace nefsim::results {
+
+std::uint64_t real_bytes(Precision precision);
+hid_t real_type(Precision precision);
+hdf5::Handle text_type(std::size_t width);
+hdf5::Handle space_of(const Shape& shape);
+
+hdf5::Handle make_group(hid_t parent, const std::string& name);
+void set_attribute(hid_t object, const char* name, hid_t type, const void* value);
+void set_text(hid_t object, const char* name, const std::string& text);
+
+/// A dataset that has its place in the file, and no values yet.
+hdf5::Handle place(hid_t parent, const std::string& name, hid_t type, const Shape& shape);
+void fill(hid_t dataset, hid_t type, const void* values, std::size_t count);
+void store_array(hid_t parent, const std::string& name, const Array& array);
+void store_texts(hid_t parent, const std::string& name, const Shape& shape, const std::vector<const char*>& texts);
+
+void attach_scale(hid_t dataset, unsigned axis, hid_t scale, const std::string& name);
+/// Readers that name their axes, such as xarray, need a scale on every one.
+void add_index_scales(hid_t group, hid_t data, unsigned first_axis, const Shape& sample_shape);
+
+std::uint64_t whole_attribute(hid_t object, const char* name);
+double real_attribute(hid_t object, const char* name);
+hdf5::Handle open_dataset(hid_t parent, const std::string& name);
+/// Of fixed or variable width.
+std::vector<std::string> read_texts(hid_t dataset);
+/// `start` is a position on the leading axes. Reads `count` items along the last of those, and all of the other axes.
+void read_part(hid_t dataset, hid_t type, const Shape& start, std::size_t count, void* values);
+
+}  // namespace nefsim::results

@@ -1,0 +1,33 @@
+#pragma once
+#include "run/batch.hpp"
+#include "sweep/survey.hpp"
+
+namespace nefsim::sweep {
+
+/// Builds and plans the runs of a sweep, a device's fill at a time. Any thread may ask, and each gets all cores in
+/// turn.
+class Batcher {
+public:
+    struct Load {
+        std::vector<run::Batch> batches;
+        std::vector<std::pair<std::size_t, Error>> failures;  // by slot: runs whose decoders have no solution
+
+        bool empty() const { return batches.empty() && failures.empty(); }
+    };
+
+    /// A slot is a run's distance from `first_run`. No load has more than `most_runs`.
+    Batcher(const Models& models, std::uint64_t first_run, std::vector<Family> families, std::size_t most_runs);
+
+    /// Empty once all runs were handed out, or a signal has come.
+    Load next(const plan::DeviceLimits& device);
+
+private:
+    const Models& models_;
+    std::uint64_t first_run_;
+    std::vector<Family> families_;
+    std::size_t most_runs_;
+    std::mutex mutex_;
+    std::size_t family_ = 0, position_ = 0;  // of the next run
+};
+
+}  // namespace nefsim::sweep

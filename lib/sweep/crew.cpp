@@ -1,0 +1,175 @@
+#include "sweep/crew.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "device/drivers.hpp"
+#include "run/signals.hpp"
+#include "sweep/delivery.hpp"
+
+namespace nefsim::sweep {
+namespace {
+
+using device::Device;
+
+/// Oclgrind must be opened and used by one thread.
+bool is_checker(const Device& device) { return device.driver == device::Driver::oclgrind; }
+
+std::vector<Device> choose_devices(const std::vector<std::string>& wishes) {
+    const std::vector<Device> all = device::list_devices();
+    std::vector<Device> chosen;
+    const auto add = [&](const Device& device) {
+        if (std::ranges::count(chosen, device.number, &Device::number) == 0) chosen.push_back(device);
+    };
+    for (const std::string& wish : wishes) {
+        if (wish != "all") add(device::choose_device(all, wish));
+        for (const Device& device : all) {
+            if (wish == "all" && !is_checker(device)) add(device);
+        }
+    }
+    if (chosen.empty()) add(device::choose_device(all, ""));
+    return chosen;
+}
+
+/// Each lane prepares a load, simulates it and stores it. With several on a device, these three overlap.
+std::size_t lanes_for(const Device& device) { return is_checker(device) ? 1 : device.is_cpu() ? 2 : 3; }
+
+struct Station {
+    const Device* device = nullptr;
+    std::shared_future<device::Context> context;
+    run::Programs programs;
+    std::mutex busy;  // the lanes take turns, so that runs end early and a kill loses few
+};
+
+/// What all lanes share.
+class Shift {
+public:
+    Shift(const Job& job, const Models& models, const Cache& cache, Batcher& batcher, results::SweepWriter& writer,
+          Report& report)
+        : job_(job),
+          models_(models),
+          cache_(cache),
+          batcher_(batcher),
+          writer_(writer),
+          report_(report),
+          done_(report.resumed) {
+        if (job.progress) job.progress(done_, writer.layout().runs);
+    }
+
+    void run_lane(Station& station) {
+        try {
+            Batcher::Load load;  // outlives the simulator's queue, which reads it
+            std::optional<run::BatchSimulator> simulator;
+            while (keeps_going() && !(load = batcher_.next(station.device->limits)).empty()) {
+                store_failures(load);
+                if (!simulator) simulator.emplace(station.context.get(), station.programs, &cache_, job_.profiling);
+                for (const run::Batch& batch : load.batches) simulate(station, *simulator, batch);
+                load = {};
+            }
+        } catch (...) {
+            has_thrown_ = true;
+            throw;
+        }
+    }
+
+private:
+    bool keeps_going() const { return !has_thrown_ && run::stop_signal() == 0; }
+
+    void store_failures(const Batcher::Load& load) {
+        results::SweepWriter::Buffer buffer(writer_);
+        for (const auto& [slot, error] : load.failures) {
+            buffer.end_run(slot, {results::RunStatus::failed});
+            const std::scoped_lock lock(mutex_);
+            count_end(slot, 0, &error);
+        }
+        buffer.flush();
+    }
+
+    void simulate(Station& station, run::BatchSimulator& simulator, const run::Batch& batch) {
+        simulator.start(batch);
+        std::unique_lock turn(station.busy);
+        while (keeps_going() && !simulator.is_done()) {
+            const std::vector<std::size_t> active = simulator.run_block();
+            if (simulator.is_done()) turn.unlock();
+            deliver(batch, simulator, active, writer_);
+            const std::scoped_lock lock(mutex_);
+            for (const std::size_t index : active) {
+                const run::BatchSimulator::Run& run = simulator.run(index);
+                if (run.has_ended) count_end(batch.runs[index].slot, run.steps, run.failure ? &*run.failure : nullptr);
+            }
+            if (job_.progress) job_.progress(done_, writer_.layout().runs);
+        }
+        const std::scoped_lock lock(mutex_);
+        ++report_.batches;
+        if (job_.profiling) add_profile(simulator.kernel_profile(), batch.model.members);
+    }
+
+    void count_end(std::size_t slot, std::uint64_t steps, const Error* failure) {
+        constexpr std::size_t most_reported = 5;
+        ++done_;
+        report_.simulated_steps += steps;
+        if (failure == nullptr) return;
+        const std::uint64_t run = writer_.layout().first_run + slot;
+        report_.failures[run] = models_.blame(*failure, run);
+        if (report_.failures.size() > most_reported) report_.failures.erase(std::prev(report_.failures.end()));
+    }
+
+    /// Members are named as in the first batch, and left out for a batch that has others.
+    void add_profile(std::vector<run::KernelProfile> kernels, const std::vector<ir::Member>& members) {
+        if (report_.members.empty()) report_.members = members;
+        if (!std::ranges::equal(members, report_.members, {}, &ir::Member::name, &ir::Member::name)) {
+            for (run::KernelProfile& kernel : kernels) kernel.members.clear();
+        }
+        std::ranges::move(report_.kernels, std::back_inserter(kernels));
+        report_.kernels = run::merge_by_name(std::move(kernels));
+    }
+
+    const Job& job_;
+    const Models& models_;
+    const Cache& cache_;
+    Batcher& batcher_;
+    results::SweepWriter& writer_;
+    std::mutex mutex_;  // for the two below
+    Report& report_;
+    std::uint64_t done_;
+    std::atomic<bool> has_thrown_ = false;
+};
+
+}  // namespace
+
+Crew::Crew(std::vector<std::string> wishes) {
+    device::prepare_drivers();
+    devices_ = std::async(std::launch::async, [wishes = std::move(wishes)] { return choose_devices(wishes); });
+    contexts_ = std::async(std::launch::async, [devices = devices_] {
+        Contexts contexts;
+        for (const Device& device : devices.get()) {
+            contexts.emplace_back(std::async(is_checker(device) ? std::launch::deferred : std::launch::async,
+                                             [device] { return device::Context(device); }));
+        }
+        return contexts;
+    });
+}
+
+void Crew::work(const Job& job, const Models& models, const Cache& cache, std::vector<Family> families,
+                results::SweepWriter& writer, Report& report) const {
+    std::vector<Station> stations(devices().size());
+    std::vector<Station*> lanes;
+    for (std::size_t i = 0; i < stations.size(); ++i) {
+        stations[i].device = &devices()[i];
+        stations[i].context = contexts_.get()[i];
+        lanes.insert(lanes.end(), lanes_for(devices()[i]), &stations[i]);
+    }
+    // Even a small sweep should reach every device.
+    const std::uint64_t left = writer.layout().runs - report.resumed;
+    Batcher batcher(models, writer.layout().first_run, std::move(families),
+                    left / (stations.size() > 1 ? lanes.size() : 1) + 1);
+    Shift shift(job, models, cache, batcher, writer, report);
+    std::vector<std::future<void>> others;
+    for (Station* station : std::span(lanes).subspan(1)) {
+        others.push_back(std::async(std::launch::async, [&shift, station] { shift.run_lane(*station); }));
+    }
+    shift.run_lane(*lanes[0]);
+    for (std::future<void>& lane : others) lane.get();
+}
+
+}  // namespace nefsim::sweep

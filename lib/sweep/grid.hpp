@@ -1,0 +1,51 @@
+// Which values each run of a sweep gets.
+#pragma once
+#include <string>
+#include <vector>
+
+#include "results/sweep/layout.hpp"
+#include "support/hash.hpp"
+
+namespace nefsim::sweep {
+
+/// Keys that change together: one of --vary, or those of a table.
+struct Axis {
+    std::string origin;  // the option, for messages
+    std::vector<std::string> keys;
+    std::vector<std::string> cells;  // row by row, each as the VALUE of --set
+
+    std::size_t rows() const { return cells.size() / keys.size(); }
+};
+
+/// From KEY=VALUES. Both throw Error.
+Axis parse_vary(const std::string& text);
+Axis read_table(const std::string& path);
+
+/// Every combination of some axes, the last varying fastest.
+class Grid {
+public:
+    /// Throws Error if a key is there twice, or if the runs are too many.
+    explicit Grid(std::vector<Axis> axes);
+
+    std::uint64_t runs() const { return runs_; }
+    bool has(const std::string& key) const { return !origin_of(key).empty(); }
+    /// Empty if there is no such key.
+    std::string origin_of(const std::string& key) const;
+    std::vector<std::pair<std::string, std::string>> settings(std::uint64_t run) const;
+    /// "run 3 (tau=0.1, seed=1)".
+    std::string describe(std::uint64_t run) const;
+    /// For `count` runs from `first` on. Each has the kind that suits the whole sweep.
+    std::vector<results::KeyColumn> columns(std::uint64_t first, std::uint64_t count) const;
+    Digest digest() const;
+
+private:
+    std::size_t row_of(std::size_t axis, std::uint64_t run) const { return run / strides_[axis] % axes_[axis].rows(); }
+
+    std::vector<Axis> axes_;
+    std::vector<std::uint64_t> strides_;
+    std::uint64_t runs_ = 1;
+};
+
+inline constexpr std::uint64_t most_runs = 20'000'000;
+
+}  // namespace nefsim::sweep

@@ -1,0 +1,150 @@
+#include "sweep/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "results/sweep/reader.hpp"
+
+namespace nefsim::sweep {
+namespace {
+
+/// What is kept of a shard while the others are read.
+struct Shard {
+    std::string path;
+    results::SweepLayout layout;
+    results::Tally tally;
+    bool is_finished = false;
+
+    std::uint64_t end() const { return layout.first_run + layout.runs; }
+};
+
+std::string runs_text(std::uint64_t first, std::uint64_t end) {
+    return end - first == 1 ? fmt::format("run {}", first) : fmt::format("runs {} to {}", first, end - 1);
+}
+
+class Inspection {
+public:
+    explicit Inspection(const std::vector<std::string>& paths) {
+        for (const std::string& path : paths) read(path);
+        drop_foreign();
+        std::ranges::stable_sort(shards_, {}, [](const Shard& shard) { return shard.layout.first_run; });
+        for (const Shard& shard : shards_) require_finished(shard);
+        require_each_run_once();
+        if (!problems_.empty()) throw Error(Exit::bad_input, std::move(problems_));
+    }
+
+    /// In the order of their runs.
+    const std::vector<Shard>& shards() const { return shards_; }
+
+private:
+    void complain(std::string message) { problems_.push_back({{}, std::move(message)}); }
+
+    void read(const std::string& path) {
+        try {
+            const results::SweepReader reader(path);
+            shards_.push_back({path, reader.layout(), results::Tally(reader.outcomes()), reader.is_finished()});
+            shards_.back().layout.probes.clear();
+            shards_.back().layout.keys.clear();
+        } catch (const Error& error) {
+            std::ranges::copy(error.problems(), std::back_inserter(problems_));
+        }
+    }
+
+    /// The sweep is the one that most files are from.
+    void drop_foreign() {
+        if (shards_.empty()) return;
+        std::map<std::string, std::size_t> votes;
+        for (const Shard& shard : shards_) ++votes[shard.layout.id];
+        const Shard typical =
+            *std::ranges::max_element(shards_, {}, [&](const Shard& shard) { return votes[shard.layout.id]; });
+        std::erase_if(shards_, [&](const Shard& shard) {
+            if (shard.layout.id == typical.layout.id) return false;
+            complain(
+                fmt::format("'{}' is foreign: it is from a different sweep than '{}'\n"
+                            "shards must have the same model, values and options",
+                            shard.path, typical.path));
+            return true;
+        });
+    }
+
+    void require_finished(const Shard& shard) {
+        if (shard.is_finished) return;
+        complain(fmt::format(
+            "'{}', shard {}/{}, is unfinished: it has {} of its {} runs\nrepeat its command with --resume", shard.path,
+            shard.layout.shard, shard.layout.shards, shard.tally.runs - shard.tally.pending(), shard.tally.runs));
+    }
+
+    void require_each_run_once() {
+        const Shard* furthest = nullptr;
+        for (const Shard& shard : shards_) {
+            if (shard.layout.runs == 0) continue;
+            const std::uint64_t covered = furthest != nullptr ? furthest->end() : 0;
+            report_missing(covered, shard.layout.first_run);
+            if (furthest != nullptr && shard.layout.first_run < covered) {
+                complain(fmt::format("'{}', shard {}/{}, is a duplicate: '{}' has {} too\ngive each shard once",
+                                     shard.path, shard.layout.shard, shard.layout.shards, furthest->path,
+                                     runs_text(shard.layout.first_run, std::min(covered, shard.end()))));
+            }
+            if (shard.end() > covered) furthest = &shard;
+        }
+        if (!shards_.empty()) report_missing(furthest != nullptr ? furthest->end() : 0, shards_[0].layout.total_runs);
+    }
+
+    void report_missing(std::uint64_t first, std::uint64_t end) {
+        if (first >= end) return;
+        const results::SweepLayout& layout = shards_[0].layout;
+        const auto shard_of = [&](std::uint64_t run) { return ((run + 1) * layout.shards - 1) / layout.total_runs; };
+        const std::string which =
+            shard_of(first) == shard_of(end - 1)
+                ? fmt::format("shard {}/{} is", shard_of(first), layout.shards)
+                : fmt::format("shards {0}/{2} to {1}/{2} are", shard_of(first), shard_of(end - 1), layout.shards);
+        complain(fmt::format("{} missing: no file has {}", which, runs_text(first, end)));
+    }
+
+    std::vector<Shard> shards_;
+    std::vector<Problem> problems_;
+};
+
+void add_shard(const results::SweepReader& shard, results::Layout& common, results::SweepLayout& whole) {
+    const results::SweepLayout& part = shard.layout();
+    if (whole.id.empty()) {
+        common = shard.common();
+        whole = {.id = part.id, .total_runs = part.total_runs, .runs = part.total_runs, .keys = part.keys};
+    } else {
+        const auto fits = [](const results::KeyColumn& a, const results::KeyColumn& b) {
+            return a.kind == b.kind && a.numbers.rank() == b.numbers.rank() &&
+                   (a.numbers.rank() == 0 ||
+                    std::equal(a.numbers.shape.begin() + 1, a.numbers.shape.end(), b.numbers.shape.begin() + 1));
+        };
+        if (!std::ranges::equal(whole.keys, part.keys, fits) || part.total_runs != whole.total_runs ||
+            shard.common().precision != common.precision) {
+            throw Error(Exit::bad_input, fmt::format("'{}' has been changed since it was written", shard.path()));
+        }
+        for (std::size_t i = 0; i < part.keys.size(); ++i) whole.keys[i].append(part.keys[i]);
+        results::add_inputs(common.inputs, shard.common().inputs);
+        if (common.device.find(shard.common().device) == std::string::npos)
+            common.device += ", " + shard.common().device;
+    }
+    for (const results::SweepProbe& probe : part.probes) whole.cover(probe);
+    for (const results::RunArray& array : part.arrays) whole.cover(array);
+}
+
+}  // namespace
+
+results::Tally merge(const std::vector<std::string>& paths, results::Destination destination,
+                     const std::string& command) {
+    const Inspection inspection(paths);
+    results::Layout common;
+    results::SweepLayout whole;
+    for (const Shard& shard : inspection.shards()) add_shard(results::SweepReader(shard.path), common, whole);
+    common.command = command;
+
+    results::SweepWriter writer(std::move(destination), std::move(common), std::move(whole), INFINITY);
+    for (const Shard& shard : inspection.shards()) results::SweepReader(shard.path).copy_ended_runs(writer);
+    writer.finish();
+    return results::Tally(writer.outcomes());
+}
+
+}  // namespace nefsim::sweep

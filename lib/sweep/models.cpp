@@ -1,0 +1,104 @@
+#include "sweep/models.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "run/resume.hpp"
+
+namespace nefsim::sweep {
+namespace {
+
+void require_no_clash(const Grid& grid, const model::ReadOptions& overrides) {
+    const auto refuse_both = [&](bool is_given, const std::string& option, const std::string& key) {
+        if (!is_given || !grid.has(key)) return;
+        throw Error(Exit::bad_input,
+                    fmt::format("{} and {} both set '{}'\ngive only one of them", option, grid.origin_of(key), key));
+    };
+    refuse_both(overrides.dt.has_value(), "--dt", "dt");
+    refuse_both(overrides.duration.has_value(), "--duration", "duration");
+    refuse_both(overrides.steps.has_value(), "--steps", "duration");
+    refuse_both(overrides.seed.has_value(), "--seed", "seed");
+    refuse_both(overrides.noise_seed.has_value(), "--noise-seed", "noise_seed");
+}
+
+}  // namespace
+
+Models::Models(run::ModelRequest request, Grid grid, const Cache& cache)
+    : request_(std::move(request)), grid_(std::move(grid)), cache_(cache), document_(request_.path) {
+    require_no_clash(grid_, request_.overrides);
+    request_.warn = nullptr;
+    request_.memo = &memo_;
+    request_.planning.runs = grid_.runs();
+    request_.planning.allow_resident = false;
+}
+
+model::Description Models::read(std::uint64_t run, const Warn& warn) const {
+    run::ModelRequest request = request_;
+    request.warn = warn;
+    std::ranges::move(grid_.settings(run), std::back_inserter(request.overrides.settings));
+    return run::read_requested(request, document_);
+}
+
+builder::Built Models::check(const model::Description& description, const Warn& warn) const {
+    run::ModelRequest request = request_;
+    request.warn = warn;
+    request.only_check = true;
+    request.planning.mode = plan::Mode::plain;
+    run::Phases unreported;
+    return run::prepare(description, request, cache_, unreported).built;
+}
+
+run::PreparedModel Models::prepare(const model::Description& description) const {
+    run::Phases unreported;
+    return run::prepare(description, request_, cache_, unreported);
+}
+
+model::Description Models::read_base() const {
+    try {
+        return run::read_requested(request_, document_);
+    } catch (const Error&) {
+        return read(0);
+    }
+}
+
+Digest Models::identity() const {
+    const model::Description first = read(0);
+    Digest digest = grid_.digest().add(first.json).add(request_.overrides.steps.has_value());
+    for (std::size_t i = 1; i < first.inputs.size(); ++i) digest.add(first.inputs[i].hash);
+    digest.add(run::decisive_options(request_))
+        .add(request_.save_build)
+        .add(request_.planning.mode == plan::Mode::plain);
+    if (request_.load_from.empty()) return digest;
+    const builder::Built built = check(first);
+    for (const ir::Operator& op : built.graph.operators) {
+        const auto* product = op.as<ir::LearnedProduct>();
+        if (product != nullptr && !product->saved_as.empty()) digest.add(*product->weights);
+    }
+    return digest;
+}
+
+std::vector<Problem> Models::blame(const Error& error, std::uint64_t run) const {
+    constexpr std::string_view setting = "--set ";
+    std::vector<Problem> problems = error.problems();
+    for (Problem& problem : problems) {
+        problem.message += "\nin " + grid_.describe(run);
+        if (!problem.where.file || !problem.where.file->starts_with(setting)) continue;
+        const std::string key = problem.where.file->substr(setting.size());
+        if (grid_.has(key)) problem.where = {std::make_shared<const std::string>(grid_.origin_of(key) + " " + key)};
+    }
+    return problems;
+}
+
+bool is_large(const model::Description& description) {
+    double neurons = 0;
+    double solving = 0;
+    for (const model::Ensemble& ensemble : description.ensembles) {
+        neurons += static_cast<double>(ensemble.n_neurons);
+        solving += std::pow(static_cast<double>(ensemble.n_neurons), 3);
+    }
+    return neurons > 100'000 || solving > 1e10;
+}
+
+}  // namespace nefsim::sweep

@@ -1,0 +1,135 @@
+#include "sweep/slurm.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "support/process.hpp"
+#include "sweep/survey.hpp"
+
+namespace nefsim::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The output of `sbatch`. Its own complaints go straight to standard error.
+ProcessResult sbatch(const SlurmRequest& request, const std::string& name, const std::string& log,
+                     const std::vector<std::string>& own, const std::string& script) {
+    // Later options win, so the user may choose the name and the log but not the rest.
+    std::vector<std::string> words{"sbatch", "--job-name=" + name, "--output=" + log, "--open-mode=append",
+                                   "--requeue"};
+    words.insert(words.end(), request.sbatch_options.begin(), request.sbatch_options.end());
+    words.insert(words.end(), own.begin(), own.end());
+    words.insert(words.end(), {"--parsable", "--wrap=" + script});
+    ProcessResult result = run_process(words);
+    result.output.resize(std::min(result.output.find_first_not_of("0123456789"), result.output.size()));
+    return result;
+}
+
+/// Slurm replaces %a and the like in the name of a log, unless it has a backslash.
+std::string log_name(const std::string& folder, const std::string& name) {
+    if (folder.find('\\') != std::string::npos) return name;
+    std::string escaped;
+    for (const char letter : folder) escaped.append(letter == '%' ? 2 : 1, letter);
+    return escaped + "/" + name;
+}
+
+/// Relative paths keep their meaning whatever --chdir Slurm is given.
+std::string calling_nefsim(const std::vector<std::string>& arguments) {
+    std::string script =
+        fmt::format("cd {} && exec {}", shell_word(fs::current_path()), shell_word(fs::read_symlink("/proc/self/exe")));
+    for (const std::string& word : arguments) script += ' ' + shell_word(word);
+    return script;
+}
+
+std::string shard_script(const SlurmRequest& request, const Submission& submission) {
+    return fmt::format("{} --resume --shard \"$SLURM_ARRAY_TASK_ID/{}\" -o {}/\"$SLURM_ARRAY_TASK_ID.h5\" -- {}",
+                       calling_nefsim({request.sweep_arguments.begin(), request.sweep_arguments.end() - 1}),
+                       submission.shards, shell_word(submission.folder), shell_word(request.sweep_arguments.back()));
+}
+
+/// The shell lists the shards, since one argument of `sbatch` may be too short for the names of thousands.
+std::string merge_script(const SlurmRequest& request, const Submission& submission) {
+    std::vector<std::string> arguments{"merge", "--force", "--output=" + submission.output};
+    if (!request.summary.empty()) arguments.push_back("--summary=" + request.summary);
+    return fmt::format("set --; for i in $(seq 0 {}); do set -- \"$@\" {}/\"$i.h5\"; done; {} \"$@\"",
+                       submission.shards - 1, shell_word(submission.folder), calling_nefsim(arguments));
+}
+
+void prepare_folder(const Job& job, const Models& models, const Submission& submission) {
+    if (!make_folders(submission.folder)) throw results::cannot_write(submission.folder, describe_errno(errno));
+    for (std::uint64_t i = 0; i < submission.shards; ++i) {
+        const std::string path = fmt::format("{}/{}.h5", submission.folder, i);
+        if (!fs::exists(path)) continue;
+        const auto claim = results::Destination::named(path, job.replace_output || job.resume);
+        if (job.resume) {
+            require_same_sweep(results::SweepReader(path), models, {.shard = i, .shards = submission.shards});
+        } else if (unlink(path.c_str()) != 0) {
+            throw results::cannot_write(path, describe_errno(errno));
+        }
+    }
+}
+
+/// Fills in the output and its folder, and the tally if there is nothing left to do.
+void prepare(const Job& job, const Models& models, Submission& submission) {
+    survey(models, 0, submission.runs, job.model.warn);
+    const results::Destination claim = claim_output(job);
+    submission.output = claim.path();
+    submission.folder = fs::absolute(submission.output + ".shards");
+    if (job.resume && fs::exists(submission.output)) {
+        const results::SweepReader earlier(submission.output);
+        require_same_sweep(earlier, models, job);
+        if (earlier.is_finished()) submission.tally = results::Tally(earlier.outcomes());
+    }
+    if (!submission.tally) prepare_folder(job, models, submission);
+}
+
+}  // namespace
+
+Submission submit_to_slurm(const Job& job, const SlurmRequest& request, const Cache& cache,
+                           const std::function<void(const Submission&)>& announce) {
+    if (!is_installed("sbatch")) {
+        throw Error(Exit::no_resources,
+                    "--slurm needs Slurm's sbatch, which is not on the PATH\n"
+                    "run this on a cluster's login node, or use --shard with another scheduler");
+    }
+    const Models models(job.model, Grid(job.axes), cache);
+    Submission submission{.runs = models.grid().runs(), .shards = std::min(request.shards, models.grid().runs())};
+    prepare(job, models, submission);
+    if (submission.tally) return submission;
+
+    submission.array_job =
+        sbatch(request, "nefsim", log_name(submission.folder, "%a.log"),
+               {fmt::format("--array=0-{}", submission.shards - 1)}, shard_script(request, submission))
+            .output;
+    if (submission.array_job.empty()) {
+        std::error_code not_empty;
+        fs::remove(submission.folder, not_empty);
+        throw Error(Exit::bad_input,
+                    "sbatch refused the job array\nmend the --sbatch options or --slurm, as it says above");
+    }
+    announce(submission);
+
+    std::vector<std::string> options{"--dependency=afterany:" + submission.array_job};
+    if (request.wait) options.emplace_back("--wait");
+    const ProcessResult merge = sbatch(request, "nefsim-merge", log_name(submission.folder, "merge.log"), options,
+                                       merge_script(request, submission));
+    submission.merge_job = merge.output;
+    if (merge.output.empty()) {
+        throw Error(Exit::bad_input,
+                    fmt::format("sbatch refused the merge\nonce job {} has ended, merge the files in '{}' yourself",
+                                submission.array_job, submission.folder));
+    }
+    if (!request.wait) return submission;
+    if (merge.status != 0 && merge.status != static_cast<int>(Exit::bad_value)) {
+        throw Error(merge.status == static_cast<int>(Exit::cannot_write) ? Exit::cannot_write : Exit::no_resources,
+                    fmt::format("the shards could not be merged, since some did not finish or the merge failed\n"
+                                "the logs in '{}' say why; --resume submits what is left",
+                                submission.folder));
+    }
+    submission.tally = results::Tally(results::SweepReader(submission.output).outcomes());
+    return submission;
+}
+
+}  // namespace nefsim::sweep

@@ -1,0 +1,13 @@
+#pragma once
+#include <string>
+#include <vector>
+
+namespace nefsim::sweep {
+
+/// Throws Error if a summary could not be written to `path`, or would replace one of the files `in_use`.
+void check_summary_path(const std::string& path, const std::vector<std::string>& in_use);
+
+/// Writes a CSV with a row for each run of the sweep in the file `result`.
+void write_summary(const std::string& result, const std::string& path);
+
+}  // namespace nefsim::sweep

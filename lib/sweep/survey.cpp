@@ -1,0 +1,193 @@
+#include "sweep/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+
+#include "results/names.hpp"
+#include "run/result_layout.hpp"
+#include "run/schedule.hpp"
+#include "support/files.hpp"
+#include "sweep/threads.hpp"
+
+namespace nefsim::sweep {
+namespace {
+
+using results::SweepProbe;
+
+constexpr std::size_t most_reported = 10;
+
+SweepProbe probe_layout(const ir::Probe& probe, std::uint64_t steps, double dt) {
+    using enum SweepProbe::Kind;
+    if (probe.event_height > 0) return {probe.name, events};
+    const ir::Sampling& sampling = probe.sampling;
+    const bool reduces = probe.reduction != ir::Reduction::none;
+    SweepProbe layout{probe.name,
+                      !reduces                   ? samples
+                      : sampling.part_steps == 0 ? metric
+                                                 : metric_in_parts,
+                      probe.shape};
+    const std::uint64_t rows = run::row_count(probe, steps);
+    if (rows > host_memory() / 64) {
+        throw Error(Exit::no_resources, fmt::format("the probe {} has {} samples a run, too many for a sweep\n"
+                                                    "use sample_every, reduce or a window on it, or fewer steps",
+                                                    probe.name, rows));
+    }
+    for (std::uint64_t step = 0; layout.times.size() < rows;) {
+        step = run::kept_step(sampling, run::kept_until(sampling, step));
+        if (reduces) step = planned_row_step(sampling, step, steps);
+        layout.times.push_back(static_cast<double>(step) * dt);
+    }
+    return layout;
+}
+
+Digest structure_of(const ir::Graph& graph) {
+    std::vector<std::uint64_t> sizes;
+    std::string names;
+    for (const ir::Member& member : graph.members) names.append(member.name).push_back('\n');
+    for (const ir::Signal& signal : graph.signals) sizes.push_back(signal.size);
+    Digest digest;
+    for (const ir::Operator& op : graph.operators) {
+        sizes.push_back(op.kind.index());
+        if (const auto* neurons = op.as<ir::Neurons>()) sizes.push_back(neurons->count);
+        if (const auto* product = op.as<ir::LearnedProduct>()) digest.add_all(product->weights->shape);
+        if (const auto* probe = op.as<ir::Probe>()) {
+            const ir::Sampling& sampling = probe->sampling;
+            digest.add(sampling.period).add_all(probe->shape).add(probe->reduction).add(probe->event_height > 0);
+            sizes.insert(sizes.end(), {sampling.start, sampling.end, sampling.part_steps});
+        }
+    }
+    return digest.add(graph.dt).add(names).add_all(sizes);
+}
+
+class Surveyor {
+public:
+    Surveyor(const Models& models, std::uint64_t first, Models::Warn warn)
+        : models_(models), first_(first), user_warn_(std::move(warn)) {}
+
+    Survey take(std::uint64_t count) && {
+        std::atomic<std::uint64_t> next = 0;
+        on_threads(std::min<std::uint64_t>(core_count(), count), [&](std::size_t) {
+            for (std::uint64_t slot = next++; slot < count; slot = next++) {
+                if (!visit(static_cast<std::uint32_t>(slot), false)) return;
+            }
+        });
+        std::ranges::sort(large_);
+        for (const std::uint32_t slot : large_) {
+            if (!visit(slot, true)) break;
+        }
+        throw_failures();
+        for (auto& [structure, family] : families_) {
+            std::ranges::sort(family.slots);
+            survey_.families.push_back(std::move(family));
+        }
+        std::ranges::sort(survey_.families, {}, [](const Family& family) { return family.slots.front(); });
+        return std::move(survey_);
+    }
+
+private:
+    /// False once there are enough errors to report.
+    bool visit(std::uint32_t slot, bool has_all_cores) {
+        try {
+            const model::Description description = models_.read(first_ + slot, warn_);
+            if (has_all_cores || !is_large(description)) {
+                add(slot, description, models_.check(description, warn_));
+                models_.forget_unused();
+            } else {
+                const std::scoped_lock lock(mutex_);
+                large_.push_back(slot);
+            }
+            return !has_enough_failures_;
+        } catch (const Error& error) {
+            const std::scoped_lock lock(mutex_);
+            failures_.emplace(slot, error);
+            has_enough_failures_ = failures_.size() >= most_reported;
+            return !has_enough_failures_;
+        }
+    }
+
+    void add(std::uint32_t slot, const model::Description& description, const builder::Built& built) {
+        const Digest structure = structure_of(built.graph);
+        Digest needs = Digest(structure).add(description.steps());
+        for (const builder::SavedArray& saved : built.saved) needs.add_all(saved.values->shape);
+        for (const model::InputFile& input : description.inputs) needs.add(input.name);
+
+        const std::scoped_lock lock(mutex_);
+        Family& family = families_[structure];
+        family.slots.push_back(slot);
+        if (!covered_.insert(needs).second) return;
+        family.most_steps = std::max(family.most_steps, description.steps());
+        family.is_large = is_large(description);
+        survey_.most_neurons = std::max(survey_.most_neurons, built.neurons);
+        results::add_inputs(survey_.inputs, run::describe_source(description).inputs);
+        cover(built, description.steps());
+    }
+
+    void cover(const builder::Built& built, std::uint64_t steps) {
+        results::SweepLayout& layout = survey_.layout;
+        const results::Precision precision = run::result_precision(models_.request().planning.precision);
+        for (const ir::Operator& op : built.graph.operators) {
+            const auto* probe = op.as<ir::Probe>();
+            if (probe != nullptr && probe->stored) layout.cover(probe_layout(*probe, steps, built.graph.dt));
+            const auto* product = op.as<ir::LearnedProduct>();
+            if (product == nullptr || product->saved_as.empty()) continue;
+            layout.cover(results::RunArray{learned_path(product->saved_as), product->weights->shape, precision});
+        }
+        for (const builder::SavedArray& saved : built.saved) {
+            layout.cover(results::RunArray{build_path(saved), saved.values->shape, results::Precision::float64});
+        }
+    }
+
+    /// A mistake that many runs have is reported for the first.
+    void throw_failures() const {
+        if (failures_.empty()) return;
+        std::set<std::string> seen;
+        std::vector<Problem> problems;
+        for (const auto& [slot, error] : failures_) {
+            if (seen.size() == most_reported || !seen.insert(error.what()).second) continue;
+            std::ranges::move(models_.blame(error, first_ + slot), std::back_inserter(problems));
+        }
+        throw Error(failures_.begin()->second.code(), std::move(problems));
+    }
+
+    void warn_once(const Problem& problem) {
+        const std::scoped_lock lock(mutex_);
+        if (user_warn_ && warned_.size() < most_reported && warned_.insert(problem.message).second) user_warn_(problem);
+    }
+
+    const Models& models_;
+    std::uint64_t first_;
+    Models::Warn user_warn_;
+    Models::Warn warn_ = [this](const Problem& problem) { warn_once(problem); };
+    std::mutex mutex_;
+    Survey survey_;
+    std::map<Digest, Family> families_;
+    std::set<Digest> covered_;
+    std::vector<std::uint32_t> large_;
+    std::map<std::uint32_t, Error> failures_;
+    std::atomic<bool> has_enough_failures_ = false;
+    std::set<std::string> warned_;
+};
+
+}  // namespace
+
+Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, const Models::Warn& warn) {
+    return Surveyor(models, first, warn).take(count);
+}
+
+std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps) {
+    return run::kept_step(sampling, run::kept_until(sampling, std::min(steps, run::part_end(sampling, step))) - 1);
+}
+
+std::string learned_path(const std::string& saved_as) {
+    return "learned/" + results::member_path(run::learned_name(saved_as));
+}
+
+std::string build_path(const builder::SavedArray& saved) {
+    const results::BuiltArray built = run::built_arrays({saved}).front();
+    return fmt::format("build/{}/{}", results::member_path(built.member), built.field);
+}
+
+}  // namespace nefsim::sweep

@@ -1,0 +1,30 @@
+// Checks every run before the first starts, and finds what the result file and the batches need to know.
+#pragma once
+#include "sweep/models.hpp"
+
+namespace nefsim::sweep {
+
+/// Runs that look alike before they are optimised, and so will mostly share batches.
+struct Family {
+    std::vector<std::uint32_t> slots;  // rising
+    std::uint64_t most_steps = 0;
+    bool is_large = false;
+};
+
+struct Survey {
+    results::SweepLayout layout;  // its probes and arrays
+    std::vector<results::InputFile> inputs;
+    std::vector<Family> families;  // ordered by their first slots
+    std::uint64_t most_neurons = 0;
+};
+
+/// Of `count` runs from `first` on. Each warning is given once. Throws one Error for the first few bad runs.
+Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, const Models::Warn& warn);
+
+/// The step at which a reduction's row with the kept `step` in it is final, in a run that takes all its `steps`.
+std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps);
+
+std::string learned_path(const std::string& saved_as);
+std::string build_path(const builder::SavedArray& saved);
+
+}  // namespace nefsim::sweep

@@ -1,0 +1,129 @@
+#include "sweep/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "run/result_layout.hpp"
+#include "run/resume.hpp"
+#include "run/signals.hpp"
+#include "sweep/crew.hpp"
+
+namespace nefsim::sweep {
+namespace {
+
+using results::RunStatus;
+
+[[noreturn]] void refuse_to_resume(const results::SweepReader& earlier, const std::string& cause) {
+    throw Error(Exit::bad_input, fmt::format("cannot resume '{}': {}\nit was made by: {}\n"
+                                             "repeat that command with --resume, or start again with --force instead",
+                                             earlier.path(), cause, earlier.common().command));
+}
+
+/// The first is the model itself, whose meaning is in the sweep's identity.
+void require_same_inputs(const results::SweepReader& earlier, const std::vector<results::InputFile>& inputs) {
+    for (std::size_t i = 1; i < inputs.size(); ++i) {
+        if (std::ranges::count(earlier.common().inputs, inputs[i].hash, &results::InputFile::hash) > 0) continue;
+        refuse_to_resume(earlier, fmt::format("'{}' has changed", inputs[i].name));
+    }
+}
+
+Survey survey_shard(const Models& models, const Job& job) {
+    const std::uint64_t total = models.grid().runs();
+    const std::uint64_t first = job.shard * total / job.shards;
+    const std::uint64_t count = (job.shard + 1) * total / job.shards - first;
+    Survey found = survey(models, first, count, job.model.warn);
+    results::SweepLayout& layout = found.layout;
+    layout.id = models.identity().hex();
+    layout.total_runs = total;
+    layout.shard = job.shard;
+    layout.shards = job.shards;
+    layout.first_run = first;
+    layout.runs = count;
+    layout.keys = models.grid().columns(first, count);
+    return found;
+}
+
+results::Layout common_layout(const Models& models, const Job& job, const Survey& found, const Report& report) {
+    results::Layout common = run::describe_source(models.read_base());
+    results::add_inputs(common.inputs, found.inputs);
+    common.command = job.command;
+    common.options = run::decisive_options(job.model);
+    common.device = report.device;
+    common.precision = report.precision;
+    return common;
+}
+
+std::string names_of(const std::vector<device::Device>& devices) {
+    std::string names;
+    for (const device::Device& device : devices) names += (names.empty() ? "" : ", ") + device.name;
+    return names;
+}
+
+}  // namespace
+
+results::Destination claim_output(const Job& job) {
+    if (job.output.empty()) return results::Destination::first_free(job.model.path);
+    return results::Destination::named(job.output, job.replace_output || job.resume);
+}
+
+void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job) {
+    const results::SweepLayout& layout = earlier.layout();
+    if (layout.id != models.identity().hex()) {
+        refuse_to_resume(earlier, "it is from a different sweep, with another model, other values or other options");
+    }
+    if (layout.shard != job.shard || layout.shards != job.shards) {
+        refuse_to_resume(earlier, fmt::format("it is shard {}/{} of this sweep, and not {}/{}", layout.shard,
+                                              layout.shards, job.shard, job.shards));
+    }
+}
+
+Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
+    const Crew crew(job.devices);
+    const Models models(job.model, Grid(job.axes), cache);
+    std::optional destination = claim_output(job);
+    const run::SignalCleanup unlock([&] { destination.reset(); });
+    Report report{.output = destination->path(), .precision = run::result_precision(job.model.planning.precision)};
+    std::optional<results::SweepReader> earlier;
+    if (job.resume && std::filesystem::exists(report.output)) earlier.emplace(report.output);
+    phases.end("read");
+
+    Survey found = survey_shard(models, job);
+    report.neurons = found.most_neurons;
+    phases.end("check runs");
+    if (earlier) {
+        require_same_sweep(*earlier, models, job);
+        require_same_inputs(*earlier, found.inputs);
+        report.tally = results::Tally(earlier->outcomes());
+        report.resumed = report.tally.runs - report.tally.pending();
+        report.device = earlier->common().device;
+        if (earlier->is_finished()) return report;
+        for (const results::SweepProbe& probe : earlier->layout().probes) found.layout.cover(probe);
+    }
+    report.device = names_of(crew.devices());
+    phases.end("open device");
+
+    run::defer_stop_signals();
+    results::SweepWriter writer(std::move(*destination), common_layout(models, job, found, report),
+                                std::move(found.layout), job.sync_seconds);
+    if (earlier) earlier->copy_ended_runs(writer);
+    earlier.reset();
+    writer.publish();
+    for (Family& family : found.families) {
+        std::erase_if(family.slots,
+                      [&](std::size_t slot) { return writer.outcomes()[slot].status != RunStatus::pending; });
+    }
+    phases.end("create file");
+    report.setup_seconds = phases.total();
+
+    crew.work(job, models, cache, std::move(found.families), writer, report);
+    phases.end("simulate");
+    writer.finish();
+    report.tally = results::Tally(writer.outcomes());
+    phases.end("close file");
+    report.run_seconds = phases.total() - report.setup_seconds;
+    return report;
+}
+
+}  // namespace nefsim::sweep

@@ -1,0 +1,51 @@
+// Many runs of one model, from the model file to a closed result file.
+#pragma once
+#include "results/sweep/reader.hpp"
+#include "sweep/models.hpp"
+
+namespace nefsim::sweep {
+
+struct Job {
+    run::ModelRequest model;
+    std::vector<Axis> axes;
+    std::uint64_t shard = 0, shards = 1;
+    std::string output;  // empty: the first free name
+    bool replace_output = false;
+    bool resume = false;
+    double sync_seconds = 30;
+    std::vector<std::string> devices;  // each as for `device::choose_device`, or "all"
+    bool profiling = false;
+    std::string command;  // to be recorded in the result
+
+    /// Counts runs. Called from any thread, but one at a time.
+    std::function<void(std::uint64_t done, std::uint64_t total)> progress;
+};
+
+struct Report {
+    results::Tally tally;
+    std::uint64_t resumed = 0;  // runs that were in the file before
+    std::uint64_t simulated_steps = 0;
+    std::uint64_t batches = 0;
+    std::map<std::uint64_t, std::vector<Problem>> failures;  // of the first few runs that failed
+
+    std::string output;
+    std::string device;
+    results::Precision precision = results::Precision::float32;
+    std::uint64_t neurons = 0;  // of the largest run
+    double setup_seconds = 0, run_seconds = 0;
+
+    // Only with `Job::profiling`
+    std::vector<run::KernelProfile> kernels;
+    std::vector<ir::Member> members;
+};
+
+/// Adds its phases to `phases`. Once the result file exists, SIGINT and SIGTERM end the sweep after the present block.
+/// Failures of single runs are in the report; any other is thrown.
+Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases);
+
+results::Destination claim_output(const Job& job);
+
+/// Throws Error unless `earlier` is this shard of the sweep of `models`.
+void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job);
+
+}  // namespace nefsim::sweep

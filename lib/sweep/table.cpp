@@ -1,0 +1,91 @@
+// The runs of --table.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/formats/csv.hpp"
+#include "model/formats/text.hpp"
+#include "model/limits.hpp"
+#include "support/files.hpp"
+#include "sweep/grid.hpp"
+
+namespace nefsim::sweep {
+namespace {
+
+using model::CsvRow;
+
+std::size_t filled_cells(const CsvRow& row) {
+    return row.cells.size() - static_cast<std::size_t>(std::ranges::count(row.cells, std::string()));
+}
+
+bool has_number(const CsvRow& row) {
+    return std::ranges::any_of(row.cells, [](const std::string& cell) { return model::csv_number(cell).has_value(); });
+}
+
+/// Leaves out any titles. The header is the fullest row of single words that lies above all numbers.
+std::vector<CsvRow> rows_from_header(std::string_view text, char separator, const Location& file) {
+    std::vector<CsvRow> rows;
+    model::for_each_csv_row(text, separator, file, [&](const CsvRow& row) { rows.push_back(row); });
+    const auto first_values = std::ranges::find_if(rows, has_number);
+    const auto is_keys = [](const CsvRow& row) {
+        return std::ranges::none_of(row.cells,
+                                    [](const std::string& cell) { return cell.find(' ') != std::string::npos; });
+    };
+    const auto merit = [&](const CsvRow& row) { return std::pair(is_keys(row), filled_cells(row)); };
+    auto header = std::ranges::max_element(rows.begin(), first_values, {}, merit);
+    // One word above a column of numbers may be a title too.
+    if (header != first_values && first_values != rows.end() && filled_cells(*header) == 1) header = first_values - 1;
+    if (header == first_values) {
+        throw Error(file, "the table has no header\nits first row must name a key for each column, such as tau,seed");
+    }
+    rows.erase(rows.begin(), header);
+    return rows;
+}
+
+/// In a table of one column, neither blanks nor decimal commas separate anything.
+std::vector<CsvRow> read_rows(std::string_view text, const Location& file) {
+    const char separator = model::csv_separator(text);
+    std::vector<CsvRow> rows = rows_from_header(text, separator, file);
+    const bool is_one_column = rows[0].cells.size() == 1 && (separator == ' ' || separator == ',');
+    return is_one_column ? rows_from_header(text, ';', file) : rows;
+}
+
+std::string as_value(const std::string& cell) {
+    if (const auto number = model::csv_number(cell); number && std::isfinite(*number))
+        return fmt::format("{}", *number);
+    const std::string word = model::lower_case(cell);
+    return word == "true" || word == "false" ? word : cell;
+}
+
+}  // namespace
+
+Axis read_table(const std::string& path) {
+    const Location file{std::make_shared<const std::string>(path)};
+    const std::vector<CsvRow> rows = read_rows(model::decode_text(read_file(path, model::max_model_bytes), file), file);
+    const std::vector<std::string>& header = rows[0].cells;
+    Axis axis{"--table"};
+    std::ranges::remove_copy(header, std::back_inserter(axis.keys), std::string());
+    if (rows.size() == 1) throw Error(file, "the table has no runs\nwrite a row of values for each, below the header");
+
+    for (const CsvRow& row : std::span(rows).subspan(1)) {
+        const Location line{file.file, row.line, 0};
+        for (std::size_t column = 0; column < std::max(header.size(), row.cells.size()); ++column) {
+            const bool has_key = column < header.size() && !header[column].empty();
+            const bool has_value = column < row.cells.size() && !row.cells[column].empty();
+            if (has_key && has_value) {
+                axis.cells.push_back(as_value(row.cells[column]));
+            } else if (has_key) {
+                throw Error(line, fmt::format("line {} has no value for {}\nevery row needs one for each key", row.line,
+                                              model::in_quotes(header[column])));
+            } else if (has_value && column > 0) {  // pandas and R number the rows in a first column without a name
+                throw Error(line, fmt::format("line {} has a value in column {}, which has no key in the header\n"
+                                              "put quotes around a value that holds commas",
+                                              row.line, column + 1));
+            }
+        }
+    }
+    return axis;
+}
+
+}  // namespace nefsim::sweep
