@@ -84,7 +84,7 @@ class Simulator:
         self.profiling = os.environ.get("NENGO_OCL_PROFILING", "") not in ("", "0") if profiling is None else profiling
         self.if_python_code = one_of(("none", "warn", "error"), if_python_code, "if_python_code")
         self.progress_bar = progress_bar
-        self._optimize = optimize
+        self.optimize = optimize
         self._block_steps = block_steps(n_prealloc_probes)
         self._dt = float(dt if model is None else model.dt)
         if seed is None:
@@ -105,7 +105,7 @@ class Simulator:
         for node in conversion.hosts:
             write_stand_in(node)
         text = json.dumps(conversion.document)
-        self._network = _core.Network(text, conversion.arrays, conversion.hosts, self._optimize)
+        self._network = _core.Network(text, conversion.arrays, conversion.hosts, self.optimize)
         conversion.arrays.clear()  # the library has its own copy
         for warning in self._network.build(self.seed):
             warnings.warn(warning, stacklevel=3)
@@ -128,11 +128,11 @@ class Simulator:
         options = {name: getattr(self, name) for name in ("dt", "seed", "precision", "profiling", "if_python_code")}
         return {
             "network": network,
-            "options": options | {"optimize": self._optimize, "n_prealloc_probes": self._block_steps or "auto"},
+            "options": options | {"optimize": self.optimize, "n_prealloc_probes": self._block_steps or "auto"},
             "document": self._conversion.document,
             "samples": self.data.all_samples(),
             "n_steps": self.n_steps,
-            "progress_bar": bool(self.progress_bar),
+            "progress_bar": self.progress_bar,
             "closed": self.closed,
         }
 
