@@ -113,8 +113,7 @@ ir::SignalId add_process(ir::Graph& graph, ir::MemberId member, const Object& pr
     const Adder add{graph, member, size};
     const std::uint32_t seed =
         process.is_set("seed") ? static_cast<std::uint32_t>(process.count("seed")) : default_seed;
-    if (process.is("WhiteSignal"))
-        return add(ir::PeriodicTable{signal_table(process, size, graph.dt, seed, memo)});
+    if (process.is("WhiteSignal")) return add(ir::PeriodicTable{signal_table(process, size, graph.dt, seed, memo)});
     if (process.is("Piecewise")) return add(piecewise_operator(process, graph.dt));
     if (process.is("PresentInput")) return add(presentation(process, size, graph.dt));
     return add_noise(add, process, seed);
