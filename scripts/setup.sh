@@ -104,8 +104,9 @@ install_python_package() {
 
 # Arguments are modules of Nengo's tests, and options for pytest. Many of those tests have float64's tolerances.
 test_nengo() {
+    local packages=("$venv"/lib/python*/site-packages)  # each test's seed comes from its path below the root
     NEFSIM_CACHE=${NEFSIM_CACHE:-$build/test-cache} NEFSIM_PRECISION=${NEFSIM_PRECISION:-float64} \
-        "$venv/bin/python" -m pytest -c "$root/tests/nengo/pytest.ini" --rootdir "$venv" --pyargs "$@"
+        "$venv/bin/python" -m pytest -c "$root/tests/nengo/pytest.ini" --rootdir "${packages[0]}" --pyargs "$@"
 }
 
 build_sanitized() {
