@@ -24,8 +24,10 @@ add_subdirectory(fuzz)
 # The program, with the folders that use the writer's thread compiled for ThreadSanitizer.
 if(NOT NEFSIM_SANITIZE)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../lib/run/*.cpp ../lib/results/*.cpp)
-    add_executable(nefsim_tsan EXCLUDE_FROM_ALL ${sources} $<TARGET_OBJECTS:nefsim>)
-    target_link_libraries(nefsim_tsan PRIVATE $<TARGET_PROPERTY:nefsim,LINK_LIBRARIES>)
+    add_executable(nefsim_tsan EXCLUDE_FROM_ALL ${sources})
+    # The other objects come last, so that the linker takes the instrumented copy of each inline function.
+    target_link_libraries(nefsim_tsan PRIVATE $<TARGET_OBJECTS:nefsim> $<TARGET_PROPERTY:nefsim,LINK_LIBRARIES>)
+    add_dependencies(nefsim_tsan nefsim)
     target_compile_options(nefsim_tsan PRIVATE -fsanitize=thread -O0 -g1)
     target_link_options(nefsim_tsan PRIVATE -fsanitize=thread)
     set_target_properties(nefsim_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
