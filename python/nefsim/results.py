@@ -38,6 +38,14 @@ def _read_probe(probe: Any, is_sweep: bool) -> tuple[NDArray[np.float64], NDArra
     return times, probe["data"][:, :count] if is_sweep else probe["data"][:count]
 
 
+def _blank_unreached(result: Result, name: str) -> None:
+    """In an unfinished sweep, only a run's count of steps says which of its rows are written."""
+    dt = result.swept.get("dt", result.attrs["dt"])
+    unreached = result.t[name] > ((result.runs["steps"] + 0.5) * dt)[:, np.newaxis]
+    unreached[result.runs["status"] == "complete"] = False
+    result[name][unreached] = np.nan
+
+
 def load(path: str | os.PathLike[str]) -> Result:
     """Reads all probes, cut to the rows that count, so the run may be unfinished. A sweep adds an axis of runs."""
     import h5py  # here, since it is slow to import
@@ -55,4 +63,6 @@ def load(path: str | os.PathLike[str]) -> Result:
             result.swept = _columns(file["runs"].get("keys", {}))
         for name, probe in file.get("probes", {}).items():
             result.t[name], result[name] = _read_probe(probe, "runs" in file)
+            if result.runs and "data" in probe:
+                _blank_unreached(result, name)
     return result

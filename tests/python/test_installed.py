@@ -64,3 +64,13 @@ def test_only_the_simulator_needs_nengo():
     process = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert process.stdout == "load\n"
     assert "nefsim.Simulator needs Nengo" in process.stderr
+
+
+def test_load_blanks_what_a_sweep_has_not_reached(tmp_path):
+    with h5py.File(tmp_path / "sweep.h5", "w") as file:
+        file.attrs.update(format_version=1, dt=0.1)
+        file["runs/status"], file["runs/steps"], file["runs/keys/tau"] = [b"complete", b"running"], [2, 1], [5, 6]
+        file["probes/x/t"], file["probes/x/data"] = [0.1, 0.2], np.ones((2, 2, 1))
+    result = nefsim.load(tmp_path / "sweep.h5")
+    np.testing.assert_array_equal(result["x"], [[[1], [1]], [[1], [np.nan]]])
+    assert result.swept["tau"].tolist() == [5, 6]

@@ -128,7 +128,15 @@ def test_host_functions_are_called_once_a_step_in_order(precision, tolerance):
     np.testing.assert_allclose(sim.data[net.acted][1:, 0], filtered + (calls[1:] + 2) / 1000, atol=tolerance)
 
 
-def test_ctrl_c_in_a_host_function_keeps_whole_steps_and_the_run_goes_on():
+@pytest.fixture
+def ctrl_c():
+    """A signal that acts as Ctrl-C. SIGINT itself is ignored in a shell's background job, and has no timer."""
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    yield signal.SIGALRM
+    signal.signal(signal.SIGALRM, previous)
+
+
+def test_ctrl_c_in_a_host_function_keeps_whole_steps_and_the_run_goes_on(ctrl_c):
     whole, net = plant(), plant()
     with simulator(whole) as expected:
         expected.run_steps(60)
@@ -137,7 +145,7 @@ def test_ctrl_c_in_a_host_function_keeps_whole_steps_and_the_run_goes_on():
         if sim.n_steps == 40:
             net.disturb = lambda t: None
             net.log.pop()
-            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(ctrl_c)
 
     with simulator(net) as sim:
         net.disturb = interrupt
@@ -149,14 +157,12 @@ def test_ctrl_c_in_a_host_function_keeps_whole_steps_and_the_run_goes_on():
     np.testing.assert_array_equal(sim.data[net.acted], expected.data[whole.acted])
 
 
-def test_ctrl_c_ends_a_run_on_the_device():
+def test_ctrl_c_ends_a_run_on_the_device(ctrl_c):
     net = channel()
     with simulator(net) as sim:
-        previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-        signal.setitimer(signal.ITIMER_REAL, 0.2)
         with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
             sim.run_steps(10**9)
-        signal.signal(signal.SIGALRM, previous)
         assert len(sim.data[net.probe]) == sim.n_steps < 10**9
 
 
