@@ -13,7 +13,8 @@ namespace {
 /// How many times wider a filter may get in order to save a phase of the step.
 constexpr std::size_t allowed_widening = 4;
 
-/// Beside a matrix with more columns a filter costs next to nothing. Such matrices stay in one phase if none is crossed.
+/// Beside a matrix with more columns a filter costs next to nothing. Such matrices stay in one phase if none is
+/// crossed.
 constexpr std::size_t few_columns = 32;
 
 bool is_delay(const ir::Filter& filter) { return std::holds_alternative<ir::DelayLine>(filter.dynamics); }

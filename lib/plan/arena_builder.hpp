@@ -32,7 +32,8 @@ public:
     using Fill = std::function<void(std::byte*)>;
 
     /// With a `pool`, all contents go there at once, and the offsets are the pool's.
-    ArenaBuilder(const char* what, std::size_t unit_bytes, ConstantPool* pool = nullptr) : what_(what), unit_bytes_(unit_bytes), pool_(pool) {}
+    ArenaBuilder(const char* what, std::size_t unit_bytes, ConstantPool* pool = nullptr)
+        : what_(what), unit_bytes_(unit_bytes), pool_(pool) {}
 
     /// Zeros, unless `fill` writes there.
     std::uint32_t reserve(std::size_t count, std::size_t alignment = 1, Fill fill = nullptr);

@@ -11,7 +11,8 @@ namespace nefsim {
 /// Values in memory, keyed by a digest of all that they depend on. Any thread may use it.
 class Memo {
 public:
-    /// The value for `key`. Only the first to ask calls `make`, and the others wait for it. `bytes_of` sizes its result.
+    /// The value for `key`. Only the first to ask calls `make`, and the others wait for it. `bytes_of` sizes its
+    /// result.
     template <class Value>
     Value get(const Digest& key, const std::function<Value()>& make,
               const std::function<std::size_t(const Value&)>& bytes_of) {
