@@ -12,7 +12,7 @@ namespace {
 
 using Ids = std::vector<ir::OperatorId>;
 
-constexpr std::uint32_t max_partial_sums = 32;
+constexpr std::uint32_t max_partial_sums = 56;
 
 const ir::Neurons& neurons_of(const Work& work, ir::OperatorId id) {
     return *work.graph.operators[id].as<ir::Neurons>();

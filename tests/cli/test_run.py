@@ -179,6 +179,13 @@ def test_fault_names_member_and_time_and_keeps_earlier_samples(nefsim, blocks, o
     np.testing.assert_allclose(result.data("parts")[:, 0], result.data("p")[:40].reshape(2, 20).sum(1), rtol=1e-5)
 
 
+def test_a_neuron_whose_state_diverges_does_not_just_fall_silent(nefsim):
+    unstable = {"type": "Izhikevich", "tau_recovery": 50}
+    cells = {"n_neurons": 3, "dimensions": 1, "gain": 1, "bias": 5, "neuron_type": unstable}
+    result = nefsim.run({"ensembles": {"cells": cells}, "probes": {"p": {"target": "cells.neurons"}}}, "-q", code=4)
+    assert "ensemble cells, a value became NaN or infinite" in result.process.stderr
+
+
 def wait_until(condition, process):
     while not condition():
         assert process.poll() is None, process.stderr and process.stderr.read()

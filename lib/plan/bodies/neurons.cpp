@@ -96,12 +96,13 @@ Form neurons_form(const Work& work, ir::OperatorId id) {
     std::size_t states = 0;
     std::size_t parameters = 0;
     std::size_t own_parameters = 0;
-    bool from_equations = false;
+    bool can_diverge = false;
     for (const types::DeviceFunction& stage : neurons.stages) {
         states += stage.state.size();
         parameters += stage.parameters.size();
         own_parameters += std::ranges::count_if(stage.parameters, is_per_neuron);
-        from_equations = from_equations || stage.equations;
+        // LIF's state is bounded for any finite current, and most of a typical run is spent on it.
+        can_diverge = can_diverge || stage.equations || (!stage.state.empty() && stage.name != "lif_step");
     }
     Form form{"neurons (" + model_name(neurons) + ", " + std::to_string(kind.dimensions) + " in, " +
                   std::to_string(kind.outputs) + " out)",
@@ -120,7 +121,7 @@ Form neurons_form(const Work& work, ir::OperatorId id) {
                {"SHARED_PARAMETERS", parameters - own_parameters},
                {"OWN_PARAMETERS", own_parameters},
                {"FURTHER_INPUTS", neurons.further.size()},
-               {"CHECKS_STATE", from_equations}}};
+               {"CHECKS_STATE", can_diverge}}};
     if (!tiling.streams) form.registers = tiling.packs * packs_held(neurons, kind) * work.machine.real_bytes / 4;
     form.neuron_stages = neurons.stages;
     return form;
