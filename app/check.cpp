@@ -11,11 +11,8 @@ namespace nefsim::app {
 namespace {
 
 /// Stands for any device. Others pad and buffer a little differently.
-constexpr plan::DeviceLimits generic_device{.compute_units = 8,
-                                            .float_width = 8,
-                                            .double_width = 4,
-                                            .memory_bytes = 1ULL << 50,
-                                            .max_buffer_bytes = 1ULL << 50};
+constexpr plan::DeviceLimits generic_device{
+    .compute_units = 8, .float_width = 8, .memory_bytes = 1ULL << 50, .max_buffer_bytes = 1ULL << 50};
 
 /// Without events, whose number only the run can tell.
 std::uint64_t sample_bytes(const plan::Plan& plan) {

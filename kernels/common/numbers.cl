@@ -62,6 +62,13 @@ MODEL_FN real expm1_small(real x) {
 #endif
 }
 
+// For a user's equations, where the argument is mostly a step over a time constant but has no known bound.
+MODEL_FN real expm1_often_small(real x) {
+    if (EXPM1_TERMS == 0) return expm1(x);
+    const mask is_large = !(fabs(x) <= REAL(0.0525));
+    return any_of(is_large) ? where(is_large, expm1(x), expm1_small(x)) : expm1_small(x);
+}
+
 MODEL_FN real log1p_small(real x) {
 #if LOG1P_TERMS == 0
     return log1p(x);

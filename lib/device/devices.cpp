@@ -50,7 +50,6 @@ plan::DeviceLimits limits_of(const cl::Device& device, const Device& known) {
             .has_atomics64 = contains(extensions, "cl_khr_int64_base_atomics"),
             .compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
             .float_width = std::max(1U, device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),
-            .double_width = std::max(1U, device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>()),
             .max_group_size = static_cast<std::uint32_t>(group_size),
             .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
             .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()};

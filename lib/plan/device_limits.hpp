@@ -10,8 +10,7 @@ struct DeviceLimits {
     bool has_float64 = true;
     bool has_atomics64 = true;  // cl_khr_int64_base_atomics
     std::uint32_t compute_units = 1;
-    std::uint32_t float_width = 1;  // the native vector widths
-    std::uint32_t double_width = 1;
+    std::uint32_t float_width = 1;  // the native vector width
     std::uint32_t max_group_size = 256;
     std::uint64_t memory_bytes = 0;
     std::uint64_t max_buffer_bytes = 0;

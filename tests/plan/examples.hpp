@@ -5,7 +5,7 @@
 
 namespace nefsim::testing {
 
-inline constexpr plan::DeviceLimits cpu{.compute_units = 8, .float_width = 8, .double_width = 4};
+inline constexpr plan::DeviceLimits cpu{.compute_units = 8, .float_width = 8};
 inline constexpr plan::DeviceLimits nvidia{.is_cpu = false, .has_ptx = true, .compute_units = 132};
 inline constexpr plan::DeviceLimits other_gpu{.is_cpu = false, .compute_units = 60};
 inline constexpr plan::Options long_run{.steps = 100'000};
