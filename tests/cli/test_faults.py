@@ -82,10 +82,11 @@ def test_a_file_size_limit(nefsim, run):
     assert_refused(nefsim, run, nefsim.folder, "--steps", 10**7, code=5, message="ulimit -f", preexec_fn=small)
 
 
-def test_too_little_device_memory(nefsim, run):
-    words = ("--steps", 10**8, "--prealloc", 10**7, "--device", "cpu")
+@pytest.mark.parametrize(("block", "message"), [(10**7, "of device memory"), (10**6, "in one buffer")])
+def test_too_little_device_memory(nefsim, run, block, message):
+    words = ("--steps", 10**8, "--prealloc", block, "--device", "cpu")
     env = {"POCL_MEMORY_LIMIT": 1}
-    assert_refused(nefsim, run, nefsim.folder, *words, code=3, message="in one buffer", env=env)
+    assert_refused(nefsim, run, nefsim.folder, *words, code=3, message=message, env=env)
 
 
 def test_more_values_than_kernels_can_address(nefsim, run):
