@@ -107,6 +107,22 @@ private:
     std::vector<Problem> problems_;
 };
 
+/// A sweep's identity covers only the files of run 0. The first input is the model, and the others are sorted.
+void require_same_files(const results::SweepReader& shard, const std::vector<results::InputFile>& known) {
+    if (known.empty()) return;
+    const std::vector<results::InputFile>& inputs = shard.common().inputs;
+    for (std::size_t i = 1; i < inputs.size(); ++i) {
+        const results::InputFile& input = inputs[i];
+        const auto same =
+            std::ranges::lower_bound(known.begin() + 1, known.end(), input.name, {}, &results::InputFile::name);
+        if (same == known.end() || same->name != input.name || same->hash == input.hash) continue;
+        throw Error(Exit::bad_input,
+                    fmt::format("'{}' is foreign: it read another version of '{}' than an earlier shard\n"
+                                "make the shards that have the old one again, with --force",
+                                shard.path(), input.name));
+    }
+}
+
 void add_shard(const results::SweepReader& shard, results::Layout& common, results::SweepLayout& whole) {
     const results::SweepLayout& part = shard.layout();
     if (whole.id.empty()) {
@@ -123,6 +139,7 @@ void add_shard(const results::SweepReader& shard, results::Layout& common, resul
             throw Error(Exit::bad_input, fmt::format("'{}' has been changed since it was written", shard.path()));
         }
         for (std::size_t i = 0; i < part.keys.size(); ++i) whole.keys[i].append(part.keys[i]);
+        require_same_files(shard, common.inputs);
         results::add_inputs(common.inputs, shard.common().inputs);
         if (common.device.find(shard.common().device) == std::string::npos)
             common.device += ", " + shard.common().device;

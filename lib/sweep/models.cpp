@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "run/resume.hpp"
 
@@ -23,11 +25,38 @@ void require_no_clash(const Grid& grid, const model::ReadOptions& overrides) {
     refuse_both(overrides.noise_seed.has_value(), "--noise-seed", "noise_seed");
 }
 
+/// Settings apply in order, so a varied key would silently undo an earlier one for the same place or a field of it.
+void require_each_key_to_count(const Grid& grid, const model::ReadOptions& overrides) {
+    const auto place_of = [](const std::string& key) {
+        constexpr std::string_view section = "parameters.";
+        return key.substr(key.starts_with(section) ? section.size() : 0) + '.';
+    };
+    std::map<std::string, std::string> earlier;  // by place
+    for (const auto& [key, value] : overrides.settings) earlier[place_of(key)] = key;
+    std::set<std::string> varied;
+    for (const auto& [key, value] : grid.settings(0)) {
+        const std::string place = place_of(key);
+        if (!varied.insert(place).second) {
+            throw Error(Exit::bad_input, fmt::format("'{}' and '{}' are one parameter, which is varied twice\n"
+                                                     "give all its values in one place",
+                                                     earlier[place], key));
+        }
+        const auto field = earlier.upper_bound(place);
+        if (field != earlier.end() && field->first.starts_with(place)) {
+            throw Error(Exit::bad_input, fmt::format("varying '{0}' would undo '{1}'\n"
+                                                     "vary '{1}' after it, with one value or more",
+                                                     key, field->second));
+        }
+        earlier[place] = key;
+    }
+}
+
 }  // namespace
 
 Models::Models(run::ModelRequest request, Grid grid, const Cache& cache)
     : request_(std::move(request)), grid_(std::move(grid)), cache_(cache), document_(request_.path) {
     require_no_clash(grid_, request_.overrides);
+    require_each_key_to_count(grid_, request_.overrides);
     request_.warn = nullptr;
     request_.memo = &memo_;
     request_.planning.runs = grid_.runs();

@@ -19,15 +19,16 @@ std::size_t filled_cells(const CsvRow& row) {
     return row.cells.size() - static_cast<std::size_t>(std::ranges::count(row.cells, std::string()));
 }
 
-bool has_number(const CsvRow& row) {
-    return std::ranges::any_of(row.cells, [](const std::string& cell) { return model::csv_number(cell).has_value(); });
+bool has_number_or_null(const CsvRow& row) {
+    return std::ranges::any_of(
+        row.cells, [](const std::string& cell) { return cell == "null" || model::csv_number(cell).has_value(); });
 }
 
 /// Leaves out any titles. The header is the fullest row of single words that lies above all numbers.
 std::vector<CsvRow> rows_from_header(std::string_view text, char separator, const Location& file) {
     std::vector<CsvRow> rows;
     model::for_each_csv_row(text, separator, file, [&](const CsvRow& row) { rows.push_back(row); });
-    const auto first_values = std::ranges::find_if(rows, has_number);
+    const auto first_values = std::ranges::find_if(rows, has_number_or_null);
     const auto is_keys = [](const CsvRow& row) {
         return std::ranges::none_of(row.cells,
                                     [](const std::string& cell) { return cell.find(' ') != std::string::npos; });
@@ -43,12 +44,36 @@ std::vector<CsvRow> rows_from_header(std::string_view text, char separator, cons
     return rows;
 }
 
+/// Refuses numbers whose commas or points may separate thousands, by the rules for array files.
+void require_plain_numbers(const std::vector<CsvRow>& rows, char separator, const Location& file) {
+    std::uint32_t comma_line = 0;
+    std::uint32_t point_line = 0;
+    bool comma_is_decimal = separator == ';';
+    for (const CsvRow& row : rows) {
+        for (const std::string& cell : row.cells) {
+            if (!model::csv_number(cell)) continue;
+            if (point_line == 0 && cell.find('.') != std::string::npos) point_line = row.line;
+            if (cell.find(',') == std::string::npos) continue;
+            if (comma_line == 0) comma_line = row.line;
+            comma_is_decimal = comma_is_decimal || !model::may_group_thousands(cell);
+        }
+    }
+    if (comma_line == 0 || (comma_is_decimal && point_line == 0)) return;
+    const std::string cause = point_line == 0 ? "may mark decimals or thousands"
+                                              : fmt::format("conflicts with the point in line {}", point_line);
+    throw Error(Location{file.file, comma_line, 0}, fmt::format("the comma in a number of line {} {}\n"
+                                                                "write decimal points, and no separator of thousands",
+                                                                comma_line, cause));
+}
+
 /// In a table of one column, neither blanks nor decimal commas separate anything.
 std::vector<CsvRow> read_rows(std::string_view text, const Location& file) {
     const char separator = model::csv_separator(text);
     std::vector<CsvRow> rows = rows_from_header(text, separator, file);
     const bool is_one_column = rows[0].cells.size() == 1 && (separator == ' ' || separator == ',');
-    return is_one_column ? rows_from_header(text, ';', file) : rows;
+    if (is_one_column) rows = rows_from_header(text, ';', file);
+    require_plain_numbers(rows, separator, file);
+    return rows;
 }
 
 std::string as_value(const std::string& cell) {

@@ -173,6 +173,12 @@ def test_tables_as_people_save_them(nefsim, table):
     assert swept.read("runs/keys/v").tolist() == [[0, 7], [0, 8]] * 2
 
 
+def test_null_in_a_table_of_one_column_is_no_header(nefsim):
+    nefsim.write("probes.u.synapse\nnull\n0.1\n", "runs.csv")
+    swept = sweep(nefsim, nefsim.write(CONSTANT), "--table", "runs.csv")
+    assert swept.read("runs/keys/probes.u.synapse").tolist() == [b"null", b"0.1"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -183,6 +189,11 @@ def test_tables_as_people_save_them(nefsim, table):
         (["--vary", "tau"], ["KEY=VALUES"]),
         (["--vary", "tau=range(0)"], ["a value is missing"]),
         (["--vary", "tau=1", "--vary", "tau=2"], ["'tau' is varied twice"]),
+        (["--vary", "tau=1", "--vary", "parameters.tau=2"], ["'tau' and 'parameters.tau'", "varied twice"]),
+        (["--set", "stop.when=t>1", "--vary", "stop=null"], ["varying 'stop' would undo 'stop.when'"]),
+        (["--vary", "stop.when=t>1", "--vary", "stop=null"], ["varying 'stop' would undo 'stop.when'"]),
+        (["--table", "grouped.csv"], ["grouped.csv:3", "may mark decimals or thousands"]),
+        (["--table", "mixed.csv"], ["mixed.csv:2", "conflicts with the point in line 3"]),
         (["--vary", "seed=1", "--seed", "2"], ["--seed and --vary both set 'seed'"]),
         (["--vary", "seed=range(1e4)", "--vary", "n=range(1e4)"], ["100000000 runs"]),
         (["--vary", "tau=1", "--shard", "3/3"], ["--shard is '3/3'"]),
@@ -195,6 +206,8 @@ def test_tables_as_people_save_them(nefsim, table):
 def test_bad_sweeps_write_nothing(nefsim, arguments, words):
     nefsim.write("tau,n\n0.1,30\n0.2\n", "ragged.csv")
     nefsim.write("0.1,30\n", "bare.csv")
+    nefsim.write('tau,n\n1,500\n1,"1,000"\n', "grouped.csv")
+    nefsim.write("tau;n\n0,1;500\n0,1;1.000\n", "mixed.csv")
     message = sweep(nefsim, TRIALS, *arguments, code=2).process.stderr
     assert all(word in message for word in words), message
     assert not list(nefsim.folder.glob("all.h5*"))
@@ -232,6 +245,17 @@ def test_merge_names_what_is_wrong(nefsim, shards):
     assert "'killed.h5', shard 2/3, is unfinished: it has 2 of its 3 runs" in message
     assert "shard 1/3 is missing: no file has runs 2 to 4" in message
     assert "cannot read 'lost.h5'" in message
+    assert not list(nefsim.folder.glob("all.h5*"))
+
+
+def test_merge_refuses_shards_that_read_different_files(nefsim):
+    values = (nefsim.write(CONSTANT), "--vary", 'nodes.u.output={"file": "p.csv"},{"file": "q.csv"},{"file": "q.csv"}')
+    nefsim.write("1,2,3,4", "p.csv")
+    for i in range(3):
+        nefsim.write(f"5,6,7,{i}", "q.csv")
+        sweep(nefsim, *values, "--shard", f"{i}/3", output=f"{i}.h5")
+    message = nefsim("merge", "0.h5", "1.h5", "2.h5", "-o", "all.h5", code=2).stderr
+    assert "'2.h5' is foreign: it read another version of" in message
     assert not list(nefsim.folder.glob("all.h5*"))
 
 

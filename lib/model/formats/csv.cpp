@@ -126,13 +126,6 @@ bool lists_units(const CsvRow& row) {
                                [](const std::string& cell) { return cell == "-" || !stands_for_number(cell); });
 }
 
-/// "1,234" is 1234 in some countries and 1.234 in others.
-bool may_group_thousands(std::string_view cell) {
-    if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-    const std::size_t comma = cell.find(',');
-    return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 && cell.find_first_of("eE") == npos;
-}
-
 class NumberTable {
 public:
     NumberTable(char separator, Location file) : separator_(separator), file_(std::move(file)) {}
@@ -263,6 +256,12 @@ void for_each_csv_row(std::string_view text, char separator, const Location& fil
 }
 
 std::optional<double> csv_number(const std::string& cell) { return to_number(cell); }
+
+bool may_group_thousands(std::string_view cell) {
+    if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+    const std::size_t comma = cell.find(',');
+    return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 && cell.find_first_of("eE") == npos;
+}
 
 Array parse_csv(std::string_view text, const Location& file) {
     const char separator = csv_separator(text);

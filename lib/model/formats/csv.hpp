@@ -26,6 +26,9 @@ void for_each_csv_row(std::string_view text, char separator, const Location& fil
 /// A cell's number, with a decimal point or comma. It may be NaN or infinite.
 std::optional<double> csv_number(const std::string& cell);
 
+/// "1,234" is 1234 in some countries and 1.234 in others.
+bool may_group_thousands(std::string_view cell);
+
 /// The numbers below any title and header, as a matrix. Throws Error with the line of a ragged row or a bad cell.
 Array parse_csv(std::string_view text, const Location& file);
 
