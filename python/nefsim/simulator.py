@@ -122,8 +122,9 @@ class Simulator:
 
     def __getstate__(self) -> dict[str, Any]:
         """Runs repeat exactly, so the state on the device is not stored: unpickling simulates up to it again."""
-        if slow := [node for node in self._conversion.hosts if not node.ahead]:
-            raise pickle.PicklingError(f"Unpickling would call the Python code of {slow[0].owner} again for every step")
+        for node in self._conversion.hosts:
+            if not (node.ahead and node.is_marked_pure):  # what another reads may have changed between runs
+                raise pickle.PicklingError(f"Unpickling would call the Python code of {node.owner} again in every step")
         network = self.model.toplevel
         options = {name: getattr(self, name) for name in ("dt", "seed", "precision", "profiling", "if_python_code")}
         return {
@@ -210,8 +211,7 @@ class Simulator:
         self._require_idle("run")
         if steps <= 0:
             return
-        if reason := self._conversion.stale():
-            raise SimulationError(reason)
+        self._require_current()
         run, first = self._run, self._run.steps
         self._is_running = True
         try:
@@ -221,6 +221,8 @@ class Simulator:
                 show(steps)
         finally:
             self._is_running = False
+        if self._conversion.hosts:  # one of them may have replaced a function
+            self._require_current()
 
     def step(self) -> None:
         self.run_steps(1, progress_bar=False)
@@ -253,6 +255,10 @@ class Simulator:
             print(profile_table(self._final_profile if self.closed else self._run.profile(), sort))
         else:
             print("Profiling is off: pass profiling=True, or set NENGO_OCL_PROFILING=1")
+
+    def _require_current(self) -> None:
+        if reason := self._conversion.stale():
+            raise SimulationError(reason)
 
     def _require_idle(self, action: str) -> None:
         if self.closed:

@@ -229,6 +229,19 @@ def test_functions_with_the_same_code_keep_their_own_constants():
     assert texts == ["1 * x", "2 * x", "2 * x", "0.5 * x"]
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "deadline = math.inf\ndef read(t): return t < deadline",
+        "policy = math.sin\ndef read(t): return policy(t)\ndef switch():\n global policy\n policy = math.cos",
+    ],
+)
+def test_a_global_that_only_looks_constant_stays_in_python(script):
+    scope = {"math": math}
+    exec(script, scope)
+    assert "can be assigned again" in Translator().translate(scope["read"], Signature(True, 0, 1)).reason
+
+
 def test_replacing_a_helper_is_found_out(monkeypatch):
     found = Translator().translate(TRANSLATED["helper"], Signature(True, 3, 3))
     assert found.rebound() is None

@@ -5,7 +5,7 @@ import pickle
 import signal
 import subprocess
 import sys
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import nefsim
 import nengo
@@ -112,6 +112,34 @@ def test_a_pickled_simulator_goes_on_where_it_was():
     np.testing.assert_array_equal(copy.data[copied_probe], sim.data[net.probe])
     with simulator(plant()) as sim, pytest.raises(pickle.PicklingError, match="source"):
         pickle.dumps(sim)
+
+
+def test_a_simulator_whose_input_can_change_between_runs_is_not_pickled():
+    level = [1.0]
+    with simulator(channel(lambda t: level[0])) as sim, pytest.raises(pickle.PicklingError, match="source"):
+        pickle.dumps(sim)
+
+
+def test_a_function_that_is_replaced_during_a_run_is_found_out():
+    module = ModuleType("module")
+    module.policy = np.sin
+    with channel(lambda t: module.policy(t)) as net:
+        nengo.Node(lambda t: setattr(module, "policy", np.cos), size_out=0)
+    module.policy = np.sin
+    with simulator(net) as sim, pytest.raises(SimulationError, match=r"module\.policy was replaced"):
+        sim.run_steps(2)
+
+
+def test_synapses_keep_the_keywords_of_a_linear_filter():
+    synapses = nengo.Lowpass(0.005, method="euler"), nengo.Alpha(0.005, method="bilinear"), nengo.Lowpass(5, analog=False)
+    with nengo.Network() as net:
+        source = nengo.Node(np.sin)
+        probes = [nengo.Probe(source, synapse=synapse) for synapse in synapses]
+    expected = reference(net, 20)
+    with simulator(net) as sim:
+        sim.run_steps(20)
+    for probe in probes:
+        np.testing.assert_allclose(sim.data[probe], expected.data[probe], atol=1e-12)
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float64", 1e-9), ("float32", 1e-4)])

@@ -114,8 +114,9 @@ class Context:
         step: Step = function if signature.has_time else lambda _, x: function(x)
         reason = found.reason if signature.size_out > 0 else "is called only for its side effects"
         host = self.host(name, entry, owner, f"its function {reason}", lambda _: step)
-        host.ahead = isinstance(function, Pure) and signature.size_in == 0 and signature.size_out > 0
-        if found.harmless or isinstance(function, Pure):
+        host.is_marked_pure = isinstance(function, Pure)
+        host.ahead = host.is_marked_pure and signature.size_in == 0 and signature.size_out > 0
+        if found.harmless or host.is_marked_pure:
             self.harmless.append(host)
 
 

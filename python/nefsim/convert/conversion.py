@@ -24,6 +24,7 @@ class HostNode:
     start: Callable[[np.random.RandomState], Step]
     # It has no input and no side effects, so it may be evaluated ahead, up to the end of the present run.
     ahead: bool = False
+    is_marked_pure: bool = False
 
     @property
     def size_in(self) -> int:
@@ -50,5 +51,5 @@ class Conversion:
     guards: list[Callable[[], str | None]] = field(default_factory=list)
 
     def stale(self) -> str | None:
-        """Why a translated function no longer means what Python's does, if so. Ask before each run."""
+        """Why a translated function no longer means what Python's does, if so. Ask around each run."""
         return next(filter(None, (guard() for guard in self.guards)), None)

@@ -55,6 +55,11 @@ def _fields(base: type) -> list[tuple[str, Any]]:
     return fields + [("seed", None)] * is_process
 
 
+def _is_standard(synapse: Any) -> bool:
+    """Whether `tau` says it all. Nengo's Lowpass and Alpha also take the keywords of a LinearFilter."""
+    return bool(synapse.analog and synapse.method == "zoh")
+
+
 def type_name(thing: Any) -> str | None:
     base = _built_in_base(thing.__class__)
     return base.__name__ if base else None
@@ -90,7 +95,7 @@ class Objects:
         """An array, or an object by the name of a parameter. Raises Foreign."""
         if thing is None:
             return None
-        if type(thing) is nengo.Lowpass:  # most connections have one of their own
+        if type(thing) is nengo.Lowpass and _is_standard(thing):  # most connections have one of their own
             return float(thing.tau)
         if id(thing) not in self._known:
             self._known[id(thing)] = thing, self._share(self._write(thing))
@@ -132,6 +137,8 @@ class Objects:
         base = _built_in_base(thing.__class__)
         if base is None:
             raise Foreign(type(thing).__name__)
+        if base in (nengo.Lowpass, nengo.Alpha) and not _is_standard(thing):
+            base = nengo.LinearFilter
         fields = _special_fields(base.__name__, thing) | replaced
         written = {"type": base.__name__}
         for name, default in _fields(base):

@@ -6,6 +6,7 @@ import gc
 import sys
 from collections.abc import Iterator
 from types import CellType, CodeType, CoroutineType, FrameType, FunctionType, GeneratorType
+from typing import Any
 
 from .branches import Untranslatable
 
@@ -45,6 +46,19 @@ def _outer_writes(code: CodeType) -> frozenset[str]:
     )
 
 
+def _globals_written(namespace: dict[str, Any]) -> set[str]:
+    """The variables of a module that one of its functions assigns as `global`."""
+    return {
+        instruction.argval
+        for thing in gc.get_referrers(namespace)
+        if type(thing) is FunctionType and thing.__globals__ is namespace
+        for part in _nested(thing.__code__)
+        if dis.opmap["STORE_GLOBAL"] in part.co_code[::2]
+        for instruction in dis.get_instructions(part)
+        if instruction.opname == "STORE_GLOBAL"
+    }
+
+
 @functools.lru_cache(maxsize=4096)
 def globals_read(code: CodeType) -> frozenset[str]:
     """Raises Untranslatable if the code has an instruction that could escape its stand-ins."""
@@ -78,7 +92,7 @@ def _writes_to_come(code: CodeType, offset: int) -> frozenset[str]:
     return _outer_writes(code) | own
 
 
-class Rebinding:
+class _Closures:
     """Knows which variables of closures can still be assigned, by another closure or by the function that made them."""
 
     def __init__(self) -> None:
@@ -105,3 +119,22 @@ class Rebinding:
 
     def is_possible(self, code: CodeType, name: str, cell: CellType) -> bool:
         return id(cell) in self._cells or (code, name) in self._variables
+
+
+class Rebinding:
+    """Knows which variables a function could assign during a run. It searches the heap, so only when asked."""
+
+    def __init__(self) -> None:
+        self._globals: dict[int, set[str]] = {}
+
+    @functools.cached_property
+    def _closures(self) -> _Closures:
+        return _Closures()
+
+    def of_cell(self, code: CodeType, name: str, cell: CellType) -> bool:
+        return self._closures.is_possible(code, name, cell)
+
+    def of_global(self, namespace: dict[str, Any], name: str) -> bool:
+        if id(namespace) not in self._globals:
+            self._globals[id(namespace)] = _globals_written(namespace)
+        return name in self._globals[id(namespace)]

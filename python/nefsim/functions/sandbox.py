@@ -12,7 +12,7 @@ import numpy as np
 
 from . import terms
 from .branches import Untranslatable
-from .bytecode import globals_read
+from .bytecode import Rebinding, globals_read
 from .library import stand_in_for
 from .marker import Pure
 from .values import Table, Value, refusal, term_of
@@ -20,13 +20,13 @@ from .values import Table, Value, refusal, term_of
 _MISSING = object()
 _IMMUTABLE = (bool, int, float, str, range, type(None), np.float64, np.int64, np.bool_)
 _FIXED_MODULES = (math, np, np.linalg)
-_FIXED_NUMBERS = (math.pi, math.e, math.tau, math.inf, np.pi, np.e, np.inf)  # as in `from math import pi`
+_FIXED_NUMBERS = {name: getattr(math, name) for name in ("pi", "e", "tau", "inf")}  # as in `from math import pi`
 _SPA_EXTRACTOR = ("nengo_spa.modules.transcode", "SpArrayExtractor")
 _changes_outer = refusal("changes a list or dict that outlives the call")
 
 
 def _is_code(thing: Any) -> bool:
-    return isinstance(thing, ModuleType | FunctionType | Pure) or stand_in_for(thing) is not None
+    return isinstance(thing, FunctionType | Pure) or stand_in_for(thing) is not None
 
 
 def _type_name(thing: Any) -> tuple[str, str]:
@@ -78,11 +78,11 @@ class FrozenDict(dict[Any, Any]):
 class Sandbox:
     """With `trusted`, whatever the function reads is taken as it is now."""
 
-    def __init__(self, trusted: bool, can_rebind: Callable[..., bool]) -> None:
+    def __init__(self, trusted: bool, rebinding: Rebinding) -> None:
         self.changeable: str | None = None  # the first thing read that something could change
         self.bindings: list[tuple[str, Callable[[], Any], Any]] = []  # name, how to look it up, what it was
         self._trusted = trusted
-        self._can_rebind = can_rebind
+        self._rebinding = rebinding
         self._copies: dict[int, tuple[Any, Any]] = {}
 
     def _note(self, name: str, why: str) -> None:
@@ -102,7 +102,7 @@ class Sandbox:
         if kind is FunctionType:
             return self._copy_function(thing, name)
         if kind is Pure:
-            return Sandbox(True, self._can_rebind).admit(thing.__wrapped__, name)
+            return Sandbox(True, self._rebinding).admit(thing.__wrapped__, name)
         if kind is MethodType:
             return functools.partial(self.admit(thing.__func__, name), self.admit(thing.__self__, "self"))
         if kind is functools.partial:
@@ -151,29 +151,38 @@ class Sandbox:
         for each in sorted(names):
             scope[each] = self._read_global(function, each)
         for each, cell, own in zip(code.co_freevars, function.__closure__ or (), cells, strict=True):
-            if not self._trusted and self._can_rebind(code, each, cell):
+            if not self._trusted and self._rebinding.of_cell(code, each, cell):
                 self._note(each, "which can be assigned again")
             own.cell_contents = self.admit(cell.cell_contents, each)
         return copy
 
-    def _bind(self, name: str, look_up: Callable[[], Any]) -> Any:
-        """Modules and functions count as constants. Replacing one later is found out."""
+    def _bind(self, name: str, namespace: dict[str, Any], key: str, look_up: Callable[[], Any]) -> Any:
+        """Modules and functions count as constants, unless a function assigns them. Other replacing is found out."""
         thing = look_up()
         if thing is _MISSING:
             raise Untranslatable(f"uses {name}, which is not defined")
-        if not (_is_code(thing) or any(thing is number for number in _FIXED_NUMBERS)):
-            self._note(f"the global {name}", "which can be assigned again")
-        elif not self._trusted:
-            self.bindings.append((name, look_up, thing))
+        if not self._trusted:
+            if self._is_fixed(thing, namespace, key):
+                self.bindings.append((name, look_up, thing))
+            else:
+                self._note(f"the global {name}", "which can be assigned again")
         return self.admit(thing, name)
 
+    def _is_fixed(self, thing: Any, namespace: dict[str, Any], key: str) -> bool:
+        if isinstance(thing, ModuleType):
+            return True
+        is_constant = _is_code(thing) or (type(thing) is float and thing == _FIXED_NUMBERS.get(key))
+        return is_constant and not self._rebinding.of_global(namespace, key)
+
     def _read_global(self, function: Any, name: str) -> Any:
-        return self._bind(name, lambda: function.__globals__.get(name, function.__builtins__.get(name, _MISSING)))
+        own, built_in = function.__globals__, function.__builtins__
+        return self._bind(name, own, name, lambda: own.get(name, built_in.get(name, _MISSING)))
 
     def _read_module(self, module: ModuleType, name: str, attribute: str) -> Any:
         if module in _FIXED_MODULES:
             return self.admit(getattr(module, attribute), f"{name}.{attribute}")
-        return self._bind(f"{name}.{attribute}", lambda: vars(module).get(attribute, _MISSING))
+        own = vars(module)
+        return self._bind(f"{name}.{attribute}", own, attribute, lambda: own.get(attribute, _MISSING))
 
     def _read_attribute(self, thing: Any, name: str, attribute: str) -> Any:
         found = inspect.getattr_static(thing, attribute, _MISSING)

@@ -1,6 +1,5 @@
 """Translates a function by running a copy of it on stand-ins, and checks the result against the function."""
 
-import functools
 import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -93,10 +92,7 @@ class Translator:
     def __init__(self) -> None:
         self._known: dict[tuple[Hashable, Signature, bool], tuple[Any, Translation]] = {}
         self._checked: set[tuple[Any, Signature, str]] = set()
-
-    @functools.cached_property
-    def _rebinding(self) -> Rebinding:
-        return Rebinding()
+        self._rebinding = Rebinding()
 
     def translate(self, function: Callable[..., Any], signature: Signature, trusted: bool = False) -> Translation:
         """With `trusted`, the globals and arrays that the function reads are taken as they are now."""
@@ -108,7 +104,7 @@ class Translator:
         return self._known[key][1]
 
     def _translate(self, function: Callable[..., Any], signature: Signature, trusted: bool) -> Translation:
-        sandbox = Sandbox(trusted, lambda *variable: self._rebinding.is_possible(*variable))
+        sandbox = Sandbox(trusted, self._rebinding)
         tables: Tables = {}
         try:
             copy = sandbox.admit(function, getattr(function, "__name__", type(function).__name__))
