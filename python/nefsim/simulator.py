@@ -217,7 +217,9 @@ class Simulator:
         try:
             bar = self.progress_bar if progress_bar is None else progress_bar
             with showing(bar, "Simulating", "Simulation", steps) as show, errors_as(SimulationError):
-                run.advance(steps, lambda: show(run.steps - first))
+                stride = steps if steps == 1 or all(holds() for holds in self._conversion.ahead_conditions) else 1
+                for _ in range(0, steps, stride):
+                    run.advance(stride, lambda: show(run.steps - first))
                 show(steps)
         finally:
             self._is_running = False

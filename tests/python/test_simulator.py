@@ -130,8 +130,31 @@ def test_a_function_that_is_replaced_during_a_run_is_found_out():
         sim.run_steps(2)
 
 
+def test_side_effects_that_are_switched_on_between_runs_are_seen_in_their_step():
+    state = {"counting": False, "count": 0}
+
+    def count(t):
+        if state["counting"]:
+            state["count"] += 1
+        return 0
+
+    with nengo.Network() as net:
+        reader = nengo.Node(lambda t, x: state["count"] + x, size_in=1)
+        nengo.Connection(nengo.Node(count), reader, synapse=None)
+        probe = nengo.Probe(reader)
+    with simulator(net) as sim:
+        sim.run_steps(2)
+        state["counting"] = True
+        sim.run_steps(3)
+    assert sim.data[probe][:, 0].tolist() == [0, 0, 1, 2, 3]
+
+
 def test_synapses_keep_the_keywords_of_a_linear_filter():
-    synapses = nengo.Lowpass(0.005, method="euler"), nengo.Alpha(0.005, method="bilinear"), nengo.Lowpass(5, analog=False)
+    synapses = (
+        nengo.Lowpass(0.005, method="euler"),
+        nengo.Alpha(0.005, method="bilinear"),
+        nengo.Lowpass(5, analog=False),
+    )
     with nengo.Network() as net:
         source = nengo.Node(np.sin)
         probes = [nengo.Probe(source, synapse=synapse) for synapse in synapses]

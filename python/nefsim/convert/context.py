@@ -47,7 +47,7 @@ class Context:
         self.activities: dict[Any, str] = {}
         # Attributes that are probed elsewhere, as (target, attr), or nowhere, and then the reason.
         self.moved: dict[tuple[Any, str], tuple[str, str] | str] = {}
-        self.harmless: list[HostNode] = []  # proven to have no side effects
+        self.harmless: list[Callable[[], bool]] = []  # for each host without side effects: whether that still holds
 
     def tuning(self, ensemble: Any) -> Tuning:
         tunings = self.conversion.tunings
@@ -116,8 +116,10 @@ class Context:
         host = self.host(name, entry, owner, f"its function {reason}", lambda _: step)
         host.is_marked_pure = isinstance(function, Pure)
         host.ahead = host.is_marked_pure and signature.size_in == 0 and signature.size_out > 0
-        if found.harmless or host.is_marked_pure:
-            self.harmless.append(host)
+        if host.is_marked_pure:
+            self.harmless.append(lambda: True)
+        elif found.harmless:
+            self.harmless.append(found.harmless)
 
 
 def rules_of(connection: Any) -> list[Any]:

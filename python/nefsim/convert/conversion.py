@@ -49,6 +49,8 @@ class Conversion:
     weights: dict[Any, Array] = field(default_factory=dict)
     # Each says what has been rebound since a function that uses it was translated, or gives None.
     guards: list[Callable[[], str | None]] = field(default_factory=list)
+    # Unless all hold at the start of a run, one function might see another's side effects too early.
+    ahead_conditions: list[Callable[[], bool]] = field(default_factory=list)
 
     def stale(self) -> str | None:
         """Why a translated function no longer means what Python's does, if so. Ask around each run."""

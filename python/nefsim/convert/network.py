@@ -51,6 +51,8 @@ def convert(
     if len(context.harmless) == len(conversion.hosts):  # then nothing can change what they read during a run
         for host in conversion.hosts:
             host.ahead = host.size_in == 0 < host.size_out
+        if any(host.ahead and not host.is_marked_pure for host in conversion.hosts) and len(conversion.hosts) > 1:
+            conversion.ahead_conditions = context.harmless
     return conversion
 
 

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import math
+import operator
 import re
 from collections.abc import Callable
 from types import CellType, FunctionType, MethodType, ModuleType
@@ -22,6 +23,7 @@ _IMMUTABLE = (bool, int, float, str, range, type(None), np.float64, np.int64, np
 _FIXED_MODULES = (math, np, np.linalg)
 _FIXED_NUMBERS = {name: getattr(math, name) for name in ("pi", "e", "tau", "inf")}  # as in `from math import pi`
 _SPA_EXTRACTOR = ("nengo_spa.modules.transcode", "SpArrayExtractor")
+_LARGEST_WATCHED = 1 << 16  # values of an array; a larger one holds data, and not switches
 _changes_outer = refusal("changes a list or dict that outlives the call")
 
 
@@ -81,6 +83,7 @@ class Sandbox:
     def __init__(self, trusted: bool, rebinding: Rebinding) -> None:
         self.changeable: str | None = None  # the first thing read that something could change
         self.bindings: list[tuple[str, Callable[[], Any], Any]] = []  # name, how to look it up, what it was
+        self.watches: list[Callable[[], bool]] = []  # each says whether something that was read is still the same
         self._trusted = trusted
         self._rebinding = rebinding
         self._copies: dict[int, tuple[Any, Any]] = {}
@@ -88,6 +91,10 @@ class Sandbox:
     def _note(self, name: str, why: str) -> None:
         if not self._trusted and self.changeable is None:
             self.changeable = f"reads {name}, {why}"
+
+    def _watch(self, look: Callable[[], list[Any]]) -> None:
+        before = look()
+        self.watches.append(lambda: len(now := look()) == len(before) and all(map(operator.is_, now, before)))
 
     def admit(self, thing: Any, name: str) -> Any:
         if type(thing) in _IMMUTABLE:
@@ -123,11 +130,16 @@ class Sandbox:
         if not isinstance(thing, np.ndarray) or thing.flags.writeable or thing.base is not None:
             self._note(name, "whose contents can be changed")
         if isinstance(thing, list):
+            self._watch(thing.copy)
             return FrozenList(self.admit(item, name) for item in thing)
         if isinstance(thing, dict):
+            self._watch(lambda: [*thing, *thing.values()])
             return FrozenDict({self.admit(key, name): self.admit(value, name) for key, value in thing.items()})
         if thing.dtype.hasobject:
             return Opaque(name)
+        if thing.size <= _LARGEST_WATCHED:
+            contents = thing.tobytes()
+            self.watches.append(lambda: thing.tobytes() == contents)
         table = thing.view(Table)
         table.setflags(write=False)
         return table
@@ -148,6 +160,7 @@ class Sandbox:
         parameters = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
         copy.__defaults__ = tuple(map(self.admit, defaults, parameters))
         copy.__kwdefaults__ = {key: self.admit(value, key) for key, value in (function.__kwdefaults__ or {}).items()}
+        self._watch(lambda: [cell.cell_contents for cell in function.__closure__ or ()])
         for each in sorted(names):
             scope[each] = self._read_global(function, each)
         for each, cell, own in zip(code.co_freevars, function.__closure__ or (), cells, strict=True):
@@ -161,6 +174,7 @@ class Sandbox:
         thing = look_up()
         if thing is _MISSING:
             raise Untranslatable(f"uses {name}, which is not defined")
+        self._watch(lambda: [look_up()])
         if not self._trusted:
             if self._is_fixed(thing, namespace, key):
                 self.bindings.append((name, look_up, thing))
@@ -186,6 +200,7 @@ class Sandbox:
 
     def _read_attribute(self, thing: Any, name: str, attribute: str) -> Any:
         found = inspect.getattr_static(thing, attribute, _MISSING)
+        self._watch(lambda: [inspect.getattr_static(thing, attribute, _MISSING)])
         full_name = name if attribute == "__call__" else f"{name}.{attribute}"
         if type(found) is FunctionType and vars(thing).get(attribute) is not found:
             return functools.partial(self.admit(found, full_name), self.admit(thing, name))

@@ -34,7 +34,8 @@ class Translation:
     text: str | None = None  # None if the function must stay in Python
     tables: Tables = field(default_factory=dict)  # the parameters that `text` needs
     reason: str = ""  # why it must, completing "the function ..."
-    harmless: bool = False  # it is proven to have no side effects
+    # If it is proven to have no side effects, says whether that still holds with the present values of what it reads.
+    harmless: Callable[[], bool] | None = None
     bindings: list[tuple[str, Callable[[], Any], Any]] = field(default_factory=list)
 
     def rebound(self) -> str | None:
@@ -54,6 +55,28 @@ def _trace(copy: Callable[..., Any], signature: Signature, tables: Tables) -> st
         result = terms.arithmetic(result, "*", Term(f"ones({signature.size_out})", (signature.size_out,)))
     tables.update(result.tables)
     return result.text
+
+
+class _StillHarmless:
+    """A variable that changes between runs may lead a function down a path that was never traced."""
+
+    def __init__(self, function: Callable[..., Any], signature: Signature, sandbox: Sandbox) -> None:
+        self._function = function
+        self._signature = signature
+        self._watches = sandbox.watches
+
+    def __call__(self) -> bool:
+        if all(is_same() for is_same in self._watches):
+            return True
+        sandbox = Sandbox(True, Rebinding())
+        try:
+            with np.errstate(all="ignore"):
+                copy = sandbox.admit(self._function, "function")
+                explore(lambda: _trace(copy, self._signature, {}))
+        except Exception:  # Untranslatable, or the function's own
+            return False
+        self._watches = sandbox.watches
+        return True
 
 
 def _check(function: Callable[..., Any], signature: Signature, text: str, tables: Tables) -> None:
@@ -109,8 +132,9 @@ class Translator:
         try:
             copy = sandbox.admit(function, getattr(function, "__name__", type(function).__name__))
             text = explore(lambda: _trace(copy, signature, tables))
+            harmless = _StillHarmless(function, signature, sandbox)
             if sandbox.changeable:
-                return Translation(reason=sandbox.changeable, harmless=True)
+                return Translation(reason=sandbox.changeable, harmless=harmless)
             checked = getattr(function, "__code__", id(function)), signature, text
             if checked not in self._checked:
                 _check(function, signature, text, tables)
@@ -119,4 +143,4 @@ class Translator:
             return Translation(reason=str(why))
         except Exception as error:  # the function's own, on some path, or what a stand-in lacks
             return Translation(reason=f"is more than arithmetic ({type(error).__name__}: {error})")
-        return Translation(text, tables, harmless=True, bindings=sandbox.bindings)
+        return Translation(text, tables, harmless=harmless, bindings=sandbox.bindings)
