@@ -15,7 +15,7 @@ int execute(const Arguments& arguments) {
     const std::string summary = arguments.text("--summary");
     std::vector<std::string> in_use = arguments.all("SHARD...");
     in_use.push_back(output);
-    if (!summary.empty()) sweep::check_summary_path(summary, in_use);
+    if (!summary.empty()) sweep::check_summary_path(summary, in_use, arguments.has("--force"));
 
     run::defer_stop_signals();
     const results::Tally tally =

@@ -22,6 +22,7 @@ std::vector<Option> task_options() {
         {"--save-build", "", "Also stores each run's encoders, gains, biases and weights"},
         {"--device", "D", "cpu, gpu, all, a number from 'nefsim devices', or part of a name; repeatable"},
         {"--checkpoint-every", "S", "Seconds between forcing finished runs onto the disk; 30 by default"},
+        {"--keep-checkpoint", "", "Has no effect: a sweep resumes by whole runs, and needs no checkpoint"},
         {"--profile", "", "Times each phase and kernel; --profile=split launches each group alone", true},
     });
 }
@@ -161,8 +162,8 @@ int execute(const Arguments& arguments) {
     sweep::Job job = requested_job(arguments);
     const std::string summary = arguments.text("--summary");
     if (!summary.empty())
-        sweep::check_summary_path(summary,
-                                  {job.output, job.model.path, job.model.load_from, arguments.text("--table")});
+        sweep::check_summary_path(summary, {job.output, job.model.path, job.model.load_from, arguments.text("--table")},
+                                  job.replace_output);
     const Cache cache = requested_cache(arguments);
     if (arguments.has("--slurm")) return submit(arguments, job, cache);
 

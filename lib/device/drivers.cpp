@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -109,7 +110,15 @@ void prepare_drivers() {
 
 const std::string& compiler_folder() { return own_folder(); }
 
-void require_pocl_tools() {
+void require_pocl_tools(std::size_t source_bytes) {
+    // PoCL writes the source with its headers expanded, and LLVM ends the process if that fails.
+    const std::size_t needed_kib = 1024 + 2 * source_bytes / 1024;
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur / 1024 < needed_kib) {
+        throw Error(Exit::cannot_write,
+                    "the file size limit is too small for PoCL to compile the model\n"
+                    "raise ulimit -f to at least " +
+                        std::to_string(needed_kib) + " KiB");
+    }
     if (own_folder().empty()) {
         throw Error(Exit::no_resources,
                     "PoCL has no folder to compile in\n"

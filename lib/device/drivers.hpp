@@ -14,6 +14,6 @@ void prepare_drivers();
 const std::string& compiler_folder();
 
 /// Throws an `Error` if PoCL would fail to link a kernel, which it reports by aborting.
-void require_pocl_tools();
+void require_pocl_tools(std::size_t source_bytes);
 
 }  // namespace nefsim::device

@@ -70,7 +70,7 @@ Program::Program(const Context& context, const std::string& source, const std::s
     State& state = *state_;
     state.driver = context.device().driver;
     if (state.driver == Driver::pocl) {
-        require_pocl_tools();
+        require_pocl_tools(source.size());
         state.earlier_files = list_pocl_files();
     }
     // Oclgrind needs the source to name the lines at fault.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "results/sweep/reader.hpp"
@@ -118,9 +119,15 @@ private:
     std::string text_;
 };
 
+bool is_empty_or_summary(const std::filesystem::path& path) {
+    std::string header;
+    std::getline(std::ifstream(path), header);
+    return header.empty() || (header.starts_with("run,") && header.find(",status,steps,stopped") != std::string::npos);
+}
+
 }  // namespace
 
-void check_summary_path(const std::string& path, const std::vector<std::string>& in_use) {
+void check_summary_path(const std::string& path, const std::vector<std::string>& in_use, bool force) {
     namespace fs = std::filesystem;
     std::error_code ignored;
     const auto resolved = [&](const std::string& name) {
@@ -136,8 +143,17 @@ void check_summary_path(const std::string& path, const std::vector<std::string>&
         throw Error(Exit::cannot_write,
                     fmt::format("cannot write the summary '{}': {}", path, describe_errno(is_folder ? EISDIR : errno)));
     }
+    if (!force && fs::is_regular_file(place, ignored) && !is_empty_or_summary(place)) {
+        throw Error(
+            Exit::bad_input,
+            fmt::format("--summary would replace '{}', which is not a summary\nchoose another name, or add --force",
+                        path));
+    }
 }
 
-void write_summary(const std::string& result, const std::string& path) { write_file(path, Summary(result).text()); }
+void write_summary(const std::string& result, const std::string& path) {
+    check_summary_path(path, {result}, true);  // a default name is not known beforehand
+    write_file(path, Summary(result).text());
+}
 
 }  // namespace nefsim::sweep

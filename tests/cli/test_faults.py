@@ -77,9 +77,11 @@ def test_too_small_a_disk(nefsim, run, mount):
     assert_refused(nefsim, run, mount("size=5m"), "--steps", 10**6, code=5, message="of free space")
 
 
-def test_a_file_size_limit(nefsim, run):
-    small = limit(resource.RLIMIT_FSIZE, 20 * MIB)
-    assert_refused(nefsim, run, nefsim.folder, "--steps", 10**7, code=5, message="ulimit -f", preexec_fn=small)
+@pytest.mark.parametrize(("size", "steps"), [(20 * MIB, 10**7), (MIB // 2, 10)], ids=["result", "compiler"])
+def test_a_file_size_limit(nefsim, run, size, steps):
+    small = limit(resource.RLIMIT_FSIZE, size)
+    words = ("--steps", steps, "--device", "cpu")
+    assert_refused(nefsim, run, nefsim.folder, *words, code=5, message="ulimit -f", preexec_fn=small)
 
 
 @pytest.mark.parametrize(("block", "message"), [(10**7, "of device memory"), (10**6, "in one buffer")])

@@ -213,6 +213,14 @@ def test_bad_sweeps_write_nothing(nefsim, arguments, words):
     assert not list(nefsim.folder.glob("all.h5*"))
 
 
+def test_a_summary_does_not_replace_a_file_that_the_model_reads(nefsim):
+    nefsim.write("1,2\n", "level.csv")
+    nefsim.write('{"nodes": {"u": {"output": {"file": "level.csv"}}}}', "reads.json")
+    refused = nefsim("sweep", "reads.json", "--vary", "seed=1,2", "--summary", "level.csv", code=2)
+    assert "not a summary" in refused.stderr
+    assert (nefsim.folder / "level.csv").read_text() == "1,2\n"
+
+
 def test_load_run_is_checked(nefsim, mixed):
     for option, cause in [([], "--load-run"), (["--load-run", 3], "'failed'"), (["--load-run", 8], "0 to 7")]:
         assert cause in nefsim("run", TRIALS, "--load", mixed.path, *option, code=2).stderr
