@@ -15,7 +15,10 @@ build_packages=(
     opencl-clhpp-headers libeigen3-dev libopenblas-dev liblapacke-dev libboost-dev librandom123-dev libxxhash-dev
     libfmt-dev
 )
-test_packages=(catch2 pocl-opencl-icd oclgrind python3-pytest python3-numpy python3-h5py python3-jsonschema)
+test_packages=(
+    catch2 pocl-opencl-icd oclgrind python3-pytest python3-numpy python3-h5py python3-jsonschema hdf5-tools
+    python3-xarray python3-netcdf4 python3-pandas dpkg-dev file bash-completion
+)
 # Only CI installs these, since on a workstation they would start daemons. Without them the Slurm test is skipped.
 slurm_packages=(slurm-wlm iproute2)
 lint_packages=(clang-format clang-tidy-16 shellcheck python3-venv)
