@@ -12,7 +12,7 @@ export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
 build_packages=(
     g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libhdf5-dev ocl-icd-opencl-dev
-    opencl-clhpp-headers libeigen3-dev libopenblas-dev liblapacke-dev libboost-dev librandom123-dev libxxhash-dev
+    opencl-clhpp-headers libeigen3-dev libopenblas-dev liblapacke-dev libboost-dev libxxhash-dev
     libfmt-dev
 )
 test_packages=(
