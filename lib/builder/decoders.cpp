@@ -1,6 +1,7 @@
 #include "builder/decoders.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

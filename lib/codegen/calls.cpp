@@ -1,6 +1,7 @@
 #include "codegen/calls.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codegen/expression.hpp"
 

@@ -1,6 +1,7 @@
 #include "support/array.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 
 namespace nefsim {

@@ -1,5 +1,6 @@
 // The values of --vary.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "types/neurons.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "types/value.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "types/equations.hpp"
 #include "types/registry.hpp"

@@ -1,5 +1,6 @@
 // docs/types.md is generated from the registry. To rewrite it, run this test with NEFSIM_UPDATE_DOCS=1.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <catch2/catch.hpp>
 #include <fstream>
