@@ -24,8 +24,19 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 # The Python module is linked from the same objects as the program. Hidden symbols keep their calls direct.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# What is installed still finds libraries outside the system's folders, such as those of a conda environment.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-find_package(Boost REQUIRED)
+# A compiler from a conda environment needs that environment's libraries, even if the system has them too.
+if(DEFINED ENV{CONDA_PREFIX})
+    set(conda_prefix "$ENV{CONDA_PREFIX}")
+    cmake_path(IS_PREFIX conda_prefix "${CMAKE_CXX_COMPILER}" compiler_is_condas)
+    if(compiler_is_condas)
+        list(APPEND CMAKE_PREFIX_PATH "${conda_prefix}")
+    endif()
+endif()
+
+find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
@@ -34,7 +45,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LINEAR_ALGEBRA REQUIRED IMPORTED_TARGET openblas lapacke)
+include(cmake/linear_algebra.cmake)
 if(NEFSIM_SANITIZE)
     include(cmake/sanitize.cmake)
 else()
@@ -50,13 +61,16 @@ endfunction()
 add_subdirectory(lib)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
-if(app_sources)
-    add_executable(nefsim ${app_sources})
-    target_link_libraries(nefsim PRIVATE nefsim_sweep CLI11::CLI11)
-endif()
+add_executable(nefsim ${app_sources})
+target_link_libraries(nefsim PRIVATE nefsim_sweep CLI11::CLI11)
 
 if(NEFSIM_PYTHON)
     add_subdirectory(python)
+endif()
+
+# A wheel has only what python/CMakeLists.txt installs.
+if(NOT SKBUILD)
+    include(cmake/install.cmake)
 endif()
 
 if(NEFSIM_TESTS)
