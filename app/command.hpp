@@ -52,6 +52,9 @@ struct Command {
 Command run_command();
 Command sweep_command();
 Command merge_command();
+Command show_command();
+Command plot_command();
+Command export_command();
 Command check_command();
 Command plan_command();
 Command devices_command();

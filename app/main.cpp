@@ -35,8 +35,8 @@ int execute(int argc, const char* const* argv) {
     const bool as_json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
     try {
         const std::optional<Invocation> invocation =
-            parse_command_line({run_command(), sweep_command(), merge_command(), check_command(), plan_command(),
-                                devices_command(), cache_command()},
+            parse_command_line({run_command(), sweep_command(), merge_command(), show_command(), plot_command(),
+                                export_command(), check_command(), plan_command(), devices_command(), cache_command()},
                                argc, argv);
         return invocation ? invocation->command.execute(invocation->arguments) : 0;
     } catch (const Error& error) {

@@ -9,6 +9,7 @@
 #include "run/device_opener.hpp"
 #include "run/planned_model.hpp"
 #include "support/files.hpp"
+#include "support/output_file.hpp"
 
 namespace nefsim::app {
 namespace {

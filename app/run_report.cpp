@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/metric_report.hpp"
 #include "app/output.hpp"
 #include "support/files.hpp"
 
@@ -11,38 +12,6 @@ namespace {
 double step_seconds(const run::Report& report) {
     const std::uint64_t steps = report.steps - report.resumed_at;
     return steps == 0 ? 0 : report.run_seconds / static_cast<double>(steps);
-}
-
-std::span<const double> sample_of(const run::Metric& metric, std::size_t sample) {
-    return std::span(metric.values).subspan(sample * metric.width, metric.width);
-}
-
-/// The first few of `count` items.
-std::string abridged(std::size_t count, const std::function<std::string(std::size_t)>& item) {
-    constexpr std::size_t most_shown = 8;
-    std::string text;
-    for (std::size_t i = 0; i < std::min(count, most_shown); ++i) text += (i == 0 ? "" : ", ") + item(i);
-    return count > most_shown ? fmt::format("{}, and {} more", text, count - most_shown) : text;
-}
-
-std::string to_text(const run::Metric& metric) {
-    if (metric.samples == 0) return "no sample";
-    if (!metric.has_values()) return counted(metric.samples * metric.width, "value") + " in the result file";
-    return abridged(metric.samples, [&](std::size_t sample) {
-        const std::string values =
-            abridged(metric.width, [&](std::size_t i) { return fmt::format("{:.6g}", sample_of(metric, sample)[i]); });
-        return metric.width == 1 ? values : "[" + values + "]";
-    });
-}
-
-Json to_json(const run::Metric& metric) {
-    if (!metric.has_values() || (metric.samples == 0 && !metric.has_parts)) return {};
-    std::vector<Json> samples;
-    for (std::size_t i = 0; i < metric.samples; ++i) {
-        const std::span<const double> values = sample_of(metric, i);
-        samples.push_back(metric.width == 1 ? Json(values[0]) : Json::list({values.begin(), values.end()}));
-    }
-    return metric.has_parts ? Json::list(samples) : samples[0];
 }
 
 std::string describe_ratio(double ratio) {
@@ -80,11 +49,7 @@ void print_summary(const run::Report& report) {
     if (report.resumed_at > 0) rows.push_back({"resumed", "after " + counted(report.resumed_at, "step")});
     if (report.run_seconds == 0) rows = {{"resumed", "nothing was left to do"}};
     print_table("<<", rows);
-    if (report.metrics.empty()) return;
-    rows.clear();
-    for (const run::Metric& metric : report.metrics) rows.push_back({printable(metric.name), to_text(metric)});
-    print("\nMetrics");
-    print_table("<<", rows);
+    print_metrics(report.metrics);
 }
 
 void add_profile(std::vector<Json::Field>& fields, const Profile& profile) {
@@ -131,8 +96,6 @@ void print_profile(const Profile& profile) {
 void print_profile(const run::Report& report, const run::Phases& phases) { print_profile(profile_of(report, phases)); }
 
 Json to_json(const run::Report& report, const run::Phases* phases) {
-    std::vector<Json::Field> metrics;
-    for (const run::Metric& metric : report.metrics) metrics.emplace_back(metric.name, to_json(metric));
     std::vector<Json::Field> fields = {{"status", results::to_text(report.status)},
                                        {"stopped", report.stopped},
                                        {"output", report.output},
@@ -142,7 +105,7 @@ Json to_json(const run::Report& report, const run::Phases* phases) {
                                        {"steps", report.steps},
                                        {"resumed_at", report.resumed_at},
                                        {"dt", report.dt},
-                                       {"metrics", Json::object(metrics)},
+                                       {"metrics", to_json(report.metrics)},
                                        {"setup_s", report.setup_seconds},
                                        {"run_s", report.run_seconds},
                                        {"us_per_step", step_seconds(report) * 1e6},

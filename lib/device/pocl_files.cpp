@@ -7,6 +7,7 @@
 
 #include "device/drivers.hpp"
 #include "support/files.hpp"
+#include "support/output_file.hpp"
 
 namespace nefsim::device {
 namespace {

@@ -107,6 +107,18 @@ Handle open_dataset(hid_t parent, const std::string& name) {
     return Handle(H5Dopen2(parent, name.c_str(), H5P_DEFAULT));
 }
 
+Handle open_group(hid_t parent, const std::string& name) { return Handle(H5Gopen2(parent, name.c_str(), H5P_DEFAULT)); }
+
+std::vector<std::string> names_in(hid_t parent, const std::string& group) {
+    return hdf5::exists(parent, group) ? hdf5::children(open_group(parent, group)) : std::vector<std::string>();
+}
+
+H5T_class_t class_of(hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))); }
+
+void require_fit(bool holds) {
+    if (!holds) throw hdf5::Failure("its datasets do not fit one another");
+}
+
 std::uint64_t whole_attribute(hid_t object, const char* name) {
     std::uint64_t value = 0;
     read_attribute(object, name, H5T_NATIVE_UINT64, &value);

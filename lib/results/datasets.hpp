@@ -27,6 +27,12 @@ void add_index_scales(hid_t group, hid_t data, unsigned first_axis, const Shape&
 std::uint64_t whole_attribute(hid_t object, const char* name);
 double real_attribute(hid_t object, const char* name);
 hdf5::Handle open_dataset(hid_t parent, const std::string& name);
+hdf5::Handle open_group(hid_t parent, const std::string& name);
+/// In alphabetical order; none if there is no such group.
+std::vector<std::string> names_in(hid_t parent, const std::string& group);
+H5T_class_t class_of(hid_t dataset);
+/// For what holds in every undamaged result.
+void require_fit(bool holds);
 /// Of fixed or variable width.
 std::vector<std::string> read_texts(hid_t dataset);
 /// `start` is a position on the leading axes. Reads `count` items along the last of those, and all of the other axes.

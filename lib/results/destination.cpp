@@ -9,20 +9,10 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "support/output_file.hpp"
+
 namespace nefsim::results {
 namespace {
-
-std::string follow_links(const std::string& path) {
-    constexpr int most_links = 40;
-    std::filesystem::path place = path;
-    for (int i = 0; i < most_links; ++i) {
-        std::error_code not_a_link;
-        const std::filesystem::path next = std::filesystem::read_symlink(place, not_a_link);
-        if (not_a_link) break;
-        place = place.parent_path() / next;
-    }
-    return place;
-}
 
 bool is_taken(const std::string& path) {
     struct stat status {};

@@ -5,13 +5,13 @@
 #include <array>
 
 #include "results/datasets.hpp"
+#include "results/header.hpp"
 #include "results/names.hpp"
 #include "support/hdf5.hpp"
 
 namespace nefsim::results {
 namespace {
 
-using hdf5::check;
 using hdf5::Failure;
 using hdf5::Handle;
 using hdf5::offset_of;
@@ -26,40 +26,9 @@ auto reading(const std::string& path, Read read) {
     }
 }
 
-std::vector<std::string> names_in(hid_t file, const std::string& group) {
-    if (!hdf5::exists(file, group)) return {};
-    return hdf5::children(Handle(H5Gopen2(file, group.c_str(), H5P_DEFAULT)));
-}
-
 void require_single_run(hid_t file) {
-    if (H5Aexists(file, "format_version") <= 0) {
-        throw Failure("it is not a result of nefsim\nchoose another name, or replace it: --force without --resume");
-    }
-    if (hdf5::exists(file, "runs")) throw Failure("it holds a sweep\nuse nefsim sweep --resume");
-    if (const std::uint64_t version = whole_attribute(file, "format_version"); version != 1) {
-        throw Failure(fmt::format("it has format version {}, and needs a later nefsim", version));
-    }
-}
-
-Status status_of(hid_t file) {
-    const std::string text = hdf5::read_text_attribute(file, "status");
-    for (const Status status : {Status::complete, Status::interrupted, Status::failed}) {
-        if (text == to_text(status)) return status;
-    }
-    return Status::running;
-}
-
-Layout source_of(hid_t file) {
-    const auto text = [&](const char* name) { return hdf5::read_text_attribute(file, name); };
-    Layout layout;
-    layout.device = text("device");
-    layout.command = text("command");
-    layout.options = text("options");
-    layout.precision = text("precision") == to_text(Precision::float64) ? Precision::float64 : Precision::float32;
-    for (const std::string& part : read_texts(open_dataset(file, "model"))) layout.model += part;
-    for (std::string& hash : read_texts(open_dataset(file, "inputs/hash")))
-        layout.inputs.push_back({.hash = std::move(hash)});
-    return layout;
+    require_result(file, "choose another name, or replace it: --force without --resume");
+    if (is_sweep(file)) throw Failure("it holds a sweep\nuse nefsim sweep --resume");
 }
 
 Earlier::Probe probe_at(hid_t file, const std::string& group) {
@@ -83,8 +52,8 @@ Error cannot_resume(const std::string& path, const std::string& cause) {
 Earlier read_earlier(const std::string& path) {
     return reading(path, [](hid_t file) {
         require_single_run(file);
-        Earlier earlier{status_of(file), whole_attribute(file, "steps"), whole_attribute(file, "stopped") != 0,
-                        source_of(file)};
+        Earlier earlier{read_status(file), whole_attribute(file, "steps"), whole_attribute(file, "stopped") != 0,
+                        read_source(file)};
         for (const std::string& name : names_in(file, "probes"))
             earlier.probes[name] = probe_at(file, "probes/" + name);
         for (const LearnedName::Kind kind : member_kinds) {
@@ -104,13 +73,8 @@ std::vector<double> read_first_rows(const std::string& path, const std::string& 
         Shape shape = hdf5::shape_of(dataset);
         if (shape.empty() || shape[0] < rows) throw Failure(fmt::format("probe {} has lost samples", probe));
         shape[0] = rows;
-        const std::vector<hsize_t> start(shape.size());
-        const std::vector<hsize_t> lengths(shape.begin(), shape.end());
-        const Handle in_file(H5Dget_space(dataset));
-        check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, lengths.data(), nullptr));
-        const Handle in_memory(H5Screate_simple(static_cast<int>(lengths.size()), lengths.data(), nullptr));
         std::vector<double> values(element_count(shape));
-        check(H5Dread(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values.data()));
+        read_part(dataset, H5T_NATIVE_DOUBLE, {0}, rows, values.data());
         return values;
     });
 }

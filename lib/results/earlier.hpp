@@ -23,7 +23,7 @@ struct Earlier {
     Status status = Status::running;
     std::uint64_t steps = 0;
     bool stopped = false;
-    Layout layout;                                 // only the texts, the precision and the hashes of the inputs
+    Layout layout;                                 // as `read_source` gives it
     std::map<std::string, Probe> probes;           // by `link_name`
     std::map<std::string, std::uint64_t> learned;  // their places, by `member_path`
 };

@@ -11,4 +11,14 @@ const char* to_text(Status status) {
     return names[static_cast<std::size_t>(status)];
 }
 
+const char* to_text(ProbeKind kind) {
+    constexpr std::array names{"samples", "metric", "metric in parts", "events"};
+    return names[static_cast<std::size_t>(kind)];
+}
+
+ProbeMeaning Layout::meaning_of(const std::string& probe) const {
+    const auto found = meanings.find(probe);
+    return found == meanings.end() ? ProbeMeaning() : found->second;
+}
+
 }  // namespace nefsim::results

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,19 @@ namespace nefsim::results {
 
 enum class Precision { float32, float64 };
 enum class Status { running, complete, interrupted, failed };
+enum class ProbeKind { samples, metric, metric_in_parts, events };
 
 const char* to_text(Precision precision);
 const char* to_text(Status status);
+const char* to_text(ProbeKind kind);
+
+/// What a reader needs to label a probe's values.
+struct ProbeMeaning {
+    ProbeKind kind = ProbeKind::samples;
+    std::string quantity;               // "decoded value"; may be empty, like the unit
+    std::string unit;                   // "Hz"
+    std::uint64_t spiking_neurons = 0;  // their number, if the probe holds unfiltered spikes
+};
 
 struct ProbeLayout {
     std::string name;        // in full: "net.probe"
@@ -68,9 +79,13 @@ struct Layout {
     std::vector<BuiltArray> build;  // empty without --save-build
 
     std::vector<ProbeLayout> probes;
+    std::map<std::string, ProbeMeaning> meanings;  // by the probe's name
     std::vector<LearnedLayout> learned;
 
     std::string options;  // those of the command that a resumed run must repeat
+
+    /// A plain one for a probe that has none.
+    ProbeMeaning meaning_of(const std::string& probe) const;
 };
 
 }  // namespace nefsim::results

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "results/datasets.hpp"
+#include "results/header.hpp"
 #include "results/names.hpp"
 #include "support/hdf5.hpp"
 
@@ -20,12 +21,6 @@ std::string subject(const LearnedName& member) {
     return fmt::format("{} '{}'", is_connection ? "weights of connection" : "encoders of ensemble", member.name);
 }
 
-void require_result(hid_t file) {
-    if (H5Aexists(file, "format_version") <= 0 || H5Aexists(file, "status") <= 0) {
-        throw Failure("it is not a result of nefsim\n--load takes the file that `nefsim run` wrote while learning");
-    }
-}
-
 void require_complete(const std::string& subject, const std::string& status) {
     if (status == to_text(Status::complete)) return;
     throw Failure(fmt::format("{} is '{}'\nonly a complete run has final weights", subject, status));
@@ -33,7 +28,7 @@ void require_complete(const std::string& subject, const std::string& status) {
 
 /// Where in a sweep's file the run is; nothing for the result of a single run.
 std::optional<std::size_t> find_complete_run(hid_t file, std::optional<std::uint64_t> run) {
-    if (!hdf5::exists(file, "runs")) {
+    if (!is_sweep(file)) {
         if (run) throw Failure("it is the result of a single run\n--load-run is for the result of a sweep");
         require_complete("its status", hdf5::read_text_attribute(file, "status"));
         return {};
@@ -69,7 +64,7 @@ std::string what_it_has(hid_t file, LearnedName::Kind kind) {
     constexpr std::size_t most = 8;
     const std::string group = fmt::format("learned/{}", group_name(kind));
     if (!hdf5::exists(file, group)) return fmt::format("no {} learned in that run", group_name(kind));
-    std::vector<std::string> names = hdf5::children(Handle(H5Gopen2(file, group.c_str(), H5P_DEFAULT)));
+    std::vector<std::string> names = names_in(file, group);
     if (names.size() > most) {
         names.resize(most);
         names.emplace_back("...");
@@ -101,7 +96,7 @@ std::vector<Array> read_learned(const std::string& path, const std::vector<Learn
                                 std::optional<std::uint64_t> run) {
     const Handle file = hdf5::open_file(path);
     try {
-        require_result(file);
+        require_result(file, "--load takes the file that `nefsim run` wrote while learning");
         const std::optional<std::size_t> slot = find_complete_run(file, run);
         std::vector<Array> matrices;
         matrices.reserve(wanted.size());

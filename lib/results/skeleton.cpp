@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "results/datasets.hpp"
+#include "results/header.hpp"
 #include "results/names.hpp"
 #include "support/embedded.hpp"
 #include "support/files.hpp"
@@ -18,8 +19,6 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 using hdf5::offset_of;
-
-constexpr std::int64_t format_version = 1;
 
 /// HDF5 does not tell where an attribute's value lies. So those that change get a value that occurs nowhere else,
 /// which is then looked for. The default file format has no checksums that overwriting it would break.
@@ -115,6 +114,9 @@ private:
         const Handle values = probe.events ? place(group, "neuron", H5T_NATIVE_UINT32, shape)
                                            : place(group, "data", real_type(layout_.precision), shape);
         attach_scale(values, 0, times, "t");
+        ProbeMeaning meaning = layout_.meaning_of(probe.name);
+        if (probe.events) meaning.kind = ProbeKind::events;
+        write_meaning(meaning, group, values, times);
         if (!probe.events) add_index_scales(group, values, 1, probe.sample_shape);
         return {offset_of(values), offset_of(times)};
     }
@@ -148,6 +150,7 @@ double skeleton_bytes(const Layout& layout) {
     for (const ProbeLayout& probe : layout.probes) {
         add(probe.name, row_bytes(probe, layout.precision), probe.rows);
         add("t", sizeof(double), probe.rows);
+        add(layout.meaning_of(probe.name).quantity, 0);
         if (probe.events) continue;
         for (const std::size_t length : probe.sample_shape) add("index", sizeof(std::uint32_t), length);
     }

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "results/layout.hpp"
-#include "run/metric.hpp"
+#include "results/metric.hpp"
 #include "run/prepare.hpp"
 
 namespace nefsim::run {
@@ -40,7 +40,7 @@ struct Report {
     std::uint64_t device_bytes = 0;
     std::size_t decoders_solved = 0, decoders_cached = 0;
     bool program_cached = false;
-    std::vector<Metric> metrics;
+    std::vector<results::Metric> metrics;
 
     double setup_seconds = 0;  // until the first step
     double run_seconds = 0;    // from then until the file was closed

@@ -1,6 +1,7 @@
 #include "run/result_layout.hpp"
 
 #include "model/description.hpp"
+#include "run/probe_meaning.hpp"
 #include "run/schedule.hpp"
 
 namespace nefsim::run {
@@ -26,6 +27,7 @@ results::Layout describe_source(const model::Description& description) {
     for (const model::InputFile& file : description.inputs) {
         layout.inputs.push_back({file.name, file.hash.hex(), file.text});
     }
+    for (const model::Probe& probe : description.probes) layout.meanings[probe.name] = meaning_of(description, probe);
     return layout;
 }
 

@@ -31,7 +31,7 @@ ResultSink::ResultSink(results::Destination destination, results::Layout layout,
     for (std::size_t i = 0; i < plan.probes.size(); ++i) {
         const ir::Probe& probe = plan.probes[i].probe;
         if (probe.reduction == ir::Reduction::none) continue;
-        Metric& metric = metrics_[i] = {
+        results::Metric& metric = metrics_[i] = {
             .name = probe.name, .has_parts = probe.sampling.part_steps != 0, .width = element_count(probe.shape)};
         if (progress) metric.samples = progress->rows.at(probe.name);
         if (metric.has_values()) metric.values = results::read_first_rows(writer_.path(), probe.name, metric.samples);
@@ -42,7 +42,7 @@ void ResultSink::add_rows(std::size_t probe, std::span<const std::byte> rows, st
     writer_.append_rows(probe, rows.data(), times);
     const auto found = metrics_.find(probe);
     if (found == metrics_.end()) return;
-    Metric& metric = found->second;
+    results::Metric& metric = found->second;
     metric.samples += times.size();
     if (!metric.has_values()) {
         metric.values.clear();
@@ -75,10 +75,10 @@ void ResultSink::finish(results::Status status, std::uint64_t steps, bool stoppe
     writer_.finish(status, steps, stopped);
 }
 
-std::vector<Metric> ResultSink::metrics() const {
-    std::vector<Metric> metrics;
+std::vector<results::Metric> ResultSink::metrics() const {
+    std::vector<results::Metric> metrics;
     for (const auto& [probe, metric] : metrics_) metrics.push_back(metric);
-    std::ranges::sort(metrics, {}, &Metric::name);
+    std::ranges::sort(metrics, {}, &results::Metric::name);
     return metrics;
 }
 

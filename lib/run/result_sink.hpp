@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "plan/plan.hpp"
+#include "results/metric.hpp"
 #include "results/writer.hpp"
-#include "run/metric.hpp"
 #include "run/sample_sink.hpp"
 
 namespace nefsim::run {
@@ -25,7 +25,7 @@ public:
     void finish(results::Status status, std::uint64_t steps, bool stopped);
 
     /// Ordered by name.
-    std::vector<Metric> metrics() const;
+    std::vector<results::Metric> metrics() const;
 
 private:
     using LearnedKey = std::pair<results::LearnedName::Kind, std::string>;
@@ -33,7 +33,7 @@ private:
     static std::map<LearnedKey, std::size_t> places_of(const std::vector<results::LearnedLayout>& learned);
 
     std::map<LearnedKey, std::size_t> learned_places_;
-    std::map<std::size_t, Metric> metrics_;  // by probe
+    std::map<std::size_t, results::Metric> metrics_;  // by probe
     bool is_float32_;
     results::Writer writer_;
 };

@@ -78,11 +78,12 @@ Report finished_report(const std::string& path, const results::Earlier& earlier,
         const auto stored = earlier.probes.find(results::link_name(probe.name));
         if (probe.reduce == model::Reduce::none || stored == earlier.probes.end()) continue;
         const std::size_t real_bytes = report.precision == results::Precision::float32 ? 4 : 8;
-        Metric metric{probe.name, probe.every.has_value(), stored->second.row_bytes / real_bytes, stored->second.rows};
+        results::Metric metric{probe.name, probe.every.has_value(), stored->second.row_bytes / real_bytes,
+                               stored->second.rows};
         if (metric.has_values()) metric.values = results::read_first_rows(path, probe.name, metric.samples);
         report.metrics.push_back(std::move(metric));
     }
-    std::ranges::sort(report.metrics, {}, &Metric::name);
+    std::ranges::sort(report.metrics, {}, &results::Metric::name);
     return report;
 }
 

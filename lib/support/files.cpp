@@ -115,18 +115,6 @@ std::string read_file(const std::string& path, std::uint64_t limit, const Locati
     }
 }
 
-void write_file(const std::string& path, std::string_view content) {
-    const std::string temporary = temporary_name(path);
-    Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (file && file.write_at(0, content.data(), content.size()) && file.close() &&
-        std::rename(temporary.c_str(), path.c_str()) == 0) {
-        return;
-    }
-    const std::string cause = describe_errno(errno);
-    unlink(temporary.c_str());
-    throw Error(Exit::cannot_write, fmt::format("cannot write '{}': {}", path, cause));
-}
-
 bool make_folders(const std::string& path) {
     const auto make = [&] {
         struct stat status {};

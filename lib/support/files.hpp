@@ -14,9 +14,6 @@ inline constexpr std::uint64_t no_size_limit = UINT64_MAX;
 /// be read or holds more than `limit` bytes or than fit in memory.
 std::string read_file(const std::string& path, std::uint64_t limit = no_size_limit, const Location& where = {});
 
-/// Replaces `path` by renaming, so that a reader sees the old or the new content. Throws Error (cannot write).
-void write_file(const std::string& path, std::string_view content);
-
 /// Like `mkdir -p`. Returns false, with errno set, if it fails.
 bool make_folders(const std::string& path);
 

@@ -20,7 +20,7 @@ using results::SweepProbe;
 constexpr std::size_t most_reported = 10;
 
 SweepProbe probe_layout(const ir::Probe& probe, std::uint64_t steps, double dt) {
-    using enum SweepProbe::Kind;
+    using enum results::ProbeKind;
     if (probe.event_height > 0) return {probe.name, events};
     const ir::Sampling& sampling = probe.sampling;
     const bool reduces = probe.reduction != ir::Reduction::none;

@@ -6,6 +6,7 @@
 #include "expr/program.hpp"
 #include "model/schema.hpp"
 #include "support/files.hpp"
+#include "support/output_file.hpp"
 #include "types/equations.hpp"
 
 using namespace nefsim;

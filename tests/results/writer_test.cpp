@@ -10,6 +10,7 @@
 #include "scratch_folder.hpp"
 #include "support/hdf5.hpp"
 #include "support/hdf5_read.hpp"
+#include "support/output_file.hpp"
 
 using Catch::Contains;
 using namespace nefsim;

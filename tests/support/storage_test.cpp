@@ -12,6 +12,7 @@
 #include "support/files.hpp"
 #include "support/hdf5.hpp"
 #include "support/hdf5_read.hpp"
+#include "support/output_file.hpp"
 
 using Catch::Contains;
 using namespace nefsim;

@@ -10,9 +10,6 @@
 namespace nefsim::results {
 namespace {
 
-/// 3 x 0.001 and 6 x 0.0005 are one time, though their last bits differ.
-constexpr double same_time = 1 + 1e-14;
-
 void cover_shape(Shape& shape, const Shape& other, const std::string& subject) {
     if (shape.size() != other.size()) {
         throw Error(Exit::bad_input, fmt::format("{} is {} in one run and {} in another, which cannot share a dataset\n"
@@ -36,6 +33,21 @@ void KeyColumn::append(const KeyColumn& other) {
     if (kind == Kind::text) return;
     numbers.values.insert(numbers.values.end(), other.numbers.values.begin(), other.numbers.values.end());
     numbers.shape.at(0) += other.numbers.shape.at(0);
+}
+
+std::string KeyColumn::text(std::size_t slot) const {
+    if (kind == Kind::text) return texts[slot];
+    const std::size_t width = numbers.size() / numbers.rows();
+    return array_text(std::span(numbers.values).subspan(slot * width, width), std::span(numbers.shape).subspan(1));
+}
+
+std::string array_text(std::span<const double> values, std::span<const std::size_t> shape) {
+    if (shape.empty()) return fmt::format("{}", values[0]);
+    std::vector<std::string> items(shape[0]);
+    const std::size_t width = values.size() / std::max<std::size_t>(shape[0], 1);
+    for (std::size_t i = 0; i < shape[0]; ++i)
+        items[i] = array_text(values.subspan(i * width, width), shape.subspan(1));
+    return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
 std::size_t SweepProbe::row_of(double time) const {

@@ -6,6 +6,9 @@
 
 namespace nefsim::results {
 
+/// A factor: 3 x 0.001 and 6 x 0.0005 are one time, though their last bits differ.
+inline constexpr double same_time = 1 + 1e-14;
+
 /// The values of one key: numbers with a leading axis of runs, or else a text for each run.
 struct KeyColumn {
     enum class Kind { whole, real, text };
@@ -16,12 +19,16 @@ struct KeyColumn {
 
     /// Adds the runs of `other`, which is of the same kind.
     void append(const KeyColumn& other);
+    /// The value of one run, as it could be typed.
+    std::string text(std::size_t slot) const;
 };
 
+/// A number, or nested lists of them.
+std::string array_text(std::span<const double> values, std::span<const std::size_t> shape);
+
 struct SweepProbe {
-    enum class Kind { samples, metric, metric_in_parts, events };
     std::string name;
-    Kind kind = Kind::samples;
+    ProbeKind kind = ProbeKind::samples;
     Shape sample_shape;         // covers those of all runs
     std::vector<double> times;  // at which any run samples, rising
     std::uint64_t event_room = 0;

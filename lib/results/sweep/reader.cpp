@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "results/datasets.hpp"
+#include "results/header.hpp"
 
 namespace nefsim::results {
 namespace {
@@ -14,30 +15,16 @@ using hdf5::Handle;
 
 constexpr std::size_t bytes_at_once = 4 << 20;
 
-void require(bool holds) {
-    if (!holds) throw Failure("its datasets do not fit one another");
-}
-
-Handle open_group(hid_t file, const std::string& path) { return Handle(H5Gopen2(file, path.c_str(), H5P_DEFAULT)); }
-
-H5T_class_t class_of(hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))); }
-
-std::string read_text(hid_t dataset) {
-    const std::vector<std::string> texts = read_texts(dataset);
-    require(texts.size() == 1);
-    return texts[0];
-}
-
 /// The shape of what each of `runs` has.
 Shape shape_by_run(hid_t dataset, std::size_t runs) {
     const Shape shape = hdf5::shape_of(dataset);
-    require(!shape.empty() && shape[0] == runs);
+    require_fit(!shape.empty() && shape[0] == runs);
     return {shape.begin() + 1, shape.end()};
 }
 
 }  // namespace
 
-SweepReader::SweepReader(std::string path) : path_(std::move(path)), file_(hdf5::open_file(path_)) {
+SweepReader::SweepReader(std::string path, Handle file) : path_(std::move(path)), file_(std::move(file)) {
     if (H5Aexists(file_, "sweep_id") <= 0) refuse("it is not the result of a sweep");
     try {
         read_common();
@@ -57,29 +44,10 @@ void SweepReader::refuse(const char* cause) const {
 }
 
 void SweepReader::read_common() {
-    if (whole_attribute(file_, "format_version") != 1) throw Failure("it is from a newer version of nefsim");
-    const std::string status = hdf5::read_text_attribute(file_, "status");
-    is_finished_ = status == to_text(Status::complete) || status == to_text(Status::failed);
-    common_.dt = real_attribute(file_, "dt");
-    common_.seed = static_cast<std::int64_t>(whole_attribute(file_, "seed"));
-    common_.noise_seed = static_cast<std::int64_t>(whole_attribute(file_, "noise_seed"));
-    common_.device = hdf5::read_text_attribute(file_, "device");
-    common_.options = hdf5::read_text_attribute(file_, "options");
-    common_.command = hdf5::read_text_attribute(file_, "command");
-    if (hdf5::read_text_attribute(file_, "precision") == to_text(Precision::float64))
-        common_.precision = Precision::float64;
-    common_.model = read_text(open_dataset(file_, "model"));
-    const Handle parameters = open_group(file_, "parameters");
-    for (const std::string& name : hdf5::children(parameters)) {
-        const Handle value = open_dataset(parameters, name);
-        common_.parameters.push_back(class_of(value) == H5T_STRING ? Parameter{name, nullptr, read_text(value)}
-                                                                   : Parameter{name, share(hdf5::read_numbers(value))});
-    }
-    const auto names = read_texts(open_dataset(file_, "inputs/name"));
-    const auto hashes = read_texts(open_dataset(file_, "inputs/hash"));
-    const auto texts = read_texts(open_dataset(file_, "inputs/text"));
-    require(hashes.size() == names.size() && texts.size() == names.size());
-    for (std::size_t i = 0; i < names.size(); ++i) common_.inputs.push_back({names[i], hashes[i], texts[i]});
+    require_result(file_, "name a file that 'nefsim sweep' wrote");
+    const Status status = read_status(file_);
+    is_finished_ = status == Status::complete || status == Status::failed;
+    common_ = read_source(file_);
 }
 
 void SweepReader::read_runs() {
@@ -92,11 +60,11 @@ void SweepReader::read_runs() {
     const std::vector<double> stopped = hdf5::read_numbers(open_dataset(file_, "runs/stopped")).values;
     const std::vector<std::string> statuses = read_texts(open_dataset(file_, "runs/status"));
     sweep_.runs = index.size();
-    require(steps.size() == sweep_.runs && stopped.size() == sweep_.runs && statuses.size() == sweep_.runs);
-    require(sweep_.shard < sweep_.shards && sweep_.total_runs <= UINT32_MAX);
+    require_fit(steps.size() == sweep_.runs && stopped.size() == sweep_.runs && statuses.size() == sweep_.runs);
+    require_fit(sweep_.shard < sweep_.shards && sweep_.total_runs <= UINT32_MAX);
     for (std::size_t i = 0; i < sweep_.runs; ++i) {
-        require(index[i] >= 0 && index[i] < static_cast<double>(sweep_.total_runs));
-        require(index[i] == index[0] + static_cast<double>(i) && steps[i] >= 0 && steps[i] <= 0x1p53);
+        require_fit(index[i] >= 0 && index[i] < static_cast<double>(sweep_.total_runs));
+        require_fit(index[i] == index[0] + static_cast<double>(i) && steps[i] >= 0 && steps[i] <= 0x1p53);
         RunOutcome& outcome = outcomes_.emplace_back();
         for (const RunStatus status : {RunStatus::complete, RunStatus::failed}) {
             if (statuses[i] == to_text(status))
@@ -114,12 +82,12 @@ void SweepReader::read_keys() {
     for (const std::string& name : names) {
         const Handle dataset = open_dataset(group, name);
         const auto position = whole_attribute(dataset, "position");
-        require(position < names.size() && sweep_.keys[position].name.empty());
+        require_fit(position < names.size() && sweep_.keys[position].name.empty());
         const bool is_scalar = shape_by_run(dataset, sweep_.runs).empty();
         KeyColumn& key = sweep_.keys[position];
         key.name = name;
         if (class_of(dataset) == H5T_STRING) {
-            require(is_scalar);
+            require_fit(is_scalar);
             key.kind = KeyColumn::Kind::text;
             key.texts = read_texts(dataset);
         } else {
@@ -132,21 +100,20 @@ void SweepReader::read_keys() {
 void SweepReader::read_probes() {
     for (const std::string& name : hdf5::children(open_group(file_, "probes"))) {
         const Handle group = open_group(file_, "probes/" + name);
-        const auto* kind = std::ranges::find(probe_kinds, hdf5::read_text_attribute(group, "kind"));
-        require(kind != probe_kinds.end());
-        SweepProbe probe{name, static_cast<SweepProbe::Kind>(kind - probe_kinds.begin())};
+        SweepProbe probe{name, common_.meaning_of(name).kind};
         const Shape times = hdf5::shape_of(open_dataset(group, "t"));
-        require(times.size() == 1);
-        if (probe.kind == SweepProbe::Kind::events) {
-            for (const char* column : {"neuron", "run"}) require(hdf5::shape_of(open_dataset(group, column)) == times);
+        require_fit(times.size() == 1);
+        if (probe.kind == ProbeKind::events) {
+            for (const char* column : {"neuron", "run"})
+                require_fit(hdf5::shape_of(open_dataset(group, column)) == times);
             probe.event_room = times[0];
         } else {
             const Shape shape = shape_by_run(open_dataset(group, "data"), sweep_.runs);
-            require(!shape.empty() && shape[0] == times[0]);
+            require_fit(!shape.empty() && shape[0] == times[0]);
             probe.sample_shape.assign(shape.begin() + 1, shape.end());
             probe.times = hdf5::read_numbers(open_dataset(group, "t")).values;
-            require(std::ranges::is_sorted(probe.times) &&
-                    std::ranges::all_of(probe.times, [](double t) { return t > 0; }));
+            require_fit(std::ranges::is_sorted(probe.times) &&
+                        std::ranges::all_of(probe.times, [](double t) { return t > 0; }));
         }
         sweep_.cover(probe);
     }
@@ -154,7 +121,7 @@ void SweepReader::read_probes() {
 
 void SweepReader::read_arrays(const std::string& group) {
     constexpr std::ptrdiff_t deepest = 2;  // build/ensembles/NAME
-    require(std::ranges::count(group, '/') <= deepest);
+    require_fit(std::ranges::count(group, '/') <= deepest);
     for (const std::string& name : hdf5::children(open_group(file_, group))) {
         const std::string path = fmt::format("{}/{}", group, name);
         const Handle object(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
@@ -214,7 +181,7 @@ void SweepReader::copy_events(std::size_t probe, const SweepLayout& to, SweepWri
         read_part(probe_dataset(probe, "run"), H5T_NATIVE_UINT32, {first}, count, runs.data());
         for (std::size_t begin = 0, end = 0; begin < count && times[begin] > 0; begin = end) {
             while (end < count && times[end] > 0 && runs[end] == runs[begin]) ++end;
-            require(runs[begin] - sweep_.first_run < sweep_.runs);
+            require_fit(runs[begin] - sweep_.first_run < sweep_.runs);
             if (!has_ended(runs[begin] - sweep_.first_run)) continue;
             buffer.add_events(runs[begin] - to.first_run, target, std::span(times).subspan(begin, end - begin),
                               std::span(neurons).subspan(begin, end - begin));
@@ -237,7 +204,7 @@ void SweepReader::copy_ended_runs(SweepWriter& writer) const {
     SweepWriter::Buffer buffer(writer);
     try {
         for (std::size_t i = 0; i < sweep_.probes.size(); ++i) {
-            sweep_.probes[i].kind == SweepProbe::Kind::events ? copy_events(i, to, buffer) : copy_rows(i, to, buffer);
+            sweep_.probes[i].kind == ProbeKind::events ? copy_events(i, to, buffer) : copy_rows(i, to, buffer);
         }
         for (const RunArray& array : sweep_.arrays) copy_array(array, to, buffer);
     } catch (const Failure& cause) {

@@ -7,7 +7,8 @@ namespace nefsim::results {
 /// A sweep's result or shard, finished or not. Use it from one thread. Every call may throw Error (bad input).
 class SweepReader {
 public:
-    explicit SweepReader(std::string path);
+    explicit SweepReader(const std::string& path) : SweepReader(path, hdf5::open_file(path)) {}
+    SweepReader(std::string path, hdf5::Handle file);
 
     const std::string& path() const { return path_; }
     /// Without probes and matrices.

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "results/datasets.hpp"
+#include "results/header.hpp"
 #include "results/names.hpp"
 
 namespace nefsim::results {
@@ -38,10 +39,10 @@ double skeleton_bytes(const SweepLayout& sweep, Precision precision) {
 
 class SweepSkeleton {
 public:
-    SweepSkeleton(hid_t file, const SweepLayout& sweep, Precision precision)
+    SweepSkeleton(hid_t file, const Layout& common, const SweepLayout& sweep)
         : file_(file),
+          common_(common),
           sweep_(sweep),
-          precision_(precision),
           index_(place(file, "runs/index", H5T_NATIVE_INT64, {sweep.runs})) {}
 
     SweepOffsets write() {
@@ -100,8 +101,9 @@ private:
 
     void place_probe(const SweepProbe& probe) {
         const Handle group = make_group(file_, "probes/" + link_name(probe.name));
-        set_text(group, "kind", probe_kinds[static_cast<std::size_t>(probe.kind)]);
-        const bool events = probe.kind == SweepProbe::Kind::events;
+        ProbeMeaning meaning = common_.meaning_of(probe.name);
+        meaning.kind = probe.kind;
+        const bool events = probe.kind == ProbeKind::events;
         Shape shape{events ? probe.event_room : probe.times.size()};
         Handle times = place(group, "t", H5T_NATIVE_DOUBLE, shape);
         const auto column = [&](const char* name) {
@@ -113,20 +115,22 @@ private:
         offsets_.events.emplace_back();
         if (events) {
             offsets_.events.back() = {offset_of(times), column("neuron"), column("run")};
+            write_meaning(meaning, group, open_dataset(group, "neuron"), times);
             return;
         }
         fill(times, H5T_NATIVE_DOUBLE, probe.times.data(), probe.times.size());
         shape.insert(shape.end(), probe.sample_shape.begin(), probe.sample_shape.end());
-        const Handle data = place_by_run(group, "data", real_type(precision_), shape);
+        const Handle data = place_by_run(group, "data", real_type(common_.precision), shape);
         attach_scale(data, 1, times, "t");
         add_index_scales(group, data, 2, probe.sample_shape);
+        write_meaning(meaning, group, data, times);
         offsets_.values.back() = offset_of(data);
         times.close();
     }
 
     hid_t file_;
+    const Layout& common_;
     const SweepLayout& sweep_;
-    Precision precision_;
     Handle index_;
     std::size_t attached_ = 0;
     SweepOffsets offsets_;
@@ -134,9 +138,9 @@ private:
 
 }  // namespace
 
-Addition sweep_skeleton(const SweepLayout& sweep, Precision precision, SweepOffsets& offsets) {
-    return {skeleton_bytes(sweep, precision),
-            [&sweep, precision, &offsets](hid_t file) { offsets = SweepSkeleton(file, sweep, precision).write(); }};
+Addition sweep_skeleton(const Layout& common, const SweepLayout& sweep, SweepOffsets& offsets) {
+    return {skeleton_bytes(sweep, common.precision),
+            [&](hid_t file) { offsets = SweepSkeleton(file, common, sweep).write(); }};
 }
 
 }  // namespace nefsim::results

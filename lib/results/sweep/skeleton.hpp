@@ -1,13 +1,8 @@
 #pragma once
-#include <array>
-
 #include "results/skeleton.hpp"
 #include "results/sweep/layout.hpp"
 
 namespace nefsim::results {
-
-/// The attribute "kind" of a probe's group, for each `SweepProbe::Kind`.
-inline constexpr std::array probe_kinds{"samples", "metric", "metric in parts", "events"};
 
 /// Where in the file each thing lies that is written after it was laid out, in bytes.
 struct SweepOffsets {
@@ -20,6 +15,6 @@ struct SweepOffsets {
 };
 
 /// Lays out all that `sweep` describes, and leaves the places in `offsets`. Both must outlive the result.
-Addition sweep_skeleton(const SweepLayout& sweep, Precision precision, SweepOffsets& offsets);
+Addition sweep_skeleton(const Layout& common, const SweepLayout& sweep, SweepOffsets& offsets);
 
 }  // namespace nefsim::results

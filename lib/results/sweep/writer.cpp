@@ -8,7 +8,7 @@
 namespace nefsim::results {
 namespace {
 
-bool has_events(const SweepProbe& probe) { return probe.kind == SweepProbe::Kind::events; }
+bool has_events(const SweepProbe& probe) { return probe.kind == ProbeKind::events; }
 
 }  // namespace
 
@@ -16,7 +16,7 @@ SweepWriter::SweepWriter(Destination destination, Layout common, SweepLayout swe
     : destination_(std::move(destination)),
       common_(std::move(common)),
       sweep_(std::move(sweep)),
-      file_(std::make_unique<RawFile>(*destination_, common_, sweep_skeleton(sweep_, common_.precision, offsets_))),
+      file_(std::make_unique<RawFile>(*destination_, common_, sweep_skeleton(common_, sweep_, offsets_))),
       outcomes_(sweep_.runs),
       stretches_(sweep_.probes.size()),
       sync_seconds_(sync_seconds) {
@@ -132,7 +132,7 @@ void SweepWriter::write_status(Status status) const {
 
 void SweepWriter::rewrite() {
     SweepOffsets to;
-    auto next = std::make_unique<RawFile>(destination_.value(), common_, sweep_skeleton(sweep_, precision(), to));
+    auto next = std::make_unique<RawFile>(destination_.value(), common_, sweep_skeleton(common_, sweep_, to));
     for (std::size_t i = 0; i < to.values.size(); ++i)
         next->copy(to.values[i], *file_, offsets_.values[i], dataset_bytes(i));
     for (std::size_t probe = 0; probe < stretches_.size(); ++probe) {

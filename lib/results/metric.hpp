@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-namespace nefsim::run {
+namespace nefsim::results {
 
 /// The samples of a probe with `reduce`.
 struct Metric {
@@ -18,4 +18,4 @@ struct Metric {
     bool has_values() const { return samples * width <= most_values; }
 };
 
-}  // namespace nefsim::run
+}  // namespace nefsim::results

@@ -1,0 +1,192 @@
+#include <fmt/format.h>
+
+#include "app/metric_report.hpp"
+#include "app/model_options.hpp"
+#include "app/output.hpp"
+#include "app/result_options.hpp"
+#include "app/sweep_report.hpp"
+#include "results/read/extent.hpp"
+
+namespace nefsim::app {
+namespace {
+
+using results::Range;
+using results::Result;
+
+std::string model_file(const Result& result) {
+    return result.source().inputs.empty() ? "" : result.source().inputs[0].name;
+}
+
+std::string brief(std::string text) {
+    constexpr std::size_t most = 60;
+    if (text.size() > most) text.replace(most - 3, std::string::npos, "...");
+    return printable(text);
+}
+
+std::string describe(const Range& range) {
+    if (range.empty()) return "-";
+    if (range.least == range.greatest) return fmt::format("{:.6g}", range.least);
+    return fmt::format("{:.6g} to {:.6g}", range.least, range.greatest);
+}
+
+std::string describe(const results::Parameter& parameter) {
+    if (!parameter.value) return brief(parameter.json);
+    constexpr std::size_t most_shown = 8;
+    const Array& array = *parameter.value;
+    return array.size() > most_shown ? nefsim::describe(array.shape) : results::array_text(array.values, array.shape);
+}
+
+std::string headline(const Result& result) {
+    if (result.sweep() != nullptr) return describe_sweep(result.path(), results::Tally(result.outcomes()));
+    return fmt::format("{}: {} after {} ({:.14g} s)", printable(result.path()),
+                       result.stopped() ? "stopped" : to_text(result.status()), counted(result.steps(), "step"),
+                       static_cast<double>(result.steps()) * result.source().dt);
+}
+
+void print_section(const char* title, std::string_view alignment, const std::vector<Row>& rows) {
+    if (rows.empty()) return;
+    print(fmt::format("\n{}", title));
+    print_table(alignment, rows);
+}
+
+void print_source(const Result& result) {
+    const results::Layout& source = result.source();
+    std::vector<Row> rows = {
+        {"status",
+         to_text(result.status()) + std::string(result.status() == results::Status::running ? ", or killed" : "")},
+        {"model", printable(model_file(result))},
+        {"settings", fmt::format("dt {} s, seed {}, noise_seed {}", source.dt, source.seed, source.noise_seed)},
+        {"device", fmt::format("{}, {}", printable(source.device), to_text(source.precision))},
+        {"command", printable(source.command)},
+        {"version", "nefsim " + printable(result.version())}};
+    if (const results::SweepLayout* sweep = result.sweep(); sweep != nullptr && sweep->shards > 1) {
+        rows.push_back({"shard", fmt::format("{}/{}, from run {}", sweep->shard, sweep->shards, sweep->first_run)});
+    }
+    print_table("<<", rows);
+    rows.clear();
+    for (const results::Parameter& parameter : source.parameters) {
+        if (!result.is_varied(parameter.name)) rows.push_back({printable(parameter.name), describe(parameter)});
+    }
+    print_section("Parameters", "<<", rows);
+}
+
+void print_keys(const Result& result) {
+    std::vector<Row> rows;
+    for (const results::KeyColumn& key : result.sweep()->keys) {
+        if (result.outcomes().empty()) break;
+        const std::string first = brief(key.text(result.is_one_run() ? result.slots()[0] : 0));
+        const std::string last = brief(key.text(result.outcomes().size() - 1));
+        rows.push_back({printable(key.name), result.is_one_run() ? first : fmt::format("{}, ..., {}", first, last)});
+    }
+    print_section("Varied", "<<", rows);
+}
+
+void print_text(const Result& result) {
+    print(headline(result));
+    print_source(result);
+    if (result.sweep() != nullptr) print_keys(result);
+    std::vector<Row> rows = {{"name", "kind", "shape", "time (s)", "values", "mean"}};
+    for (const results::StoredProbe& probe : result.probes()) {
+        const auto [times, values] = measure(result, probe, result.slots());
+        const bool events = probe.has_events();
+        rows.push_back({printable(probe.name), to_text(probe.meaning.kind),
+                        fmt::format("{}", fmt::join(result.shape_of(probe, times.count), " x ")), describe(times),
+                        (events && !values.empty() ? "neurons " : "") + describe(values),
+                        events || values.empty() ? "" : fmt::format("{:.6g}", values.mean())});
+    }
+    if (!result.probes().empty()) print_section("Probes", "<<<<<<", rows);
+    if (result.is_one_run()) print_metrics(read_metrics(result));
+    rows.clear();
+    for (const results::RunArray& array : result.learned())
+        rows.push_back({printable(array.path), nefsim::describe(array.shape)});
+    print_section("Learned", "<<", rows);
+}
+
+Json list_of(const Shape& shape) { return Json::list({shape.begin(), shape.end()}); }
+
+Json to_json(std::span<const double> values, std::span<const std::size_t> shape) {
+    if (shape.empty()) return values[0];
+    std::vector<Json> items(shape[0]);
+    const std::size_t width = values.size() / std::max<std::size_t>(shape[0], 1);
+    for (std::size_t i = 0; i < items.size(); ++i)
+        items[i] = to_json(values.subspan(i * width, width), shape.subspan(1));
+    return Json::list(items);
+}
+
+Json probes_json(const Result& result) {
+    std::vector<Json::Field> probes;
+    for (const results::StoredProbe& probe : result.probes()) {
+        const auto [times, values] = measure(result, probe, result.slots());
+        probes.emplace_back(probe.name, Json::object({{"kind", to_text(probe.meaning.kind)},
+                                                      {"shape", list_of(result.shape_of(probe, times.count))},
+                                                      {"start", times.least},
+                                                      {"end", times.greatest},
+                                                      {"min", values.least},
+                                                      {"max", values.greatest},
+                                                      {"mean", probe.has_events() ? Json() : values.mean()}}));
+    }
+    return Json::object(probes);
+}
+
+Json runs_json(const Result& result) {
+    const results::Tally tally(result.outcomes());
+    std::vector<Json> keys;
+    for (const results::KeyColumn& key : result.sweep()->keys) keys.emplace_back(key.name);
+    return Json::object({{"runs", tally.runs},
+                         {"complete", tally.complete},
+                         {"stopped", tally.stopped},
+                         {"failed", tally.failed},
+                         {"pending", tally.pending()},
+                         {"keys", Json::list(keys)}});
+}
+
+Json to_json(const Result& result) {
+    const results::Layout& source = result.source();
+    std::vector<Json::Field> parameters;
+    for (const auto& [name, value, json] : source.parameters) {
+        if (!result.is_varied(name))
+            parameters.emplace_back(name, value ? to_json(value->values, value->shape) : Json(json));
+    }
+    std::vector<Json::Field> learned;
+    for (const results::RunArray& array : result.learned()) learned.emplace_back(array.path, list_of(array.shape));
+    return Json::object({{"status", to_text(result.status())},
+                         {"stopped", result.stopped()},
+                         {"steps", result.steps()},
+                         {"dt", source.dt},
+                         {"seed", source.seed},
+                         {"noise_seed", source.noise_seed},
+                         {"model", model_file(result)},
+                         {"device", source.device},
+                         {"precision", to_text(source.precision)},
+                         {"command", source.command},
+                         {"nefsim_version", result.version()},
+                         {"parameters", Json::object(parameters)},
+                         {"sweep", result.sweep() != nullptr ? runs_json(result) : Json()},
+                         {"probes", probes_json(result)},
+                         {"metrics", result.is_one_run() ? app::to_json(read_metrics(result)) : Json()},
+                         {"learned", Json::object(learned)}});
+}
+
+int execute(const Arguments& arguments) {
+    const Result result = open_result(arguments);
+    if (arguments.has("--model")) {
+        print(result.source().model);
+    } else if (arguments.has("--json")) {
+        print(to_json(result).text());
+    } else {
+        print_text(result);
+    }
+    return 0;
+}
+
+}  // namespace
+
+Command show_command() {
+    return {"show", "Summarises a result: its status, model, probes and metrics",
+            with_result_options({{"--model", "", "Prints only the model that was run, as JSON"}, json_option()}),
+            "  nefsim show lorenz.h5\n"
+            "  nefsim show trials.h5 --run 7 --json",
+            execute};
+}
+
+}  // namespace nefsim::app

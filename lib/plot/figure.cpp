@@ -1,0 +1,93 @@
+#include "plot/figure.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <set>
+
+#include "plot/raster.hpp"
+#include "plot/run_panels.hpp"
+#include "plot/svg.hpp"
+#include "plot/sweep_panels.hpp"
+#include "support/output_file.hpp"
+
+namespace nefsim::plot {
+namespace {
+
+using results::Result;
+using results::RunStatus;
+
+std::string describe_run(const Result& result, std::size_t slot) {
+    std::string text = fmt::format("run {}", result.sweep()->first_run + slot);
+    for (const results::KeyColumn& key : result.sweep()->keys)
+        text += fmt::format(", {} = {}", key.name, key.text(slot));
+    return text;
+}
+
+/// Says what is missing, since a figure travels without its result.
+std::string title_of(const Result& result) {
+    const auto& inputs = result.source().inputs;
+    std::string title = std::filesystem::path(inputs.empty() ? result.path() : inputs[0].name).stem();
+    if (result.sweep() == nullptr) {
+        if (result.status() == results::Status::complete) return title;
+        return fmt::format("{} ({} at {:.10g} s)", title, to_text(result.status()),
+                           static_cast<double>(result.steps()) * result.dt_of(0));
+    }
+    if (result.is_one_run()) {
+        const std::size_t slot = result.slots()[0];
+        const bool has_failed = result.outcomes()[slot].status == RunStatus::failed;
+        return fmt::format("{}{}: {}", title, has_failed ? " (failed)" : "", describe_run(result, slot));
+    }
+    const results::Tally tally(result.outcomes());
+    if (tally.complete == tally.runs) return title;
+    return fmt::format("{} (without {} failed and {} unfinished runs)", title, tally.failed, tally.pending());
+}
+
+Panel sweep_panel(const Result& result, const results::StoredProbe& probe, std::span<const std::size_t> slots,
+                  const Grouping& grouping) {
+    if (slots.empty() || (!probe.has_events() && probe.width() == 0)) return run_panel({result, probe, {}});
+    if (probe.meaning.kind == results::ProbeKind::metric) return metric_panel({result, probe, slots}, grouping);
+    const Subject first(result, probe, slots.first(1));
+    if (probe.width() <= colour_count && !holds_spikes(first)) return course_panel({result, probe, slots}, grouping);
+    Panel panel = run_panel(first);
+    panel.note = fmt::format("run {} only{}{}", result.sweep()->first_run + slots[0], panel.note.empty() ? "" : "; ",
+                             panel.note);
+    return panel;
+}
+
+}  // namespace
+
+Figure draw(const Result& result, const std::string& against) {
+    if (result.probes().empty()) {
+        throw Error(Exit::bad_input, fmt::format("'{}' has no probes to plot\nadd one to the model", result.path()));
+    }
+    if (result.is_one_run() && !against.empty()) {
+        throw Error(Exit::bad_input, "--against needs all the runs of a sweep");
+    }
+    std::optional<Grouping> grouping;
+    if (!result.is_one_run()) grouping.emplace(result, against);
+    std::vector<std::size_t> complete = result.slots();
+    std::erase_if(complete, [&](std::size_t slot) { return result.outcomes()[slot].status != RunStatus::complete; });
+
+    std::vector<Panel> panels;
+    for (const results::StoredProbe& probe : result.probes()) {
+        if (panels.size() == Figure::most_panels) break;
+        panels.push_back(grouping ? sweep_panel(result, probe, complete, *grouping)
+                                  : run_panel({result, probe, result.slots()}));
+        panels.back().title = probe.name;
+    }
+    return {to_svg(title_of(result), panels), panels.size()};
+}
+
+void check_figure_path(const std::string& path, const Result& result, bool force) {
+    const std::set<std::string> other_formats{".png", ".pdf", ".jpg", ".jpeg", ".eps", ".PNG", ".PDF", ".JPG"};
+    if (other_formats.contains(std::filesystem::path(path).extension())) {
+        throw Error(Exit::bad_input, fmt::format("'{}' would hold SVG, the only format of figures\n"
+                                                 "name it .svg; rsvg-convert or Inkscape makes a PNG or PDF of it",
+                                                 path));
+    }
+    check_output_path(path, {"the figure", "a figure by nefsim", {result.path()}, force},
+                      first_line(path, svg_mark.size()) == svg_mark);
+}
+
+}  // namespace nefsim::plot

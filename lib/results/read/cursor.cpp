@@ -1,0 +1,95 @@
+#include "results/read/cursor.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "results/datasets.hpp"
+
+namespace nefsim::results {
+namespace {
+
+constexpr std::size_t values_at_once = 1 << 15;
+
+template <class Value>
+void read_column(const Result& result, const StoredProbe& probe, const char* name, const Shape& start,
+                 std::size_t count, std::vector<Value>& values) {
+    try {
+        read_part(open_dataset(result.file(), "probes/" + probe.name + "/" + name),
+                  std::is_same_v<Value, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_UINT32, start, count, values.data());
+    } catch (const hdf5::Failure& cause) {
+        throw result.damaged(cause.what());
+    }
+}
+
+}  // namespace
+
+SampleCursor::SampleCursor(const Result& result, const StoredProbe& probe, std::span<const std::size_t> slots)
+    : result_(result),
+      probe_(probe),
+      slots_(probe.rows == 0 ? slots.first(0) : slots),
+      width_(probe.width()),
+      is_sweep_(result.sweep() != nullptr) {}
+
+bool SampleCursor::next() {
+    while (run_ < slots_.size()) {
+        if (++row_ == probe_.rows) {
+            row_ = 0;
+            if (++run_ == slots_.size()) break;
+        }
+        if (slot() - first_slot_ >= slot_count_ || row_ - first_row_ >= times_.size()) load();
+        if (!is_sweep_ || !std::ranges::all_of(values(), [](double value) { return std::isnan(value); })) return true;
+    }
+    return false;
+}
+
+void SampleCursor::load() {
+    const std::size_t most_rows = values_at_once / std::max<std::size_t>(width_, 1) + 1;
+    first_slot_ = slot();
+    first_row_ = row_;
+    times_.resize(std::min(most_rows, probe_.rows - row_));
+    const bool has_all_rows = is_sweep_ && times_.size() == probe_.rows;
+    slot_count_ = has_all_rows ? std::min(most_rows / probe_.rows, slots_.back() + 1 - first_slot_) : 1;
+    values_.resize(slot_count_ * times_.size() * width_);
+    read_column(result_, probe_, "t", {row_}, times_.size(), times_);
+    if (has_all_rows) {
+        read_column(result_, probe_, "data", {first_slot_}, slot_count_, values_);
+    } else {
+        read_column(result_, probe_, "data", is_sweep_ ? Shape{first_slot_, row_} : Shape{row_}, times_.size(),
+                    values_);
+    }
+}
+
+EventCursor::EventCursor(const Result& result, const StoredProbe& probe, std::span<const std::size_t> slots)
+    : result_(result),
+      probe_(probe),
+      is_wanted_(result.outcomes().size()),
+      first_run_(result.sweep() != nullptr ? result.sweep()->first_run : 0) {
+    for (const std::size_t slot : slots) is_wanted_[slot] = true;
+}
+
+bool EventCursor::next() {
+    do {
+        if (++place_ >= times_.size()) {
+            if (loaded_ == probe_.rows) return false;
+            load();
+        }
+        if (slot() >= is_wanted_.size()) throw result_.damaged("it has a spike of a run that it lacks");
+    } while (!is_wanted_[slot()]);
+    return true;
+}
+
+void EventCursor::load() {
+    const std::size_t count = std::min(values_at_once, probe_.rows - loaded_);
+    times_.resize(count);
+    neurons_.resize(count);
+    read_column(result_, probe_, "t", {loaded_}, count, times_);
+    read_column(result_, probe_, "neuron", {loaded_}, count, neurons_);
+    if (result_.sweep() != nullptr) {
+        runs_.resize(count);
+        read_column(result_, probe_, "run", {loaded_}, count, runs_);
+    }
+    loaded_ += count;
+    place_ = 0;
+}
+
+}  // namespace nefsim::results

@@ -1,0 +1,170 @@
+#include "results/read/result.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "results/datasets.hpp"
+#include "results/header.hpp"
+#include "results/sweep/reader.hpp"
+#include "support/files.hpp"
+#include "support/suggest.hpp"
+
+namespace nefsim::results {
+namespace {
+
+using hdf5::Handle;
+
+/// Rows count if their time is above 0, and those that do come first.
+std::uint64_t rows_that_count(hid_t times, std::uint64_t room) {
+    std::uint64_t low = 0;
+    for (std::uint64_t high = room; low < high;) {
+        const std::uint64_t middle = std::midpoint(low, high);
+        double time = 0;
+        read_part(times, H5T_NATIVE_DOUBLE, {middle}, 1, &time);
+        if (time > 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+std::string abridged(std::vector<std::string> names) {
+    constexpr std::size_t most = 20;
+    if (names.size() > most) {
+        names.resize(most);
+        names.emplace_back("...");
+    }
+    return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::string StoredProbe::index_text(std::size_t element) const {
+    std::string text;
+    for (std::size_t axis = sample_shape.size(); width() > 1 && axis-- > 0; element /= sample_shape[axis]) {
+        text.insert(0, fmt::format("[{}]", element % sample_shape[axis]));
+    }
+    return text;
+}
+
+struct Result::Open {
+    Handle file;
+    std::optional<SweepReader> sweep;
+};
+
+Result::Result(std::string path, const Selection& selection)
+    : path_(std::move(path)), open_(new Open{hdf5::open_file(path_)}), file_(open_->file) {
+    try {
+        read(selection);
+    } catch (const hdf5::Failure& cause) {
+        throw damaged(cause.what());
+    }
+}
+
+Result::~Result() = default;
+
+const SweepLayout* Result::sweep() const { return open_->sweep ? &open_->sweep->layout() : nullptr; }
+
+const KeyColumn* Result::key_named(const std::string& name) const {
+    if (!open_->sweep) return nullptr;
+    const auto found = std::ranges::find(sweep()->keys, name, &KeyColumn::name);
+    return found == sweep()->keys.end() ? nullptr : &*found;
+}
+
+double Result::dt_of(std::size_t slot) const {
+    const KeyColumn* key = key_named("dt");
+    return key != nullptr && slot < key->numbers.size() ? key->numbers.values[slot] : source_.dt;
+}
+
+Shape Result::shape_of(const StoredProbe& probe, std::uint64_t count) const {
+    Shape shape = is_one_run_ || probe.has_events() ? Shape{count} : Shape{slots_.size(), probe.rows};
+    shape.insert(shape.end(), probe.sample_shape.begin(), probe.sample_shape.end());
+    return shape;
+}
+
+Error Result::damaged(const char* cause) const {
+    return {Exit::bad_input, fmt::format("cannot read '{}': {}", path_, cause)};
+}
+
+void Result::read(const Selection& selection) {
+    require_result(file_, "name a file that 'nefsim run' or 'nefsim sweep' wrote");
+    status_ = read_status(file_);
+    steps_ = whole_attribute(file_, "steps");
+    stopped_ = whole_attribute(file_, "stopped") != 0;
+    version_ = hdf5::read_text_attribute(file_, "nefsim_version");
+    source_ = read_source(file_);
+    // A running sweep may put a new file in this one's place, so it must not be opened by name again.
+    if (is_sweep(file_)) open_->sweep.emplace(path_, Handle(H5Freopen(file_)));
+    select_runs(selection.run);
+    select_probes(selection.probes);
+    for (const char* group : {"connections", "ensembles"}) {
+        for (const std::string& name : names_in(file_, fmt::format("learned/{}", group))) {
+            const std::string path = fmt::format("{}/{}", group, name);
+            Shape shape = hdf5::shape_of(open_dataset(file_, "learned/" + path));
+            if (open_->sweep && !shape.empty()) shape.erase(shape.begin());
+            learned_.push_back({path, shape, source_.precision});
+        }
+    }
+}
+
+void Result::select_runs(std::optional<std::uint64_t> run) {
+    if (!open_->sweep) {
+        if (run) throw Error(Exit::bad_input, fmt::format("'{}' holds a single run\n--run is for a sweep", path_));
+        outcomes_ = {{status_ == Status::failed ? RunStatus::failed : RunStatus::complete, stopped_, steps_}};
+        slots_ = {0};
+        return;
+    }
+    const SweepLayout& layout = *sweep();
+    if (run && *run - layout.first_run >= layout.runs) {
+        const std::string held =
+            layout.runs == 0 ? "none" : fmt::format("{} to {}", layout.first_run, layout.first_run + layout.runs - 1);
+        throw Error(Exit::bad_input, fmt::format("'{}' has no run {}\nits runs are {}", path_, *run, held));
+    }
+    outcomes_ = open_->sweep->outcomes();
+    is_one_run_ = run.has_value();
+    for (std::size_t slot = 0; slot < outcomes_.size(); ++slot) {
+        const bool is_wanted = !run || *run == layout.first_run + slot;
+        if (is_wanted && outcomes_[slot].status != RunStatus::pending) slots_.push_back(slot);
+    }
+    if (run && slots_.empty()) {
+        throw Error(Exit::bad_input, fmt::format("run {} of '{}' has not ended yet", *run, path_));
+    }
+}
+
+void Result::select_probes(const std::vector<std::string>& wanted) {
+    const std::vector<std::string> names = names_in(file_, "probes");
+    for (const std::string& name : wanted.empty() ? names : wanted) {
+        if (!source_.meanings.contains(name)) {
+            throw Error(Exit::bad_input, fmt::format("'{}' has no probe '{}'{}\nits probes: {}", path_, name,
+                                                     did_you_mean(name, names), abridged(names)));
+        }
+        if (wanted.empty() || std::ranges::find(probes_, name, &StoredProbe::name) == probes_.end()) {
+            probes_.push_back(read_probe(name));
+        }
+    }
+}
+
+StoredProbe Result::read_probe(const std::string& name) const {
+    StoredProbe probe{name, source_.meaning_of(name)};
+    const Handle group = open_group(file_, "probes/" + name);
+    const Handle times = open_dataset(group, "t");
+    const Shape room = hdf5::shape_of(times);
+    Shape shape = hdf5::shape_of(open_dataset(group, probe.has_events() ? "neuron" : "data"));
+    if (open_->sweep && !probe.has_events()) shape.erase(shape.begin());  // the sweep's reader has checked that axis
+    require_fit(room.size() == 1 && !shape.empty() && shape[0] == room[0]);
+    probe.sample_shape.assign(shape.begin() + 1, shape.end());
+    require_fit(!probe.has_events() || probe.sample_shape.empty());
+    const double bytes = std::accumulate(shape.begin() + 1, shape.end(), 8.0, std::multiplies<>());
+    if (bytes > static_cast<double>(host_memory()) / 4) {
+        throw Error(Exit::no_resources, fmt::format("one sample of the probe {} is {}, too large for {} of memory",
+                                                    name, describe(probe.sample_shape), describe_bytes(host_memory())));
+    }
+    probe.rows = rows_that_count(times, room[0]);
+    return probe;
+}
+
+}  // namespace nefsim::results

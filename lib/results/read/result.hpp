@@ -1,0 +1,85 @@
+#pragma once
+#include <memory>
+#include <optional>
+
+#include "results/sweep/layout.hpp"
+#include "support/error.hpp"
+
+namespace nefsim::results {
+
+struct StoredProbe {
+    std::string name;
+    ProbeMeaning meaning;
+    Shape sample_shape;
+    std::uint64_t rows = 0;  // the samples of one run, or all events, that count
+
+    bool has_events() const { return meaning.kind == ProbeKind::events; }
+    std::size_t width() const { return element_count(sample_shape); }
+    /// "[2]" or "[2][0]"; empty if a sample is one value.
+    std::string index_text(std::size_t element) const;
+};
+
+/// Which part of a result to read.
+struct Selection {
+    std::vector<std::string> probes;   // empty for all
+    std::optional<std::uint64_t> run;  // of a sweep, by its place in the whole sweep
+};
+
+/// The result of a run or a sweep, finished or not, as it was when it was opened. Use it from one thread.
+/// Every call may throw Error (bad input).
+class Result {
+public:
+    explicit Result(std::string path, const Selection& selection = {});
+    ~Result();
+
+    const std::string& path() const { return path_; }
+    const Layout& source() const { return source_; }
+    const std::string& version() const { return version_; }
+    Status status() const { return status_; }
+    std::uint64_t steps() const { return steps_; }
+    bool stopped() const { return stopped_; }
+    /// Those selected, in the order of the selection, or else of their names.
+    const std::vector<StoredProbe>& probes() const { return probes_; }
+    /// Paths below /learned, with the shapes that one run has.
+    const std::vector<RunArray>& learned() const { return learned_; }
+
+    /// Null for a single run.
+    const SweepLayout* sweep() const;
+    /// One for each slot. A single run has one slot.
+    const std::vector<RunOutcome>& outcomes() const { return outcomes_; }
+    /// The slots that are selected and whose values count. They rise.
+    const std::vector<std::size_t>& slots() const { return slots_; }
+    /// Whether one run was selected from a sweep, or there is no other.
+    bool is_one_run() const { return is_one_run_; }
+    bool is_varied(const std::string& key) const { return key_named(key) != nullptr; }
+    double dt_of(std::size_t slot) const;
+    /// Of what is selected, given the number of its samples or events.
+    Shape shape_of(const StoredProbe& probe, std::uint64_t count) const;
+
+    std::int64_t file() const { return file_; }
+    Error damaged(const char* cause) const;
+
+private:
+    void read(const Selection& selection);
+    const KeyColumn* key_named(const std::string& name) const;
+    void select_runs(std::optional<std::uint64_t> run);
+    void select_probes(const std::vector<std::string>& wanted);
+    StoredProbe read_probe(const std::string& name) const;
+
+    struct Open;
+    std::string path_;
+    std::unique_ptr<Open> open_;
+    std::int64_t file_ = 0;  // the HDF5 identifier
+    Layout source_;
+    std::string version_;
+    Status status_ = Status::running;
+    std::uint64_t steps_ = 0;
+    bool stopped_ = false;
+    std::vector<StoredProbe> probes_;
+    std::vector<RunArray> learned_;
+    std::vector<RunOutcome> outcomes_;
+    std::vector<std::size_t> slots_;
+    bool is_one_run_ = true;
+};
+
+}  // namespace nefsim::results
