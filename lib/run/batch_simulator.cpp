@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "codegen/program.hpp"
-#include "run/faults.hpp"
 
 namespace nefsim::run {
 namespace {
@@ -88,28 +87,7 @@ void BatchSimulator::launch() {
     memory_.close_block();
     pacer_->block_ended(block_.count, queued_at);
     launcher_->record(timings);
-    for (std::size_t i = 0; i < runs_.size(); ++i) statuses_[i] = status_of(i);
-}
-
-BatchSimulator::Status BatchSimulator::status_of(std::size_t index) const {
-    const std::span words(reinterpret_cast<const std::uint32_t*>(memory_.probes_of(index).data()), taken_[index]);
-    // All words are equal if each equals the next, which memcmp finds much sooner than a search does.
-    if (words.empty() || (words[0] == plan::all_well &&
-                          std::memcmp(words.data(), words.data() + 1, words.size_bytes() - sizeof words[0]) == 0)) {
-        return {taken_[index], plan::all_well};
-    }
-    const auto bad = std::ranges::find_if(words, [](std::uint32_t word) { return word != plan::all_well; });
-    return {static_cast<std::uint32_t>(bad - words.begin()), *bad};
-}
-
-std::pair<const plan::ProbeBuffer*, double> BatchSimulator::fullest_events(std::size_t index) const {
-    std::pair<const plan::ProbeBuffer*, double> fullest;
-    for (const plan::ProbeBuffer& buffer : plan().probes) {
-        if (buffer.probe.event_height <= 0) continue;
-        const double share = word_at(memory_.probes_of(index), buffer.offset) / static_cast<double>(buffer.capacity);
-        if (share > fullest.second) fullest = {&buffer, share};
-    }
-    return fullest;
+    for (std::size_t i = 0; i < runs_.size(); ++i) statuses_[i] = block_status(memory_.probes_of(i), taken_[i]);
 }
 
 /// False if the block holds.
@@ -117,7 +95,7 @@ bool BatchSimulator::shorten_for_replay() {
     double fullest = 0;
     bool passed_a_stop = false;
     for (std::size_t i = 0; i < runs_.size(); ++i) {
-        fullest = std::max(fullest, fullest_events(i).second);
+        fullest = std::max(fullest, fullest_events(plan(), memory_.probes_of(i)).share);
         if (statuses_[i].word != plan::stop_requested || statuses_[i].step + 1 == taken_[i]) continue;
         taken_[i] = statuses_[i].step + 1;
         passed_a_stop = true;
@@ -130,16 +108,11 @@ bool BatchSimulator::shorten_for_replay() {
 
 void BatchSimulator::settle(std::size_t index) {
     Run& run = runs_[index];
-    const Status status = statuses_[index];
-    if (status.word != plan::all_well && status.word != plan::stop_requested) {
-        run.steps += status.step;
-        run.failure = fault_error(batch_->model, status.word, run.steps + 1);
-    } else if (const auto [buffer, share] = fullest_events(index); share > 1) {
-        run.failure = overflow_error(*buffer, run.steps + 1, batch_->model.dt);
-    } else {
-        run.steps += taken_[index];
-        run.stopped = status.word == plan::stop_requested;
-    }
+    BlockOutcome outcome =
+        block_outcome(batch_->model, memory_.probes_of(index), {block_.first, taken_[index]}, statuses_[index]);
+    run.steps += outcome.good_steps;
+    run.stopped = outcome.stopped;
+    run.failure = std::move(outcome.failure);
     run.has_ended = run.failure || run.stopped || run.steps == batch_->runs[index].steps;
 }
 

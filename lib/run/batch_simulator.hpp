@@ -43,16 +43,8 @@ public:
     std::vector<KernelProfile> kernel_profile() const { return launcher_->profile(); }
 
 private:
-    struct Status {
-        std::uint32_t step = 0;  // the first of the block that did not go well
-        std::uint32_t word = plan::all_well;
-    };
-
     const plan::Plan& plan() const { return batch_->model.plan; }
     void launch();
-    Status status_of(std::size_t index) const;
-    /// The event probe that is fullest, and its share of its capacity.
-    std::pair<const plan::ProbeBuffer*, double> fullest_events(std::size_t index) const;
     bool shorten_for_replay();
     void settle(std::size_t index);
 
@@ -72,7 +64,7 @@ private:
     // Of the latest block
     Block block_;
     std::vector<std::uint32_t> taken_;  // steps, by run
-    std::vector<Status> statuses_;
+    std::vector<BlockStatus> statuses_;
     std::map<std::uint32_t, SampleReader::RowSteps> row_steps_;  // by the steps taken
 };
 

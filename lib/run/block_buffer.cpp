@@ -64,16 +64,14 @@ void BlockBuffer::close(device::Queue& queue) {
     queue.flush();
 }
 
-BlockBuffer::Status BlockBuffer::await(std::uint32_t steps) {
+BlockStatus BlockBuffer::await(std::uint32_t steps) {
     closed_.wait();
     std::vector<ByteRange> needed = event_counts_;
     needed.push_back({0, steps * word_bytes});
     fetch(std::move(needed));
-    for (std::uint32_t step = 0; step < steps; ++step) {
-        if (const std::uint32_t status = word(step * word_bytes); status != plan::all_well) return {step, status};
-    }
-    status_is_clean_ = true;
-    return {steps, plan::all_well};
+    const BlockStatus status = block_status(view_, steps);
+    status_is_clean_ = status.word == plan::all_well;
+    return status;
 }
 
 void BlockBuffer::fetch(std::vector<ByteRange> ranges) {

@@ -1,10 +1,9 @@
 #pragma once
-#include <cstring>
 #include <span>
 #include <vector>
 
 #include "device/context.hpp"
-#include "plan/plan.hpp"
+#include "run/block_outcome.hpp"
 
 namespace nefsim::run {
 
@@ -13,22 +12,10 @@ struct ByteRange {
     std::uint64_t size = 0;
 };
 
-inline std::uint32_t word_at(std::span<const std::byte> bytes, std::uint64_t offset) {
-    std::uint32_t value = 0;
-    std::memcpy(&value, bytes.data() + offset, sizeof value);
-    return value;
-}
-
 /// Where the kernels leave one block's status words and samples, and the host's view of it. A CPU's buffer is read in
 /// place; any other is copied to pinned memory, on a queue of its own so that the next block can run meanwhile.
 class BlockBuffer {
 public:
-    /// The first step of a block that did not go well.
-    struct Status {
-        std::uint32_t step = 0;  // in the block, from 0
-        std::uint32_t word = plan::all_well;
-    };
-
     BlockBuffer(const device::Context& context, device::Queue& queue, const plan::Plan& plan);
     const device::Buffer& on_device() const { return buffer_; }
 
@@ -39,12 +26,11 @@ public:
     void release(device::Queue& queue);
 
     /// Waits for the block, and makes the event counts visible.
-    Status await(std::uint32_t steps);
+    BlockStatus await(std::uint32_t steps);
     /// Makes more of the buffer visible.
     void fetch(std::vector<ByteRange> ranges);
 
     std::span<const std::byte> bytes() const { return view_; }
-    std::uint32_t word(std::uint64_t offset) const { return word_at(view_, offset); }
 
 private:
     device::Buffer buffer_;

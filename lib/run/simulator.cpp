@@ -4,7 +4,6 @@
 #include <atomic>
 #include <utility>
 
-#include "run/faults.hpp"
 #include "run/loaded_plan.hpp"
 #include "run/pacer.hpp"
 #include "run/sample_reader.hpp"
@@ -21,27 +20,8 @@ struct Slot {
     double queued_at = 0;
     std::vector<Launcher::Timing> timings;
     std::future<void> delivered;
-
-    // What came of the block
-    std::uint32_t good_steps = 0;
-    std::optional<Error> failure;
+    BlockOutcome outcome;
 };
-
-/// The event probe that is nearest to its capacity, or furthest beyond it.
-struct Fullest {
-    const plan::ProbeBuffer* buffer = nullptr;
-    double share = 0;
-};
-
-Fullest fullest_events(const plan::Plan& plan, const BlockBuffer& probes) {
-    Fullest fullest;
-    for (const plan::ProbeBuffer& buffer : plan.probes) {
-        if (buffer.probe.event_height <= 0) continue;
-        const double share = probes.word(buffer.offset) / static_cast<double>(buffer.capacity);
-        if (share > fullest.share) fullest = {&buffer, share};
-    }
-    return fullest;
-}
 
 }  // namespace
 
@@ -134,8 +114,8 @@ private:
         slot.probes.close(queue_);
     }
 
-    BlockBuffer::Status await(Slot& slot) {
-        const BlockBuffer::Status status = slot.probes.await(slot.block.count);
+    BlockStatus await(Slot& slot) {
+        const BlockStatus status = slot.probes.await(slot.block.count);
         pacer_.block_ended(slot.block.count, slot.queued_at);
         return status;
     }
@@ -155,7 +135,7 @@ private:
         if (model_.needs_replays()) save_state();
         for (;;) {
             enqueue(slot, block);
-            const BlockBuffer::Status status = await(slot);
+            const BlockStatus status = await(slot);
             launcher_.record(std::exchange(slot.timings, {}));
             block.count = steps_to_replay(slot, status);
             if (block.count == 0) {
@@ -168,28 +148,20 @@ private:
     }
 
     /// 0 if the block holds.
-    std::uint32_t steps_to_replay(const Slot& slot, BlockBuffer::Status status) {
+    std::uint32_t steps_to_replay(const Slot& slot, BlockStatus status) {
         const std::uint32_t steps = slot.block.count;
         if (status.word == plan::barrier_timed_out) return steps;
         if (status.word == plan::stop_requested && status.step + 1 < steps) return status.step + 1;
-        const double share = fullest_events(model_.plan, slot.probes).share;
+        const double share = fullest_events(model_.plan, slot.probes.bytes()).share;
         pacer_.events_filled(steps, share);
         return share > 1 ? steps / 2 : 0;
     }
 
     /// Notes how much of a block that will not be repeated counts.
-    void settle(Slot& slot, BlockBuffer::Status status) {
-        slot.good_steps = slot.block.count;
-        if (status.word != plan::all_well && status.word != plan::stop_requested) {
-            slot.good_steps = status.step;
-            slot.failure = fault_error(model_, status.word, slot.block.first + status.step);
-        } else if (const Fullest fullest = fullest_events(model_.plan, slot.probes); fullest.share > 1) {
-            slot.good_steps = 0;
-            slot.failure = overflow_error(*fullest.buffer, slot.block.first, model_.dt);
-        } else if (status.word == plan::stop_requested) {
-            stopped_ = true;
-        }
-        if (slot.failure) failing_ = true;
+    void settle(Slot& slot, BlockStatus status) {
+        slot.outcome = block_outcome(model_, slot.probes.bytes(), slot.block, status);
+        if (slot.outcome.stopped) stopped_ = true;
+        if (slot.outcome.failure) failing_ = true;
     }
 
     /// A barrier times out when the device does not run all groups at once, as when another program shares it.
@@ -237,12 +209,12 @@ private:
 
     /// Runs on the writer's thread.
     void deliver(Slot& slot, SampleSink& sink) {
-        const BlockBuffer::Status status = checks_each_block_ ? BlockBuffer::Status() : await(slot);
+        const BlockStatus status = checks_each_block_ ? BlockStatus() : await(slot);
         if (failure_ || slot.block.first != step_ + 1) return;  // the block before has failed, or its sink threw
         if (!checks_each_block_) settle(slot, status);
-        reader_.read(slot.probes, slot.block, slot.good_steps, sink);
-        step_ += slot.good_steps;
-        failure_ = slot.failure;
+        reader_.read(slot.probes, slot.block, slot.outcome.good_steps, sink);
+        step_ += slot.outcome.good_steps;
+        failure_ = slot.outcome.failure;
     }
 
     PlannedModel model_;
