@@ -1,20 +1,14 @@
 #include "plan/plan.hpp"
 
 #include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "plan/details.hpp"
+#include "plan/periods.hpp"
 #include "plan/rows.hpp"
 
 namespace nefsim::plan {
 namespace {
-
-/// A step is kept when a multiple of the period lies in it, so this many are kept up to `step`, windows apart.
-double kept_up_to(const ir::Sampling& sampling, std::uint64_t step) {
-    const auto steps = static_cast<double>(step);
-    return sampling.period <= 1 ? steps : std::round((steps - std::fmod(steps, sampling.period)) / sampling.period);
-}
 
 void fill_sampling(const SamplingFeed& feed, std::uint64_t first_step, std::uint32_t steps, std::byte* to) {
     const ir::Sampling& sampling = feed.sampling;
@@ -27,8 +21,9 @@ void fill_sampling(const SamplingFeed& feed, std::uint64_t first_step, std::uint
             words[0] = rows - 1;
             part = sampling.part(step);
             if (feed.reduces) {
-                const double seen =
-                    kept_up_to(sampling, step) - kept_up_to(sampling, sampling.start + part * sampling.part_steps);
+                const std::uint64_t before_part = sampling.start + part * sampling.part_steps;
+                const std::uint64_t seen =
+                    periods_until(sampling.period, step) - periods_until(sampling.period, before_part);
                 words[1] = std::bit_cast<std::uint32_t>(static_cast<float>(seen));
             }
         }

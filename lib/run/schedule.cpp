@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/periods.hpp"
+
 namespace nefsim::run {
-namespace {
 
-/// One step is kept in each period, so this is floor(step / period). `fmod` is exact, which a quotient is not.
-std::uint64_t periods_until(double period, std::uint64_t step) {
-    if (period <= 1) return step;
-    const auto time = static_cast<double>(step);
-    return static_cast<std::uint64_t>(std::round((time - std::fmod(time, period)) / period));
-}
-
-}  // namespace
+using plan::periods_until;
 
 std::uint64_t kept_until(const ir::Sampling& sampling, std::uint64_t step) {
     step = std::min(step, sampling.end);
