@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <tuple>
 
 #include "device/opencl.hpp"
+#include "support/environment.hpp"
 #include "support/error.hpp"
 
 namespace nefsim::device {
@@ -102,8 +102,7 @@ bool answers_to(const Device& device, const std::string& wish) {
 }  // namespace
 
 plan::DeviceLimits with_kernel_style(plan::DeviceLimits limits) {
-    const char* setting = std::getenv("NEFSIM_KERNEL_STYLE");
-    const std::string_view style = setting != nullptr ? setting : "";
+    const std::string style = environment("NEFSIM_KERNEL_STYLE");
     if (style == "cpu" || style == "gpu") {
         limits.is_cpu = style == "cpu";
     } else if (style == "portable") {
@@ -138,8 +137,8 @@ std::vector<Device> list_devices() {
 }
 
 const Device& choose_device(const std::vector<Device>& devices, std::string_view wish) {
-    const char* setting = std::getenv("NEFSIM_DEVICE");
-    const bool from_environment = wish.empty() && setting != nullptr;
+    const std::string setting = environment("NEFSIM_DEVICE");
+    const bool from_environment = wish.empty() && !setting.empty();
     if (from_environment) wish = setting;
 
     const Device* best = nullptr;

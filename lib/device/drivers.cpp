@@ -13,21 +13,17 @@
 #include <filesystem>
 #include <mutex>
 #include <span>
-#include <sstream>
 
 #include "support/cache.hpp"
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace nefsim::device {
 namespace {
 
 constexpr const char* folder_prefix = "/nefsim-compiler-";
-
-std::string setting(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
 
 /// Never destroyed, because exit handlers use it.
 std::string& own_folder() {
@@ -69,8 +65,8 @@ bool can_hold_programs(const std::string& parent) {
 }
 
 std::string make_own_folder() {
-    for (const std::string& parent : {setting("TMPDIR"), std::string("/tmp"), std::string("/var/tmp"),
-                                      std::string("/dev/shm"), Cache::default_folder(), setting("HOME")}) {
+    for (const std::string& parent : {environment("TMPDIR"), std::string("/tmp"), std::string("/var/tmp"),
+                                      std::string("/dev/shm"), Cache::default_folder(), environment("HOME")}) {
         std::string path = parent + folder_prefix + "XXXXXX";
         if (!can_hold_programs(parent) || mkdtemp(path.data()) == nullptr) continue;
         flock(open_folder(path.c_str()), LOCK_EX | LOCK_NB);  // held until the process ends
@@ -80,18 +76,12 @@ std::string make_own_folder() {
     return "";
 }
 
-bool linker_is_on_path() {
-    std::istringstream path(setting("PATH"));
-    for (std::string folder; std::getline(path, folder, ':');) {
-        if (access((folder + "/ld").c_str(), X_OK) == 0) return true;
-    }
-    return false;
-}
+bool linker_is_on_path() { return !environment("PATH").empty() && is_installed("ld"); }
 
 void prepare_once() {
     setenv("POCL_SIGFPE_HANDLER", "0", 1);  // or PoCL hides the host's own divisions by zero
     if (!linker_is_on_path()) {
-        const std::string path = setting("PATH");
+        const std::string path = environment("PATH");
         setenv("PATH", (path + (path.empty() ? "" : ":") + "/usr/bin:/bin").c_str(), 1);
     }
     own_folder() = make_own_folder();
