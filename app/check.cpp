@@ -14,16 +14,6 @@ namespace {
 constexpr plan::DeviceLimits generic_device{
     .compute_units = 8, .float_width = 8, .memory_bytes = 1ULL << 50, .max_buffer_bytes = 1ULL << 50};
 
-/// Without events, whose number only the run can tell.
-std::uint64_t sample_bytes(const plan::Plan& plan) {
-    double bytes = 0;
-    for (const results::ProbeLayout& probe : run::probe_layouts(plan)) {
-        const std::size_t row_bytes = element_count(probe.sample_shape) * plan.real_bytes() + sizeof(double);
-        bytes += static_cast<double>(probe.rows) * static_cast<double>(row_bytes);
-    }
-    return static_cast<std::uint64_t>(std::min(bytes, 1e19));
-}
-
 int execute(const Arguments& arguments) {
     std::vector<Problem> warnings;
     run::ModelRequest request = model_request(arguments);
@@ -46,7 +36,7 @@ int execute(const Arguments& arguments) {
                             {"steps", description.steps()},
                             {"dt", description.dt},
                             {"device_bytes", model.device_bytes()},
-                            {"sample_bytes", sample_bytes(model.plan)},
+                            {"sample_bytes", run::sample_bytes(model.plan)},
                             {"warnings", to_json(warnings)}})
                   .text());
         return 0;
@@ -59,7 +49,7 @@ int execute(const Arguments& arguments) {
                        {"probes", describe_count(description.probes.size())},
                        {fmt::format("steps of {} s", description.dt), describe_count(description.steps())},
                        {"device memory, about", describe_bytes(model.device_bytes())},
-                       {"samples on disk, without events", describe_bytes(sample_bytes(model.plan))}});
+                       {"samples on disk, without events", describe_bytes(run::sample_bytes(model.plan))}});
     return 0;
 }
 

@@ -1,5 +1,7 @@
 #include "run/result_layout.hpp"
 
+#include <algorithm>
+
 #include "model/description.hpp"
 #include "run/schedule.hpp"
 
@@ -61,6 +63,15 @@ std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan) {
         layouts.push_back({probe.name, probe.shape, events ? 0 : row_count(probe, plan.options.steps), events});
     }
     return layouts;
+}
+
+std::uint64_t sample_bytes(const plan::Plan& plan) {
+    double bytes = 0;
+    for (const results::ProbeLayout& probe : probe_layouts(plan)) {
+        const std::size_t row_bytes = element_count(probe.sample_shape) * plan.real_bytes() + sizeof(double);
+        bytes += static_cast<double>(probe.rows) * static_cast<double>(row_bytes);
+    }
+    return static_cast<std::uint64_t>(std::min(bytes, 1e19));
 }
 
 results::Precision result_precision(plan::Precision precision) {

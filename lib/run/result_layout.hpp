@@ -18,6 +18,8 @@ results::LearnedName learned_name(const std::string& path);
 std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph);
 
 std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan);
+/// What the samples and their times take on the disk. Without events, whose number only the run can tell.
+std::uint64_t sample_bytes(const plan::Plan& plan);
 
 results::Precision result_precision(plan::Precision precision);
 
