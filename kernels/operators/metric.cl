@@ -1,5 +1,5 @@
 // Reduces the steps that a probe keeps. The row of a part always holds its value so far, so a run may end anywhere.
-// One of MEAN, SUM, MIN, MAX, RMS and LAST is 1.
+// At most one of MEAN, SUM, MIN, MAX and RMS is 1; with none, the last value is kept.
 
 // Sums are compensated, or float32 would stop adding after 2^24 steps.
 DEVICE_FN real NAME(reduce)(real* total, real* lost, real value, scalar count) {
