@@ -50,7 +50,7 @@ struct Report {
     std::vector<ir::Member> members;
 };
 
-/// Adds its phases to `phases`, whose earlier ones count as set-up. Once the result file exists, SIGINT and SIGTERM end
+/// Adds its phases to `phases`, whose earlier ones count as set-up. Once the result file exists, a stop signal ends
 /// the run after the present block, with a checkpoint. A failure of the simulation is in the report; any other is
 /// thrown.
 Report run_job(const Job& job, const Cache& cache, Phases& phases);

@@ -33,10 +33,14 @@ sigset_t set_of(std::initializer_list<int> signals) {
     return set;
 }
 
-void wait_for_signals() {
+bool is_ignored(int signal) {
+    struct sigaction action {};
+    return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+void wait_for_signals(sigset_t awaited) {
     // `timeout` and job schedulers send one request as two signals, to the process and to its group.
     constexpr double same_request_seconds = 1;
-    const sigset_t awaited = set_of({SIGINT, SIGTERM, SIGUSR1});
     Stopwatch since_first;
     for (int signal = 0; sigwait(&awaited, &signal) == 0;) {
         const std::scoped_lock lock(watch().mutex);
@@ -57,11 +61,16 @@ void wait_for_signals() {
 }  // namespace
 
 void block_stop_signals() {
-    const sigset_t blocked = set_of({SIGINT, SIGTERM, SIGUSR1, SIGPIPE, SIGXFSZ});
+    const sigset_t blocked = set_of({SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGPIPE, SIGXFSZ});
     pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 }
 
-void watch_stop_signals() { std::thread(wait_for_signals).detach(); }
+void watch_stop_signals() {
+    sigset_t awaited = set_of({SIGINT, SIGTERM, SIGUSR1});
+    // Under nohup it stays blocked and is never taken, since PoCL's handler would undo the ignoring.
+    if (!is_ignored(SIGHUP)) sigaddset(&awaited, SIGHUP);
+    std::thread(wait_for_signals, awaited).detach();
+}
 
 void defer_stop_signals() {
     const std::scoped_lock lock(watch().mutex);

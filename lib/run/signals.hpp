@@ -1,5 +1,5 @@
-// SIGINT, SIGTERM and SIGUSR1. PoCL replaces signal handlers and no signal wakes a waiting queue, so a thread waits for
-// them.
+// The stop signals SIGINT, SIGTERM and SIGHUP, and SIGUSR1. PoCL replaces signal handlers and no signal wakes a waiting
+// queue, so a thread waits for them.
 #pragma once
 #include <functional>
 
@@ -9,7 +9,8 @@ namespace nefsim::run {
 /// call that meets them.
 void block_stop_signals();
 
-/// Starts the waiting thread. SIGINT or SIGTERM then ends the process at once, with 128 + n.
+/// Starts the waiting thread. A stop signal then ends the process at once, with 128 + n. Call it before any driver is
+/// loaded: SIGHUP has no effect if it is ignored at this point.
 void watch_stop_signals();
 
 /// From now on a signal is only recorded. Another one, a second or more later, still ends the process.

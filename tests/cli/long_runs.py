@@ -1,5 +1,6 @@
 """What the tests of checkpoints and faults share."""
 
+import signal
 import time
 
 import h5py
@@ -72,6 +73,11 @@ def steps_in(path):
 def checkpoint_step(result):
     with h5py.File(f"{result}.ckpt") as file:
         return int(file["step"][0])
+
+
+def leave_nohup():
+    """A `preexec_fn`, in case the tests themselves run under nohup."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def wait_until(condition, process):

@@ -19,6 +19,7 @@ from long_runs import (
     assert_same_bits,
     checkpoint_step,
     computed,
+    leave_nohup,
     steps_in,
     wait_until,
 )
@@ -42,9 +43,9 @@ def command(nefsim):
 
 
 @contextlib.contextmanager
-def under_way(nefsim, command):
+def under_way(nefsim, command, **options):
     """Blocks of one step leave seconds in which to send signals."""
-    with nefsim.start(*command, "--prealloc", 1) as process:
+    with nefsim.start(*command, "--prealloc", 1, **options) as process:
         try:
             wait_until(lambda: steps_in(nefsim.folder / "r.h5") > 800, process)
             yield process
@@ -60,14 +61,24 @@ def assert_resumes(nefsim, command, unbroken):
     return report["resumed_at"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_loses_no_step(nefsim, command, unbroken, number):
-    with under_way(nefsim, command) as process:
+    with under_way(nefsim, command, preexec_fn=leave_nohup) as process:
         process.send_signal(number)
         assert process.wait(60) == 128 + number
     steps = steps_in(nefsim.folder / "r.h5")
     assert assert_resumes(nefsim, command, unbroken) == steps
     assert sorted(os.listdir(nefsim.folder)) == ["m.json", "r.h5"]
+
+
+def test_sighup_is_ignored_under_nohup(nefsim, command):
+    result = nefsim.folder / "r.h5"
+    with under_way(nefsim, command, under=["nohup"]) as process:
+        process.send_signal(signal.SIGHUP)
+        later = steps_in(result) + 2000
+        wait_until(lambda: steps_in(result) > later, process)
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
 
 
 def test_sigusr1_saves_and_goes_on_and_later_rows_are_taken_back(nefsim, command, unbroken):
