@@ -1,5 +1,6 @@
 // Which values each run of a sweep gets.
 #pragma once
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct Axis {
     std::string origin;  // the option, for messages
     std::vector<std::string> keys;
     std::vector<std::string> cells;  // row by row, each as the VALUE of --set
+    /// Of a table of one column: the rows above the one that was taken for its key. See `settle_key`.
+    std::vector<std::string> titles;
 
     std::size_t rows() const { return cells.size() / keys.size(); }
 };
@@ -20,6 +23,10 @@ struct Axis {
 /// From KEY=VALUES. Both throw Error.
 Axis parse_vary(const std::string& text);
 Axis read_table(const std::string& path);
+
+/// Only the model can tell a title above a key from a key above a value such as the name of a parameter. Makes the
+/// first title for which `is_key` holds the key, and the rows below it values.
+void settle_key(Axis& axis, const std::function<bool(const std::string&)>& is_key);
 
 /// Every combination of some axes, the last varying fastest.
 class Grid {

@@ -12,6 +12,23 @@
 namespace nefsim::sweep {
 namespace {
 
+/// Whether --set would take `word`, given a suitable value.
+bool is_key(const std::string& word, const model::Document& document) {
+    try {
+        run::read_requested({.overrides = {.settings = {{word, "0"}}}}, document);
+        return true;
+    } catch (const Error& error) {
+        return std::ranges::none_of(error.problems(), [](const Problem& problem) {
+            return problem.message.starts_with("the model has no parameter or key");
+        });
+    }
+}
+
+Grid grid_of(std::vector<Axis> axes, const model::Document& document) {
+    for (Axis& axis : axes) settle_key(axis, [&](const std::string& word) { return is_key(word, document); });
+    return Grid(std::move(axes));
+}
+
 void require_no_clash(const Grid& grid, const model::ReadOptions& overrides) {
     const auto refuse_both = [&](bool is_given, const std::string& option, const std::string& key) {
         if (!is_given || !grid.has(key)) return;
@@ -53,8 +70,11 @@ void require_each_key_to_count(const Grid& grid, const model::ReadOptions& overr
 
 }  // namespace
 
-Models::Models(run::ModelRequest request, Grid grid, const Cache& cache)
-    : request_(std::move(request)), grid_(std::move(grid)), cache_(cache), document_(request_.path) {
+Models::Models(run::ModelRequest request, std::vector<Axis> axes, const Cache& cache)
+    : request_(std::move(request)),
+      document_(request_.path),
+      grid_(grid_of(std::move(axes), document_)),
+      cache_(cache) {
     require_no_clash(grid_, request_.overrides);
     require_each_key_to_count(grid_, request_.overrides);
     request_.warn = nullptr;

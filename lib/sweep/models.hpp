@@ -9,8 +9,8 @@ namespace nefsim::sweep {
 /// Any thread may use it.
 class Models {
 public:
-    /// Throws Error if the file is no model, or if an option contradicts a key.
-    Models(run::ModelRequest request, Grid grid, const Cache& cache);
+    /// Throws Error if the file is no model, if the axes make no `Grid`, or if an option contradicts a key.
+    Models(run::ModelRequest request, std::vector<Axis> axes, const Cache& cache);
 
     const Grid& grid() const { return grid_; }
     const run::ModelRequest& request() const { return request_; }
@@ -34,9 +34,9 @@ public:
 
 private:
     run::ModelRequest request_;
+    model::Document document_;
     Grid grid_;
     const Cache& cache_;
-    model::Document document_;
     mutable Memo memo_;
 };
 

@@ -57,14 +57,18 @@ std::string merge_script(const SlurmRequest& request, const Submission& submissi
                        submission.shards - 1, shell_word(submission.folder), calling_nefsim(arguments));
 }
 
-void prepare_folder(const Job& job, const Models& models, const Submission& submission) {
+void prepare_folder(const Job& job, const Models& models, const Submission& submission, bool reads_files) {
     if (!make_folders(submission.folder)) throw results::cannot_write(submission.folder, describe_errno(errno));
     for (std::uint64_t i = 0; i < submission.shards; ++i) {
         const std::string path = fmt::format("{}/{}.h5", submission.folder, i);
         if (!fs::exists(path)) continue;
         const auto claim = results::Destination::named(path, job.replace_output || job.resume);
         if (job.resume) {
-            require_same_sweep(results::SweepReader(path), models, {.shard = i, .shards = submission.shards});
+            const results::SweepReader shard(path);
+            require_same_sweep(shard, models, {.shard = i, .shards = submission.shards});
+            // A finished shard's task would refuse too, but the merge would take its file all the same.
+            const results::SweepLayout& part = shard.layout();
+            if (reads_files) require_same_inputs(shard, survey(models, part.first_run, part.runs, {}).inputs);
         } else if (unlink(path.c_str()) != 0) {
             throw results::cannot_write(path, describe_errno(errno));
         }
@@ -73,16 +77,17 @@ void prepare_folder(const Job& job, const Models& models, const Submission& subm
 
 /// Fills in the output and its folder, and the tally if there is nothing left to do.
 void prepare(const Job& job, const Models& models, Submission& submission) {
-    survey(models, 0, submission.runs, job.model.warn);
+    const std::vector<results::InputFile> inputs = survey(models, 0, submission.runs, job.model.warn).inputs;
     const results::Destination claim = claim_output(job);
     submission.output = claim.path();
     submission.folder = fs::absolute(submission.output + ".shards");
     if (job.resume && fs::exists(submission.output)) {
         const results::SweepReader earlier(submission.output);
         require_same_sweep(earlier, models, job);
+        require_same_inputs(earlier, inputs);
         if (earlier.is_finished()) submission.tally = results::Tally(earlier.outcomes());
     }
-    if (!submission.tally) prepare_folder(job, models, submission);
+    if (!submission.tally) prepare_folder(job, models, submission, inputs.size() > 1);
 }
 
 }  // namespace
@@ -94,7 +99,7 @@ Submission submit_to_slurm(const Job& job, const SlurmRequest& request, const Ca
                     "--slurm needs Slurm's sbatch, which is not on the PATH\n"
                     "run this on a cluster's login node, or use --shard with another scheduler");
     }
-    const Models models(job.model, Grid(job.axes), cache);
+    const Models models(job.model, job.axes, cache);
     Submission submission{.runs = models.grid().runs(), .shards = std::min(request.shards, models.grid().runs())};
     prepare(job, models, submission);
     if (submission.tally) return submission;

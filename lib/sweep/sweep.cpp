@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "run/result_layout.hpp"
 #include "run/resume.hpp"
@@ -19,14 +22,6 @@ using results::RunStatus;
     throw Error(Exit::bad_input, fmt::format("cannot resume '{}': {}\nit was made by: {}\n"
                                              "repeat that command with --resume, or start again with --force instead",
                                              earlier.path(), cause, earlier.common().command));
-}
-
-/// The first is the model itself, whose meaning is in the sweep's identity.
-void require_same_inputs(const results::SweepReader& earlier, const std::vector<results::InputFile>& inputs) {
-    for (std::size_t i = 1; i < inputs.size(); ++i) {
-        if (std::ranges::count(earlier.common().inputs, inputs[i].hash, &results::InputFile::hash) > 0) continue;
-        refuse_to_resume(earlier, fmt::format("'{}' has changed", inputs[i].name));
-    }
 }
 
 Survey survey_shard(const Models& models, const Job& job) {
@@ -47,6 +42,8 @@ Survey survey_shard(const Models& models, const Job& job) {
 
 results::Layout common_layout(const Models& models, const Job& job, const Survey& found, const Report& report) {
     results::Layout common = run::describe_source(models.read_base());
+    const std::vector<results::InputFile> unordered = std::exchange(common.inputs, {});
+    results::add_inputs(common.inputs, unordered);
     results::add_inputs(common.inputs, found.inputs);
     common.command = job.command;
     common.options = run::decisive_options(job.model);
@@ -79,9 +76,25 @@ void require_same_sweep(const results::SweepReader& earlier, const Models& model
     }
 }
 
+void require_same_inputs(const results::SweepReader& earlier, const std::vector<results::InputFile>& inputs) {
+    std::map<std::string_view, std::string_view> by_name;
+    std::set<std::string_view> hashes;
+    for (const results::InputFile& input : earlier.common().inputs) {
+        by_name[input.name] = input.hash;
+        hashes.insert(input.hash);
+    }
+    // The first is the model itself, whose meaning is in the sweep's identity.
+    for (std::size_t i = 1; i < inputs.size(); ++i) {
+        // From another working folder, the files have other names.
+        const auto named = by_name.find(inputs[i].name);
+        if (named != by_name.end() ? named->second == inputs[i].hash : hashes.contains(inputs[i].hash)) continue;
+        refuse_to_resume(earlier, fmt::format("'{}' has changed", inputs[i].name));
+    }
+}
+
 Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
     const Crew crew(job.devices);
-    const Models models(job.model, Grid(job.axes), cache);
+    const Models models(job.model, job.axes, cache);
     std::optional destination = claim_output(job);
     const run::SignalCleanup unlock([&] { destination.reset(); });
     Report report{.output = destination->path(), .precision = run::result_precision(job.model.planning.precision)};

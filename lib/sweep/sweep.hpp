@@ -39,7 +39,7 @@ struct Report {
     std::vector<ir::Member> members;
 };
 
-/// Adds its phases to `phases`. Once the result file exists, SIGINT and SIGTERM end the sweep after the present block.
+/// Adds its phases to `phases`. Once the result file exists, a stop signal ends the sweep after the present block.
 /// Failures of single runs are in the report; any other is thrown.
 Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases);
 
@@ -47,5 +47,8 @@ results::Destination claim_output(const Job& job);
 
 /// Throws Error unless `earlier` is this shard of the sweep of `models`.
 void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job);
+/// Throws Error if one of `inputs`, which the runs of `earlier` read now, is not as it was. A sweep's identity covers
+/// only the files of run 0.
+void require_same_inputs(const results::SweepReader& earlier, const std::vector<results::InputFile>& inputs);
 
 }  // namespace nefsim::sweep

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "model/formats/csv.hpp"
 #include "model/formats/text.hpp"
@@ -24,8 +25,13 @@ bool has_number_or_null(const CsvRow& row) {
         row.cells, [](const std::string& cell) { return cell == "null" || model::csv_number(cell).has_value(); });
 }
 
-/// Leaves out any titles. The header is the fullest row of single words that lies above all numbers.
-std::vector<CsvRow> rows_from_header(std::string_view text, char separator, const Location& file) {
+struct Table {
+    std::vector<CsvRow> titles;
+    std::vector<CsvRow> rows;  // from the header on
+};
+
+/// The header is the fullest row of single words that lies above all numbers.
+Table split_at_header(std::string_view text, char separator, const Location& file) {
     std::vector<CsvRow> rows;
     model::for_each_csv_row(text, separator, file, [&](const CsvRow& row) { rows.push_back(row); });
     const auto first_values = std::ranges::find_if(rows, has_number_or_null);
@@ -40,8 +46,9 @@ std::vector<CsvRow> rows_from_header(std::string_view text, char separator, cons
     if (header == first_values) {
         throw Error(file, "the table has no header\nits first row must name a key for each column, such as tau,seed");
     }
+    std::vector<CsvRow> titles(rows.begin(), header);
     rows.erase(rows.begin(), header);
-    return rows;
+    return {std::move(titles), std::move(rows)};
 }
 
 /// Refuses numbers whose commas or points may separate thousands, by the rules for array files.
@@ -67,13 +74,13 @@ void require_plain_numbers(const std::vector<CsvRow>& rows, char separator, cons
 }
 
 /// In a table of one column, neither blanks nor decimal commas separate anything.
-std::vector<CsvRow> read_rows(std::string_view text, const Location& file) {
+Table read_rows(std::string_view text, const Location& file) {
     const char separator = model::csv_separator(text);
-    std::vector<CsvRow> rows = rows_from_header(text, separator, file);
-    const bool is_one_column = rows[0].cells.size() == 1 && (separator == ' ' || separator == ',');
-    if (is_one_column) rows = rows_from_header(text, ';', file);
-    require_plain_numbers(rows, separator, file);
-    return rows;
+    Table table = split_at_header(text, separator, file);
+    const bool is_one_column = table.rows[0].cells.size() == 1 && (separator == ' ' || separator == ',');
+    if (is_one_column) table = split_at_header(text, ';', file);
+    require_plain_numbers(table.rows, separator, file);
+    return table;
 }
 
 std::string as_value(const std::string& cell) {
@@ -87,10 +94,15 @@ std::string as_value(const std::string& cell) {
 
 Axis read_table(const std::string& path) {
     const Location file{std::make_shared<const std::string>(path)};
-    const std::vector<CsvRow> rows = read_rows(model::decode_text(read_file(path, model::max_model_bytes), file), file);
+    const auto [titles, rows] = read_rows(model::decode_text(read_file(path, model::max_model_bytes), file), file);
     const std::vector<std::string>& header = rows[0].cells;
     Axis axis{"--table"};
     std::ranges::remove_copy(header, std::back_inserter(axis.keys), std::string());
+    if (axis.keys.size() == 1) {
+        for (const CsvRow& row : titles) {
+            if (filled_cells(row) == 1) std::ranges::remove_copy(row.cells, std::back_inserter(axis.titles), "");
+        }
+    }
     if (rows.size() == 1) throw Error(file, "the table has no runs\nwrite a row of values for each, below the header");
 
     for (const CsvRow& row : std::span(rows).subspan(1)) {
@@ -111,6 +123,18 @@ Axis read_table(const std::string& path) {
         }
     }
     return axis;
+}
+
+void settle_key(Axis& axis, const std::function<bool(const std::string&)>& is_key) {
+    std::vector<std::string> words = std::exchange(axis.titles, {});
+    // No key can be its own value, so a title that repeats it is only a title.
+    std::erase(words, axis.keys[0]);
+    const auto key = std::ranges::find_if(words, is_key);
+    if (key == words.end()) return;
+    std::vector<std::string> values(key + 1, words.end());
+    values.push_back(std::exchange(axis.keys[0], *key));
+    std::ranges::transform(values, values.begin(), as_value);
+    axis.cells.insert(axis.cells.begin(), values.begin(), values.end());
 }
 
 }  // namespace nefsim::sweep

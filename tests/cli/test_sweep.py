@@ -9,6 +9,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from long_runs import leave_nohup
 from sweep_files import TRIALS, contents, summary
 
 EXACT = ("--precision", "float64")
@@ -180,6 +181,22 @@ def test_null_in_a_table_of_one_column_is_no_header(nefsim):
 
 
 @pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("a\nb\n0.5\n", [7, 0.5]),
+        ("a\n2 * b\nb\n0.5\n", [14, 7, 0.5]),
+        ("Trials\nparameters.a\nb\n0.5\n", [7, 0.5]),
+        ("Trials\na\n0.5\n", [0.5]),
+        ("a\na\n0.5\n", [0.5]),
+    ],
+)
+def test_the_model_tells_the_key_of_one_column_from_titles_and_values(nefsim, table, expected):
+    nefsim.write(table, "runs.csv")
+    swept = sweep(nefsim, nefsim.write(CONSTANT), "--table", "runs.csv", "--vary", "b=7")
+    assert swept.data("u")[:, 0, 0].tolist() == expected
+
+
+@pytest.mark.parametrize(
     ("arguments", "words"),
     [
         (["--vary", "tua=1,2"], ["--vary tua", "'tau'", "in run 0 (tua=1)"]),
@@ -267,6 +284,37 @@ def test_merge_refuses_shards_that_read_different_files(nefsim):
     assert not list(nefsim.folder.glob("all.h5*"))
 
 
+def test_inputs_are_listed_once_and_in_order(nefsim):
+    nefsim.write("1", "z.csv")
+    nefsim.write("2", "y.csv")
+    nefsim.write({**CONSTANT, "parameters": {"a": {"file": "z.csv"}, "b": {"file": "y.csv"}, "v": [1, 2]}}, "m.json")
+    assert sweep(nefsim, "m.json", "--vary", "seed=1,2").read("inputs/name").tolist() == [b"m.json", b"y.csv", b"z.csv"]
+
+
+@pytest.mark.parametrize(
+    ("changed", "content", "cause"),
+    [("p.csv", "0,0", "different sweep"), ("q.csv", "0,0", "'q.csv' has changed"), ("q.csv", "3,4", "'q.csv' has")],
+    ids=["of run 0", "of a later run", "to what another file holds"],
+)
+def test_resume_refuses_a_changed_input(nefsim, changed, content, cause):
+    nefsim.write("3,4", "p.csv")
+    nefsim.write("5,6", "q.csv")
+    nefsim.write(CONSTANT, "m.json")
+    values = ("--vary", 'v={"file": "p.csv"},{"file": "q.csv"}', "--resume")
+    (nefsim.folder / "parts.h5.shards").mkdir()
+    sweep(nefsim, "m.json", *values, "--shard", "1/2", output="parts.h5.shards/1.h5")
+    before = sweep(nefsim, "m.json", *values).path.read_bytes()
+    assert sweep(nefsim, nefsim.folder / "m.json", *values).report["resumed"] == 2, "other names are no change"
+
+    nefsim.write(content, changed)
+    assert cause in sweep(nefsim, "m.json", *values, code=2).process.stderr
+    nefsim.write("#!/bin/sh\nexit 1\n", "sbatch").chmod(0o755)
+    for output in ("all.h5", "parts.h5"):
+        refused = sweep(nefsim, "m.json", *values, "--slurm", 2, output=output, code=2, env={"PATH": nefsim.folder})
+        assert cause in refused.process.stderr
+    assert (nefsim.folder / "all.h5").read_bytes() == before
+
+
 def complete_runs(path):
     if not path.exists():
         return 0
@@ -274,16 +322,16 @@ def complete_runs(path):
         return int((file["runs/status"][()] == b"complete").sum())
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
 def test_resume_repeats_only_unfinished_runs(nefsim, signal_number):
     # The short runs end in the first blocks, and the others in thousands of blocks more.
     values = (TRIALS, *EXACT, "--set=ends=99", "--set=breaks=99", "--vary", "seed=1,2", "--vary", "duration=0.01,8")
     path = nefsim.folder / "all.h5"
-    with nefsim.start("sweep", *values, "--prealloc", 1, "-o", path, "--resume") as process:
+    with nefsim.start("sweep", *values, "--prealloc", 1, "-o", path, "--resume", preexec_fn=leave_nohup) as process:
         while complete_runs(path) == 0 and process.poll() is None:
             time.sleep(0.005)
         process.send_signal(signal_number)
-        assert process.wait() == (-9 if signal_number == signal.SIGKILL else 143)
+        assert process.wait() == (-9 if signal_number == signal.SIGKILL else 128 + signal_number)
     kept = complete_runs(path)
     assert 0 < kept < 4
 
