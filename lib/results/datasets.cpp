@@ -18,6 +18,14 @@ std::string axis_name(std::size_t axis, std::size_t rank) {
     return fmt::format("index_{}", axis);
 }
 
+void store_indices(hid_t group, const std::string& name, std::size_t count) {
+    std::vector<std::uint32_t> indices(count);
+    std::iota(indices.begin(), indices.end(), 0U);
+    Handle scale = place(group, name, H5T_NATIVE_UINT32, {count});
+    fill(scale, H5T_NATIVE_UINT32, indices.data(), count);
+    scale.close();
+}
+
 void read_attribute(hid_t object, const char* name, hid_t type, void* value) {
     const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
     if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
@@ -91,15 +99,12 @@ void store_texts(hid_t parent, const std::string& name, const Shape& shape, cons
     dataset.close();
 }
 
-void add_index_scales(hid_t group, hid_t data, unsigned first_axis, const Shape& sample_shape) {
+void add_index_scales(hid_t group, hid_t data, unsigned first_axis, const Shape& sample_shape, bool is_shared) {
     for (unsigned axis = 0; axis < sample_shape.size(); ++axis) {
-        const std::string name = axis_name(axis, sample_shape.size());
-        std::vector<std::uint32_t> indices(sample_shape[axis]);
-        std::iota(indices.begin(), indices.end(), 0U);
-        Handle scale = place(group, name, H5T_NATIVE_UINT32, {indices.size()});
-        fill(scale, H5T_NATIVE_UINT32, indices.data(), indices.size());
-        attach_scale(data, first_axis + axis, scale, name);
-        scale.close();
+        std::string name = axis_name(axis, sample_shape.size());
+        if (is_shared) name += fmt::format("_of_{}", sample_shape[axis]);
+        if (!hdf5::exists(group, name)) store_indices(group, name, sample_shape[axis]);
+        attach_scale(data, first_axis + axis, open_dataset(group, name), name);
     }
 }
 

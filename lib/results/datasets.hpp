@@ -21,8 +21,9 @@ void store_array(hid_t parent, const std::string& name, const Array& array);
 void store_texts(hid_t parent, const std::string& name, const Shape& shape, const std::vector<const char*>& texts);
 
 void attach_scale(hid_t dataset, unsigned axis, hid_t scale, const std::string& name);
-/// Readers that name their axes, such as xarray, need a scale on every one.
-void add_index_scales(hid_t group, hid_t data, unsigned first_axis, const Shape& sample_shape);
+/// Readers that name their axes, such as xarray, need a scale on every one. Those that datasets share have their length
+/// in their name.
+void add_index_scales(hid_t group, hid_t data, unsigned first_axis, const Shape& sample_shape, bool is_shared = false);
 
 std::uint64_t whole_attribute(hid_t object, const char* name);
 double real_attribute(hid_t object, const char* name);

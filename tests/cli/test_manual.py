@@ -92,7 +92,7 @@ def test_page(nefsim, checkout, page):
 
 def assert_the_tutorial_is_right(nefsim):
     assert nefsim.result("memory.h5").data("value")[800:].mean() == pytest.approx(0.5, abs=0.1)
-    error = nefsim.result("drift.h5").data("error").reshape(6, 2, 50).mean(axis=2)
+    error = nefsim.result("trials.h5").data("error").reshape(6, 2, 50).mean(axis=2)
     assert (error[-1] < error[0] / 3).all()
     assert (error[:, 1] < error[:, 0]).all()
 

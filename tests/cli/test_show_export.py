@@ -11,6 +11,7 @@ import pandas
 import pytest
 import xarray
 from conftest import ROOT
+from long_runs import LEARNER
 from viewing import MODEL, ODD_NAME, unfinished
 
 
@@ -194,8 +195,19 @@ def test_xarray_has_time_as_a_coordinate(single, sweep):
     with xarray.open_dataset(single.path, group="probes/spikes") as probe:
         assert probe.neuron.sel(t=slice(0, 0.021)).values.tolist() == [1] * 5
     with xarray.open_dataset(sweep.path, group="probes/wide") as probe:
-        assert probe["data"].dims[1:] == ("t", "index")
+        assert probe["data"].dims == ("run", "t", "index")
         assert probe["data"].sel(t=0.05, index=4, method="nearest")[3] == pytest.approx(4.25)
+
+
+def test_xarray_opens_a_sweep_that_learns_and_varies_an_array(nefsim):
+    model = nefsim.write(LEARNER | {"parameters": {"rate": 1e-4, "goal": [0, 0]}})
+    nefsim("sweep", model, "--vary", "goal=[[1, 2], [3, 4], [5, 6]]", "--steps", 9, "--save-build", "-o", "all.h5")
+    result = nefsim.result("all.h5")
+    with xarray.open_dataset(result.path, group="learned/connections") as learned:
+        assert learned.c.dims == ("run", "row_of_1", "column_of_40")
+        assert np.array_equal(learned.c, result.read("learned/connections/c"))
+    with xarray.open_dataset(result.path, group="runs/keys") as keys:
+        assert keys.goal.values.tolist() == [[1, 2], [3, 4], [5, 6]]
 
 
 def test_h5dump_reads_everything(single, sweep):

@@ -13,6 +13,14 @@ using hdf5::Handle;
 using hdf5::offset_of;
 
 constexpr double header_bytes = 4096;
+// A scale lists its datasets in one attribute, which cannot exceed 64 KiB.
+constexpr std::size_t most_attached = 2000;
+
+double scale_bytes(const Shape& shape) {
+    return std::accumulate(shape.begin(), shape.end(), 0.0, [](double sum, std::size_t length) {
+        return sum + header_bytes + 4 * static_cast<double>(length);
+    });
+}
 
 double values_in(const Shape& shape) { return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>()); }
 
@@ -21,17 +29,17 @@ double skeleton_bytes(const SweepLayout& sweep, Precision precision) {
     double each_run = 64;
     double once = 8 * header_bytes;
     for (const KeyColumn& key : sweep.keys) {
-        once += header_bytes + 8.0 * static_cast<double>(key.numbers.size());
+        once += header_bytes + 8.0 * static_cast<double>(key.numbers.size()) + scale_bytes(key.numbers.shape);
         for (const std::string& text : key.texts) once += 48 + static_cast<double>(text.size());
     }
     for (const SweepProbe& probe : sweep.probes) {
         const auto rows = static_cast<double>(probe.times.size());
         once += 4 * header_bytes + 8 * rows + 16.0 * static_cast<double>(probe.event_room);
-        once += 4 * std::accumulate(probe.sample_shape.begin(), probe.sample_shape.end(), 0.0);
+        once += scale_bytes(probe.sample_shape);
         each_run += rows * values_in(probe.sample_shape) * real;
     }
     for (const RunArray& array : sweep.arrays) {
-        once += 2 * header_bytes;
+        once += 2 * header_bytes + scale_bytes(array.shape);
         each_run += values_in(array.shape) * static_cast<double>(real_bytes(array.precision));
     }
     return once + each_run * static_cast<double>(sweep.runs);
@@ -53,6 +61,8 @@ public:
         std::vector<std::int64_t> index(sweep_.runs);
         std::iota(index.begin(), index.end(), sweep_.first_run);
         fill(index_, H5T_NATIVE_INT64, index.data(), index.size());
+        // netCDF looks for a dataset's scales only in its own group and those above it.
+        hdf5::check(H5Lcreate_soft("/runs/index", file_, "run", H5P_DEFAULT, H5P_DEFAULT));
 
         const Handle keys = make_group(file_, "runs/keys");
         for (std::size_t i = 0; i < sweep_.keys.size(); ++i)
@@ -63,7 +73,7 @@ public:
         for (const SweepProbe& probe : sweep_.probes) place_probe(probe);
         for (const RunArray& array : sweep_.arrays) {
             offsets_.values.push_back(
-                offset_of(place_by_run(file_, array.path, real_type(array.precision), array.shape)));
+                offset_of(place_array(file_, array.path, real_type(array.precision), array.shape)));
         }
         index_.close();
         return offsets_;
@@ -77,9 +87,13 @@ private:
     Handle place_by_run(hid_t parent, const std::string& name, hid_t type, Shape shape) {
         shape.insert(shape.begin(), sweep_.runs);
         Handle dataset = place(parent, name, type, shape);
-        // A scale lists its datasets in one attribute, which cannot exceed 64 KiB.
-        constexpr std::size_t most_attached = 2000;
         if (attached_++ < most_attached) attach_scale(dataset, 0, index_, "run");
+        return dataset;
+    }
+
+    Handle place_array(hid_t parent, const std::string& name, hid_t type, const Shape& shape) {
+        Handle dataset = place_by_run(parent, name, type, shape);
+        if (attached_ <= most_attached) add_index_scales(file_, dataset, 1, shape, true);
         return dataset;
     }
 
@@ -92,7 +106,7 @@ private:
             store_texts(group, name, {texts.size()}, texts);
         } else {
             const hid_t type = key.kind == KeyColumn::Kind::whole ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
-            Handle dataset = place_by_run(group, name, type, {key.numbers.shape.begin() + 1, key.numbers.shape.end()});
+            Handle dataset = place_array(group, name, type, {key.numbers.shape.begin() + 1, key.numbers.shape.end()});
             fill(dataset, H5T_NATIVE_DOUBLE, key.numbers.values.data(), key.numbers.size());
             dataset.close();
         }
