@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "builder/jobs.hpp"
+#include "builder/errors.hpp"
 #include "builder/numerics/filters.hpp"
 #include "builder/numerics/processes.hpp"
 #include "expr/program.hpp"

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "builder/ensembles.hpp"
-#include "builder/jobs.hpp"
+#include "builder/errors.hpp"
 #include "builder/learning.hpp"
 #include "builder/nodes.hpp"
 #include "builder/terms.hpp"

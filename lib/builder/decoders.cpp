@@ -6,6 +6,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "builder/errors.hpp"
 #include "builder/matrices.hpp"
 #include "builder/numerics/distributions.hpp"
 #include "builder/numerics/linear_algebra.hpp"

@@ -8,17 +8,13 @@
 #include <map>
 #include <mutex>
 
+#include "support/error.hpp"
 #include "support/files.hpp"
 
 namespace nefsim::builder {
 namespace {
 
 constexpr std::size_t most_problems = 20;
-
-double usable_bytes() {
-    static const auto bytes = static_cast<double>(host_memory());
-    return bytes;
-}
 
 /// Exceptions must not leave an OpenMP region, so they wait here.
 class Failures {
@@ -73,34 +69,18 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
 void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& work) {
     if (jobs.empty()) return;
     const int threads = omp_get_max_threads();
+    const auto memory = static_cast<double>(host_memory());
     double total = 0;
     for (const Job& job : jobs) total += job.cost;
     std::ranges::stable_sort(jobs, std::greater{}, &Job::cost);
     const auto together = std::ranges::stable_partition(jobs, [&](const Job& job) {
-        return (job.divisible && job.cost * threads > 1.5 * total) || job.bytes * threads > usable_bytes() / 2;
+        return (job.divisible && job.cost * threads > 1.5 * total) || job.bytes * threads > memory / 2;
     });
 
     Failures failures;
     for (auto job = jobs.begin(); job != together.begin(); ++job) failures.attempt(job->index, work);
     for_each_index(together.size(), [&](std::size_t i) { failures.attempt(together[i].index, work); });
     failures.rethrow();
-}
-
-Error blamed(const Error& error, const std::string& prefix, const Location& where) {
-    std::vector<Problem> problems = error.problems();
-    for (Problem& problem : problems) {
-        problem.message.insert(0, prefix);
-        if (!problem.where.file) problem.where = where;
-    }
-    return {error.code(), std::move(problems)};
-}
-
-void require_memory(double bytes, const Location& where, const std::function<std::string()>& what, const char* advice) {
-    if (bytes <= usable_bytes()) return;
-    const std::string message = fmt::format("{} needs {} of memory\nthis machine has {}\n{}", what(),
-                                            describe_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))),
-                                            describe_bytes(host_memory()), advice);
-    throw Error(Exit::no_resources, {Problem{where, message}});
 }
 
 }  // namespace nefsim::builder

@@ -1,10 +1,7 @@
 // Work that runs on all cores and whose errors are reported together.
 #pragma once
 #include <functional>
-#include <string>
 #include <vector>
-
-#include "support/error.hpp"
 
 namespace nefsim::builder {
 
@@ -22,11 +19,5 @@ struct Job {
 /// Calls `work` for each job's index, the dearest first, and joins Errors likewise. A job that would leave the other
 /// cores idle, or whose memory is too much to take on every core, runs alone.
 void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& work);
-
-/// `error` with `prefix` before each message. Problems without a location get `where`.
-Error blamed(const Error& error, const std::string& prefix, const Location& where);
-
-/// Throws Error if `what` needs more memory than there is. `advice` says how to need less.
-void require_memory(double bytes, const Location& where, const std::function<std::string()>& what, const char* advice);
 
 }  // namespace nefsim::builder

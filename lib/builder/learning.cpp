@@ -6,7 +6,7 @@
 
 #include "builder/connections.hpp"
 #include "builder/ensembles.hpp"
-#include "builder/jobs.hpp"
+#include "builder/errors.hpp"
 #include "builder/matrices.hpp"
 #include "builder/terms.hpp"
 #include "expr/program.hpp"

@@ -5,6 +5,7 @@
 
 #include "builder/cache_entry.hpp"
 #include "builder/decoders.hpp"
+#include "builder/errors.hpp"
 #include "builder/jobs.hpp"
 #include "builder/matrices.hpp"
 #include "builder/numerics/initial_state.hpp"

@@ -1,5 +1,6 @@
 #include "builder/transforms.hpp"
 
+#include "builder/errors.hpp"
 #include "builder/jobs.hpp"
 #include "builder/numerics/distributions.hpp"
 #include "builder/sparse.hpp"

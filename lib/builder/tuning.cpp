@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builder/errors.hpp"
 #include "builder/jobs.hpp"
 #include "builder/numerics/distributions.hpp"
 #include "builder/numerics/linear_algebra.hpp"
