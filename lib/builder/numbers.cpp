@@ -20,7 +20,6 @@ namespace nefsim::builder {
 namespace {
 
 using model::Description;
-using model::End;
 
 /// A request, and the places for its answer.
 struct Order {
@@ -38,12 +37,6 @@ struct Task {
     Digest key;
     std::optional<SolvedEnsemble> solved;
 };
-
-bool has_neurons(const model::Ensemble& ensemble) { return !types::is_direct(*ensemble.neuron_type); }
-
-bool decodes(const Description& description, const End& source) {
-    return source.kind == End::Kind::ensemble && has_neurons(description.ensembles[source.index]);
-}
 
 const model::ObjectPtr& solver_or_default(const model::ObjectPtr& solver) {
     static const model::ObjectPtr fallback = types::make_object("LstsqL2");
@@ -85,7 +78,9 @@ public:
         std::vector<Task> tasks = empty_tasks();
         for (std::size_t i = 0; i < description_.connections.size(); ++i) order_for_connection(i, tasks);
         order_for_probes(tasks);
-        std::erase_if(tasks, [&](const Task& task) { return !has_neurons(description_.ensembles[task.ensemble]); });
+        std::erase_if(tasks, [&](const Task& task) {
+            return types::is_direct(*description_.ensembles[task.ensemble].neuron_type);
+        });
         complete(tasks);
         for_each_index(tasks.size(), [&](std::size_t i) { keep_neurons(tasks[i]); });
         solve_whole_weights();
@@ -119,7 +114,7 @@ private:
 
     void order_for_connection(std::size_t index, std::vector<Task>& tasks) {
         const model::Connection& connection = description_.connections[index];
-        if (!decodes(description_, connection.pre)) return;
+        if (!model::has_neurons(connection.pre, description_)) return;
         if (connection.full_weights && model::sees_final_targets(*connection.solver)) {
             numbers_.connections[index].solved_whole = true;
         } else {
@@ -132,7 +127,7 @@ private:
         numbers_.probe_decoders.resize(probes.size());
         for (std::size_t i = 0; i < probes.size(); ++i) {
             const model::Probe& probe = *probes[i];
-            if (!decodes(description_, probe.target) || probe.attr != "decoded_output") continue;
+            if (!model::has_neurons(probe.target, description_) || probe.attr != "decoded_output") continue;
             place({{&probe, nullptr, probe.target.slice, solver_or_default(probe.solver), probe.seed},
                    &numbers_.probe_decoders[i]},
                   tasks[probe.target.index], probe.target.slice.count);

@@ -125,11 +125,4 @@ ir::SparseMatrix make_sparse(const types::Object& sparse, std::size_t rows, std:
     return matrix;
 }
 
-double expected_entries(const types::Object& sparse, std::size_t rows, std::size_t columns) {
-    if (const ArrayPtr pairs = sparse.array("indices")) return static_cast<double>(pairs->size()) / 2;
-    const double per_row =
-        sparse.is_set("fan_in") ? sparse.number("fan_in") : sparse.number("probability") * static_cast<double>(columns);
-    return per_row * static_cast<double>(rows);
-}
-
 }  // namespace nefsim::builder

@@ -7,6 +7,4 @@ namespace nefsim::builder {
 /// The matrix of a Sparse transform, in time proportional to its rows and entries. Throws Error.
 ir::SparseMatrix make_sparse(const types::Object& sparse, std::size_t rows, std::size_t columns, std::uint32_t seed);
 
-double expected_entries(const types::Object& sparse, std::size_t rows, std::size_t columns);
-
 }  // namespace nefsim::builder

@@ -6,6 +6,7 @@
 #include "builder/sparse.hpp"
 #include "support/memo.hpp"
 #include "types/convolution.hpp"
+#include "types/transform_types.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -37,11 +38,8 @@ Array make_kernel(const types::Object& convolution, model::Seed seed) {
 double count_entries(const Connection& connection) {
     const model::ObjectPtr& object = connection.transform.object;
     if (!object) return static_cast<double>(connection.size_out) * static_cast<double>(connection.size_mid);
-    if (is_sparse(connection)) return expected_entries(*object, connection.size_out, connection.size_mid);
-    double entries = 1;
-    for (const std::size_t side : types::convolution_shape(*object).kernel_shape())
-        entries *= static_cast<double>(side);
-    return entries;
+    if (is_sparse(connection)) return types::expected_entries(*object, connection.size_out, connection.size_mid);
+    return static_cast<double>(element_count(types::convolution_shape(*object).kernel_shape()));
 }
 
 void make_transform(const Connection& connection, ConnectionNumbers& numbers) {

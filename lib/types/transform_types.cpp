@@ -1,3 +1,5 @@
+#include "types/transform_types.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -42,6 +44,13 @@ Verdict check_sparse(const Object& sparse) {
 }
 
 }  // namespace
+
+double expected_entries(const Object& sparse, std::size_t rows, std::size_t columns) {
+    if (const ArrayPtr pairs = sparse.array("indices")) return static_cast<double>(pairs->size()) / 2;
+    const double per_row =
+        sparse.is_set("fan_in") ? sparse.number("fan_in") : sparse.number("probability") * static_cast<double>(columns);
+    return per_row * static_cast<double>(rows);
+}
 
 void add_transforms(Catalog& catalog) {
     const auto add = [&](Type type) { catalog.add(Category::transform, std::move(type)); };

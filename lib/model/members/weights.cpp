@@ -6,8 +6,8 @@
 #include "model/limits.hpp"
 #include "model/values.hpp"
 #include "types/convolution.hpp"
-#include "types/neurons.hpp"
 #include "types/rules.hpp"
+#include "types/transform_types.hpp"
 
 namespace nefsim::model {
 namespace {
@@ -15,10 +15,6 @@ namespace {
 using types::Category;
 
 double product(std::size_t a, std::size_t b) { return static_cast<double>(a) * static_cast<double>(b); }
-
-bool has_neurons(const End& end, const Description& description) {
-    return end.kind == End::Kind::ensemble && !types::is_direct(*description.ensembles[end.index].neuron_type);
-}
 
 bool is_matrix(const Transform& transform) {
     return transform.values.distribution || (transform.values.array && transform.values.array->rank() == 2);
@@ -89,10 +85,8 @@ void check_sparse(const types::Object& sparse, const Connection& connection, con
         }
         return;
     }
-    const double per_row = sparse.is_set("fan_in")
-                               ? sparse.number("fan_in")
-                               : sparse.number("probability") * static_cast<double>(connection.size_mid);
-    fields.scope().reading().admit_values(2 * per_row * static_cast<double>(connection.size_out), item);
+    fields.scope().reading().admit_values(2 * types::expected_entries(sparse, connection.size_out, connection.size_mid),
+                                          item);
 }
 
 void check_convolution(const types::Object& convolution, const Connection& connection, const Fields& fields) {
@@ -101,8 +95,7 @@ void check_convolution(const types::Object& convolution, const Connection& conne
         fail(fields.at("transform"), "turns {} values into {}, but {}", shape.size_in(), shape.size_out(),
              sizes_text(connection));
     }
-    double weights = 1;
-    for (const std::size_t length : shape.kernel_shape()) weights *= static_cast<double>(length);
+    const auto weights = static_cast<double>(element_count(shape.kernel_shape()));
     fields.scope().reading().admit_values(weights, fields.at("transform"));
 }
 

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "expr/program.hpp"
+#include "model/limits.hpp"
 #include "support/files.hpp"
 #include "types/neurons.hpp"
 #include "types/registry.hpp"
@@ -15,7 +16,6 @@ namespace nefsim::model::prebuilt {
 namespace {
 
 constexpr std::array<std::string_view, 3> ports_on_first_use{"output", "neuron_input", "neuron_output"};
-constexpr double most_members = 20e6;
 
 std::optional<std::size_t> as_position(const std::string& text) {
     std::size_t position = 0;
@@ -209,8 +209,8 @@ End Maker::port(const std::string& name) {
 void Maker::require_room_for_members(double count) const {
     const Description& all = *description_;
     const double total = count + static_cast<double>(all.nodes.size() + all.ensembles.size() + all.connections.size());
-    if (total > most_members) {
-        fail(fmt::format("it would bring the model to {:.0f} members\nthe limit is {:.0f}", total, most_members));
+    if (total > max_members) {
+        fail(fmt::format("it would bring the model to {:.0f} members\nthe limit is {:.0f}", total, max_members));
     }
     require_room(total * 2 * sizeof(Connection));
 }
@@ -218,11 +218,10 @@ void Maker::require_room_for_members(double count) const {
 void Maker::require_room_for_weights(double count) const { require_room(count * sizeof(double)); }
 
 void Maker::require_room(double bytes) const {
-    static const std::uint64_t available = host_memory();
-    if (bytes <= static_cast<double>(available)) return;
+    if (bytes <= memory_limit()) return;
     const std::string message =
         fmt::format("networks.{} needs {} of memory\nthis machine has {}", network_->name,
-                    describe_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))), describe_bytes(available));
+                    describe_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))), describe_bytes(host_memory()));
     throw Error(Exit::no_resources, {Problem{network_->where, message}});
 }
 
