@@ -98,12 +98,8 @@ public:
 
 private:
     void use_points(const DecoderRequest& request, RandomStream& stream) {
-        ArrayPtr points = ensemble_points_;
-        if (has_own_points(request)) {
-            const model::Connection& connection = *request.connection;
-            const double scale = connection.scale_eval_points ? ensemble_.radius : 1;
-            points = share(make_eval_points(ensemble_, connection.eval_points, scale, stream));
-        }
+        ArrayPtr points =
+            has_own_points(request) ? share(own_eval_points(*request.connection, ensemble_, stream)) : ensemble_points_;
         const Digest key = points_digest(request);
         if (activities_ && key == points_key_) return;
         decoding_.reset();

@@ -60,6 +60,12 @@ Array matrix_of(const Values& values, std::size_t rows, std::size_t columns, Ran
     return numerics::sample(*values.distribution, rows, columns, stream);
 }
 
+Array make_eval_points(const Ensemble& ensemble, const Values& points, double scale, RandomStream& stream) {
+    Array made = matrix_of(points, count_eval_points(ensemble, points), ensemble.dimensions, stream);
+    for (double& value : made.values) value *= scale;
+    return made;
+}
+
 void normalize_encoders(Array& encoders, const Ensemble& ensemble) {
     for (std::size_t neuron = 0; neuron < encoders.rows(); ++neuron) {
         const std::span<double> row(&encoders(neuron, 0), encoders.columns());
@@ -137,10 +143,8 @@ void add_values(Digest& digest, const Values& values) {
     }
 }
 
-Array make_eval_points(const Ensemble& ensemble, const Values& points, double scale, RandomStream& stream) {
-    Array made = matrix_of(points, count_eval_points(ensemble, points), ensemble.dimensions, stream);
-    for (double& value : made.values) value *= scale;
-    return made;
+Array own_eval_points(const model::Connection& connection, const Ensemble& pre, RandomStream& stream) {
+    return make_eval_points(pre, connection.eval_points, connection.scale_eval_points ? pre.radius : 1, stream);
 }
 
 Array scale_encoders(const Ensemble& ensemble, const SampledEnsemble& sampled) {

@@ -23,9 +23,8 @@ Digest tuning_digest(const model::Ensemble& ensemble);
 /// Folds given numbers or their distribution into `digest`.
 void add_values(Digest& digest, const model::Values& values);
 
-/// `points` as a matrix, drawn if need be, times `scale`.
-Array make_eval_points(const model::Ensemble& ensemble, const model::Values& points, double scale,
-                       numerics::RandomStream& stream);
+/// The evaluation points that a connection gives for itself, drawn and scaled as it asks.
+Array own_eval_points(const model::Connection& connection, const model::Ensemble& pre, numerics::RandomStream& stream);
 
 /// Each encoder times its neuron's gain / radius.
 Array scale_encoders(const model::Ensemble& ensemble, const SampledEnsemble& sampled);

@@ -36,10 +36,8 @@ void add_fit(const model::Ensemble& ensemble, const model::Connection& connectio
              const builder::ConnectionNumbers& numbers, NamedArrays& arrays) {
     const builder::SampledEnsemble sampled = builder::sample_ensemble(ensemble);
     numerics::RandomStream stream(connection.seed);
-    const double scale = connection.scale_eval_points ? ensemble.radius : 1;
     const ArrayPtr points =
-        share(connection.eval_points ? builder::make_eval_points(ensemble, connection.eval_points, scale, stream)
-                                     : sampled.eval_points);
+        share(connection.eval_points ? builder::own_eval_points(connection, ensemble, stream) : sampled.eval_points);
     arrays["eval_points"] = points;
     if (numbers.solved_whole) return;
     const ArrayPtr targets = builder::targets_at(points, {&connection, &connection, connection.pre.slice});

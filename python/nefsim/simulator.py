@@ -16,14 +16,13 @@ from numpy.typing import NDArray
 
 from . import _core
 from .convert import convert
+from .convert.seeds import default_noise_seed
 from .data import SimulationData
 from .devices import open_device, require_own_process
 from .hosts import HostFunction, report_cost, write_stand_in
 from .profile import profile_table
 from .progress import showing
 from .second_opinion import failing_like_nengo
-
-SEED_LIMIT = 2**31 - 1
 
 
 @contextmanager
@@ -87,9 +86,7 @@ class Simulator:
         self.optimize = optimize
         self._block_steps = block_steps(n_prealloc_probes)
         self._dt = float(dt if model is None else model.dt)
-        if seed is None:
-            seed = np.random.randint(SEED_LIMIT) if network.seed is None else network.seed + 1
-        self.seed = seed
+        self.seed = default_noise_seed(network) if seed is None else seed
 
         require_own_process()
         with showing(progress_bar, "Building", "Build"), errors_as(BuildError):

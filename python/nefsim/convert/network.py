@@ -3,7 +3,6 @@
 from typing import Any
 
 import nengo
-import numpy as np
 
 from .connections import add_connection
 from .context import Context, Place
@@ -12,7 +11,7 @@ from .ensembles import add_ensemble
 from .names import Names
 from .nodes import add_node
 from .probes import add_probe
-from .seeds import SEED_LIMIT, assign_seeds
+from .seeds import assign_seeds, default_noise_seed
 
 _DEEPEST_NETWORK = 32  # those further in are merged into their parent
 
@@ -27,7 +26,7 @@ def convert(
     """
     seeds = assign_seeds(network)
     if noise_seed is None:
-        noise_seed = np.random.randint(SEED_LIMIT) if network.seed is None else network.seed + 1
+        noise_seed = default_noise_seed(network)
     document: Json = {"description": str(network.label)} if network.label else {}
     document.update(dt=float(dt), seed=seeds[network], noise_seed=int(noise_seed), parameters={})
     document.update(nodes={}, ensembles={}, networks={}, connections=[], probes={})

@@ -1,10 +1,14 @@
-"""The seeds that Nengo gives to the members of a network."""
+"""The seeds that Nengo gives to the members of a network, and to its noise."""
 
 from typing import Any
 
 import numpy as np
 
 SEED_LIMIT = 2**31 - 1
+
+
+def default_noise_seed(network: Any) -> int:
+    return int(np.random.randint(SEED_LIMIT) if network.seed is None else network.seed + 1)
 
 
 def assign_seeds(network: Any) -> dict[Any, int]:
