@@ -65,7 +65,7 @@ public:
             operands.push_back(std::move(operand));
         }
         if (type_.is("RLS")) {
-            make_rls(std::move(operands));
+            make_rls(operands[0], operands[1].input);
         } else {
             const std::size_t columns = weights_shape(assembly_, wiring_.product)[1];
             wiring_.present = {types::rule_function(type_, columns, assembly_.graph.dt), std::move(operands)};
@@ -127,9 +127,7 @@ private:
     }
 
     /// Gamma is a second learned matrix, and both changes are outer products with v / (1 + P.v), where v = Gamma P.
-    void make_rls(std::vector<ir::Operand> operands) {
-        if (operands[0].side == Side::column) std::swap(operands[0], operands[1]);
-        const Input& activities = operands[1].input;
+    void make_rls(const ir::Operand& error, const Input& activities) {
         const std::size_t n = activities.size;
         const auto neurons = static_cast<double>(n);
         require_memory(
@@ -143,7 +141,7 @@ private:
                                                {v, activities}, member_);
         wiring_.gamma_present = {types::outer_product_rule(-1), {{Side::row, v}, {Side::column, gain}}};
         attach(wiring_.gamma_product, wiring_.gamma_present);
-        wiring_.present = {types::outer_product_rule(-1), {operands[0], {Side::column, gain}}};
+        wiring_.present = {types::outer_product_rule(-1), {error, {Side::column, gain}}};
     }
 
     Assembly& assembly_;

@@ -1,7 +1,6 @@
 #include "builder/nodes.hpp"
 
 #include "builder/terms.hpp"
-#include "expr/program.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -63,7 +62,6 @@ void start_nodes(Assembly& assembly, const NodeCuts& cuts) {
         const ir::MemberId member = Assembly::node_member(i);
         NodeWiring& wiring = assembly.nodes[i];
         wiring.input.size = static_cast<std::uint32_t>(node.size_in);
-        if (node.size_out == 0) continue;
         wiring.output =
             is_source(assembly, node) ? add_source(assembly, node, member) : assembly.add_signal(node.size_out, member);
         for (const auto& [name, initial] : node.state) {
@@ -86,7 +84,7 @@ void finish_nodes(Assembly& assembly) {
         const model::Node& node = assembly.description.nodes[i];
         const ir::MemberId member = Assembly::node_member(i);
         NodeWiring& wiring = assembly.nodes[i];
-        if (node.size_out == 0 || is_source(assembly, node)) continue;
+        if (is_source(assembly, node)) continue;
         if (const ir::HostCall* call = host_call_of(assembly, node)) {
             graph.add(ir::HostCall{call->function, call->ahead, std::move(wiring.input), wiring.output}, member);
         } else if (node.kind == Kind::expression) {

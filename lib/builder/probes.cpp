@@ -54,11 +54,11 @@ private:
             case End::Kind::node: return of_node();
             case End::Kind::ensemble: return of_ensemble();
             case End::Kind::neurons: return sliced(neuron_attribute(assembly_, target_.index, probe_.attr));
-            case End::Kind::neuron_input: return of_further_input();
             case End::Kind::connection: return of_connection();
             case End::Kind::rule: return of_rule();
+            case End::Kind::neuron_input: break;
         }
-        throw std::logic_error("unknown kind of probe target");
+        throw std::logic_error("an input of neurons cannot be probed");
     }
 
     Observed sliced(ir::SignalId signal) const {
@@ -89,10 +89,6 @@ private:
         }
         if (!decoders_) return as_vector(read_end(assembly_, target_));
         return as_vector(assembly_.product(decoders_, read_whole(assembly_, target_), member_));
-    }
-
-    Observed of_further_input() {
-        return sliced(assembly_.graph.add_sum(assembly_.ensembles[target_.index].further.at(target_.port), member_));
     }
 
     Observed of_connection() {

@@ -241,9 +241,6 @@ ObjectPtr read_equations(const Item& item, const Item& use, Scope& scope) {
     read_state(definition, inner, *equations);
     compile(definition, definition.is_neuron ? Variables{} : read_operands(definition, inner, *equations), inner,
             *equations);
-    for (const ProgramPtr& program : {equations->step, equations->rate, equations->measuring_step}) {
-        equations->digest.add(program ? program->digest() : Digest{});
-    }
     return finish_object(type, std::move(given), use, std::move(equations));
 }
 

@@ -9,7 +9,6 @@ namespace nefsim::types {
 /// a constant in them.
 struct Equations {
     std::string name;
-    Digest digest;  // of the equations' text and of every value that they see, other than the members below
     std::vector<NamedValues> parameters;  // numbers; a neuron's may also be vectors, one value a neuron
 
     /// Neuron: (parameters..., state..., J, inputs...) -> (output, new state...).

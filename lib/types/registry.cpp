@@ -29,7 +29,7 @@ const Catalog& catalog() {
 }
 
 Digest digest_of(const Equations& equations) {
-    Digest digest = equations.digest;
+    Digest digest;
     for (const auto& program : {equations.step, equations.rate, equations.measuring_step}) {
         digest.add(program ? program->digest() : Digest{});
     }

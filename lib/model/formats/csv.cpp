@@ -78,24 +78,9 @@ private:
     Location where_;
 };
 
-/// Includes NaN and infinity, so that they are refused and not taken for a header.
-std::optional<double> to_number(std::string cell) {
-    constexpr std::string_view minus = "−";
-    constexpr std::string_view fixed_space = "\u00A0";
-    if (cell.starts_with(fixed_space)) cell.erase(0, fixed_space.size());
-    if (cell.ends_with(fixed_space)) cell.resize(cell.size() - fixed_space.size());
-    if (cell.starts_with(minus)) cell.replace(0, minus.size(), "-");
-    if (cell.starts_with('+') && !cell.starts_with("+-")) cell.erase(0, 1);
-    std::ranges::replace(cell, ',', '.');
-    double number = 0;
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
-    if (cell.empty() || end != cell.data() + cell.size()) return std::nullopt;
-    return error == std::errc() ? number : NAN;
-}
-
 /// A damaged or missing number, which must not pass for a word of a header.
 bool stands_for_number(const std::string& cell) {
-    if (to_number(cell)) return true;
+    if (csv_number(cell)) return true;
     const std::string word = lower_case(cell);
     for (const char* gap : {"na", "n/a", "#n/a", "null", "none", "-", "?", "#div/0!", "#value!", "#ref!", "#num!"}) {
         if (word == gap) return true;
@@ -107,7 +92,7 @@ bool stands_for_number(const std::string& cell) {
     if (start == npos) return false;
     while (start != npos) {
         const std::size_t end = cell.find_first_of(marks, start);
-        if (!to_number(cell.substr(start, end - start))) return false;
+        if (!csv_number(cell.substr(start, end - start))) return false;
         start = cell.find_first_not_of(marks, end);
     }
     return true;
@@ -192,7 +177,7 @@ private:
     double number(const CsvRow& row, std::size_t column) {
         const std::string& cell = row.cells[column];
         if (cell.empty()) fail_empty(row.line, column);
-        const std::optional<double> value = to_number(cell);
+        const std::optional<double> value = csv_number(cell);
         if (!value || !std::isfinite(*value)) {
             fail(row.line, fmt::format("{} in line {}, column {} is not a finite number\n"
                                        "only a title and a header, above the numbers, may hold words",
@@ -255,7 +240,19 @@ void for_each_csv_row(std::string_view text, char separator, const Location& fil
     }
 }
 
-std::optional<double> csv_number(const std::string& cell) { return to_number(cell); }
+std::optional<double> csv_number(std::string cell) {
+    constexpr std::string_view minus = "−";
+    constexpr std::string_view fixed_space = "\u00A0";
+    if (cell.starts_with(fixed_space)) cell.erase(0, fixed_space.size());
+    if (cell.ends_with(fixed_space)) cell.resize(cell.size() - fixed_space.size());
+    if (cell.starts_with(minus)) cell.replace(0, minus.size(), "-");
+    if (cell.starts_with('+') && !cell.starts_with("+-")) cell.erase(0, 1);
+    std::ranges::replace(cell, ',', '.');
+    double number = 0;
+    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
+    if (cell.empty() || end != cell.data() + cell.size()) return std::nullopt;
+    return error == std::errc() ? number : NAN;
+}
 
 bool may_group_thousands(std::string_view cell) {
     if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);

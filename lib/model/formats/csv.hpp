@@ -23,8 +23,9 @@ char csv_separator(std::string_view text);
 void for_each_csv_row(std::string_view text, char separator, const Location& file,
                       const std::function<void(const CsvRow&)>& visit);
 
-/// A cell's number, with a decimal point or comma. It may be NaN or infinite.
-std::optional<double> csv_number(const std::string& cell);
+/// A cell's number, with a decimal point or comma. It may be NaN or infinite, so that such a cell is
+/// refused and not taken for a header.
+std::optional<double> csv_number(std::string cell);
 
 /// "1,234" is 1234 in some countries and 1.234 in others.
 bool may_group_thousands(std::string_view cell);
