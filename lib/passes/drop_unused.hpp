@@ -4,8 +4,8 @@
 namespace nefsim::passes {
 
 /// Removes the operators that no root depends on, and clears the outputs that nothing reads. Roots are probes, stored
-/// or not, stops, saved learned matrices and expressions, which can fail; in a model without probes, all neurons too.
-/// The other passes only redirect readers, and leave it to this one to remove what that makes dead.
+/// or not, stops, saved learned matrices, host calls, and expressions, which can fail; in a model without probes, all
+/// neurons too. The other passes only redirect readers, and leave it to this one to remove what that makes dead.
 /// Returns the number of operators removed.
 std::size_t drop_unused(ir::Graph& graph);
 
@@ -13,8 +13,5 @@ std::size_t drop_unused(ir::Graph& graph);
 /// stand-in probes that keep all of it alive, until `remove_anchors`.
 void add_anchors(ir::Graph& graph);
 void remove_anchors(ir::Graph& graph);
-
-/// Removes the signals that nothing writes. The others keep their order.
-void compact_signals(ir::Graph& graph);
 
 }  // namespace nefsim::passes

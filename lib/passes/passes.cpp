@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "ir/terms.hpp"
 #include "ir/visit.hpp"
+#include "passes/compact_signals.hpp"
 #include "passes/compose_matrices.hpp"
 #include "passes/drop_unused.hpp"
 #include "passes/expand_matrices.hpp"
@@ -16,6 +16,7 @@
 #include "passes/move_filters.hpp"
 #include "passes/remove_passthroughs.hpp"
 #include "passes/share_operators.hpp"
+#include "support/stopwatch.hpp"
 
 namespace nefsim::passes {
 namespace {
@@ -60,13 +61,13 @@ public:
 
     /// Returns whether the pass changed anything.
     bool run(const Pass& pass) {
-        const auto start = std::chrono::steady_clock::now();
+        const Stopwatch stopwatch;
         const std::size_t count = pass.function(graph_);
         if (count > 0 && &pass != &drop) drop_unused(graph_);
         auto account = std::ranges::find(accounts_, &pass, &Account::pass);
         if (account == accounts_.end()) account = accounts_.insert(account, {&pass});
         account->count += count;
-        account->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        account->seconds += stopwatch.seconds();
         return count > 0;
     }
 
