@@ -130,6 +130,7 @@ void translate_error(std::exception_ptr thrown) {
 
 void define(py::module_& module) {
     using Unlocked = py::call_guard<py::gil_scoped_release>;
+    restore_blas_threads();
     module.attr("Error") =
         py::reinterpret_steal<py::object>(PyErr_NewException("nefsim._core.Error", nullptr, nullptr));
     py::register_local_exception_translator(translate_error);

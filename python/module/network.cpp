@@ -56,7 +56,7 @@ Network::Network(std::string json, const NamedArrays& arrays, const std::vector<
 }
 
 std::vector<std::string> Network::build(model::Seed noise_seed) {
-    const KeptBlasThreads threads;
+    const OneBlasThread limit;
     run::ModelRequest request = request_;
     request.overrides.noise_seed = noise_seed;
     description_ = document_.read(request.overrides);
@@ -72,6 +72,7 @@ std::vector<std::string> Network::build(model::Seed noise_seed) {
 }
 
 NamedArrays Network::ensemble(const std::string& name) const {
+    const OneBlasThread limit;
     const model::Ensemble& ensemble = description_.ensembles[ensembles_.at(name)];
     NamedArrays arrays;
     for (const builder::SavedArray& saved : builder::saved_ensemble(ensemble)) arrays[saved.path.back()] = saved.values;
@@ -79,7 +80,7 @@ NamedArrays Network::ensemble(const std::string& name) const {
 }
 
 NamedArrays Network::connection(const std::string& name) {
-    const KeptBlasThreads threads;
+    const OneBlasThread limit;
     const std::size_t index = connections_.at(name);
     if (!numbers_) {
         const Cache cache = Cache::standard();

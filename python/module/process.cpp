@@ -3,6 +3,7 @@
 #include <cblas.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <optional>
 
 #include "device/drivers.hpp"
@@ -33,6 +34,16 @@ std::vector<device::Device> list_devices() {
     return device::list_devices();
 }
 
+struct SharedBlas {
+    std::mutex mutex;
+    int builds = 0;  // under way, in any of Python's threads
+    int python_threads = 1;
+};
+constinit SharedBlas blas;
+
+/// Its priority runs it before the builder's own constructor.
+[[gnu::constructor(101)]] void note_blas_threads() { blas.python_threads = openblas_get_num_threads(); }
+
 }  // namespace
 
 KeptSignalHandlers::KeptSignalHandlers() {
@@ -46,9 +57,19 @@ KeptSignalHandlers::~KeptSignalHandlers() {
     for (const auto& [number, handler] : handlers_) sigaction(number, &handler, nullptr);
 }
 
-KeptBlasThreads::KeptBlasThreads() : threads_(openblas_get_num_threads()) {}
+void restore_blas_threads() { openblas_set_num_threads(blas.python_threads); }
 
-KeptBlasThreads::~KeptBlasThreads() { openblas_set_num_threads(threads_); }
+OneBlasThread::OneBlasThread() {
+    const std::scoped_lock lock(blas.mutex);
+    if (blas.builds++ > 0) return;
+    note_blas_threads();
+    openblas_set_num_threads(1);
+}
+
+OneBlasThread::~OneBlasThread() {
+    const std::scoped_lock lock(blas.mutex);
+    if (--blas.builds == 0) restore_blas_threads();
+}
 
 std::vector<std::pair<std::string, std::string>> device_names() {
     std::vector<std::pair<std::string, std::string>> names;

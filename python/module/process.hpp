@@ -20,16 +20,16 @@ private:
     std::map<int, struct sigaction> handlers_;
 };
 
-/// The builder sets the number of threads of OpenBLAS, which NumPy may share.
-class KeptBlasThreads {
-public:
-    KeptBlasThreads();
-    ~KeptBlasThreads();
-    KeptBlasThreads(const KeptBlasThreads&) = delete;
-    KeptBlasThreads& operator=(const KeptBlasThreads&) = delete;
+/// NumPy may share our OpenBLAS, which the builder limits to one thread as it is loaded. This gives the others back.
+void restore_blas_threads();
 
-private:
-    int threads_;
+/// The builder's bits need that limit, so it holds while any of these lives.
+class OneBlasThread {
+public:
+    OneBlasThread();
+    ~OneBlasThread();
+    OneBlasThread(const OneBlasThread&) = delete;
+    OneBlasThread& operator=(const OneBlasThread&) = delete;
 };
 
 /// The platform and the name of each device, in the order of their numbers.

@@ -1,5 +1,6 @@
 """The package together with the command that is installed with it."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -64,6 +65,28 @@ def test_only_the_simulator_needs_nengo():
     process = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert process.stdout == "load\n"
     assert "nefsim.Simulator needs Nengo" in process.stderr
+
+
+BLAS_SCRIPT = """
+import ctypes, ctypes.util, hashlib, sys
+blas = ctypes.CDLL(ctypes.util.find_library("openblas"))
+blas.openblas_set_num_threads(int(sys.argv[1]))
+import nefsim, nengo
+with nengo.Network(seed=1) as net:
+    ensemble = nengo.Ensemble(600, 16)
+    connection = nengo.Connection(ensemble, nengo.Node(size_in=16))
+with nefsim.Simulator(net, progress_bar=False) as sim:
+    built = sim.data[ensemble].eval_points.tobytes() + sim.data[connection].weights.tobytes()
+print(blas.openblas_get_num_threads(), hashlib.sha256(built).hexdigest())
+"""
+
+
+def test_a_shared_openblas_keeps_its_threads_and_they_change_no_bits(tmp_path):
+    def build_with(threads):
+        environment = os.environ | {"NEFSIM_CACHE": str(tmp_path / threads)}
+        return subprocess.check_output([sys.executable, "-c", BLAS_SCRIPT, threads], env=environment, text=True).split()
+
+    assert build_with("3") == ["3", build_with("1")[1]]
 
 
 def test_load_blanks_what_a_sweep_has_not_reached(tmp_path):
