@@ -86,8 +86,7 @@ Lowered lower(const Program& program) {
     Schedule schedule = make_schedule(program.shared_dag(), program.variables().size());
     Lowered lowered{.scratch_scalars = schedule.scratch_scalars,
                     .scratch_doubles = schedule.scratch_doubles,
-                    .uses_time = program.uses_time(),
-                    .checks_indices = program.dag().bad_index.has_value()};
+                    .uses_time = program.uses_time()};
     fill_tables(schedule, lowered);
     for (const Node& node : program.dag().nodes) lowered.flops += flops_of(node);
     lowered.structure = structure_of(schedule);

@@ -20,8 +20,6 @@ struct Lowered {
     std::size_t scratch_doubles = 0;
     std::size_t flops = 0;
     bool uses_time = false;
-    bool checks_indices = false;  // it has a computed index, which can be out of range
-
     std::shared_ptr<const Schedule> schedule;  // for the code generator
 };
 

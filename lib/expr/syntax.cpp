@@ -309,8 +309,6 @@ SyntaxPtr literal(double number) {
     return std::make_shared<const Syntax>(Syntax{fmt::format("{}", number), {Term{.number = number}}});
 }
 
-const std::string& text_of(const Syntax& syntax) { return syntax.text; }
-
 const std::vector<std::string>& free_names(const Syntax& syntax) { return syntax.names; }
 
 }  // namespace nefsim::expr

@@ -27,8 +27,6 @@ Assignment parse_assignment(std::string_view text);
 /// An expression that is just this number.
 SyntaxPtr literal(double number);
 
-const std::string& text_of(const Syntax& syntax);
-
 /// The names whose values it reads, each once. Functions are not among them. `pi` and `e` are, since a parameter may
 /// hide them.
 const std::vector<std::string>& free_names(const Syntax& syntax);

@@ -6,7 +6,6 @@
 #include "model/limits.hpp"
 #include "model/members/networks.hpp"
 #include "model/settings.hpp"
-#include "model/values.hpp"
 #include "support/files.hpp"
 
 namespace nefsim::model {
@@ -114,7 +113,5 @@ Description Document::read(const ReadOptions& options) const {
     description.warnings = reading.diagnostics.warnings();
     return std::move(description);
 }
-
-Description read_model(const std::string& path, const ReadOptions& options) { return Document(path).read(options); }
 
 }  // namespace nefsim::model

@@ -44,6 +44,4 @@ private:
     std::shared_ptr<Contents> contents_;
 };
 
-Description read_model(const std::string& path, const ReadOptions& options = {});
-
 }  // namespace nefsim::model

@@ -1,7 +1,5 @@
 #include "passes/expand_matrices.hpp"
 
-#include <algorithm>
-
 #include "ir/terms.hpp"
 #include "passes/analysis.hpp"
 

@@ -8,7 +8,7 @@ namespace nefsim::passes {
 
 struct PassReport {
     std::string name;                  // "merge filters"
-    std::string summary;               // "merged away 12 filters", or "nothing to do"
+    std::string summary;               // "merged 12 filters into others", or "nothing to do"
     std::vector<std::string> dropped;  // members that no root depends on, printable: "ensemble memory"
     double seconds = 0;
 };

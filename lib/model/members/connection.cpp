@@ -5,7 +5,6 @@
 #include <list>
 
 #include "model/formats/text.hpp"
-#include "model/limits.hpp"
 #include "model/members/ensemble.hpp"
 #include "model/members/weights.hpp"
 #include "model/programs.hpp"
