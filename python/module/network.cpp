@@ -36,10 +36,8 @@ void add_fit(const model::Ensemble& ensemble, const model::Connection& connectio
              const builder::ConnectionNumbers& numbers, NamedArrays& arrays) {
     const builder::SampledEnsemble sampled = builder::sample_ensemble(ensemble);
     numerics::RandomStream stream(connection.seed);
-    const double scale = connection.scale_eval_points ? ensemble.radius : 1;
     const ArrayPtr points =
-        share(connection.eval_points ? builder::make_eval_points(ensemble, connection.eval_points, scale, stream)
-                                     : sampled.eval_points);
+        share(connection.eval_points ? builder::own_eval_points(connection, ensemble, stream) : sampled.eval_points);
     arrays["eval_points"] = points;
     if (numbers.solved_whole) return;
     const ArrayPtr targets = builder::targets_at(points, {&connection, &connection, connection.pre.slice});
@@ -58,7 +56,7 @@ Network::Network(std::string json, const NamedArrays& arrays, const std::vector<
 }
 
 std::vector<std::string> Network::build(model::Seed noise_seed) {
-    const KeptBlasThreads threads;
+    const OneBlasThread limit;
     run::ModelRequest request = request_;
     request.overrides.noise_seed = noise_seed;
     description_ = document_.read(request.overrides);
@@ -74,6 +72,7 @@ std::vector<std::string> Network::build(model::Seed noise_seed) {
 }
 
 NamedArrays Network::ensemble(const std::string& name) const {
+    const OneBlasThread limit;
     const model::Ensemble& ensemble = description_.ensembles[ensembles_.at(name)];
     NamedArrays arrays;
     for (const builder::SavedArray& saved : builder::saved_ensemble(ensemble)) arrays[saved.path.back()] = saved.values;
@@ -81,7 +80,7 @@ NamedArrays Network::ensemble(const std::string& name) const {
 }
 
 NamedArrays Network::connection(const std::string& name) {
-    const KeptBlasThreads threads;
+    const OneBlasThread limit;
     const std::size_t index = connections_.at(name);
     if (!numbers_) {
         const Cache cache = Cache::standard();
