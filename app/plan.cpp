@@ -68,8 +68,7 @@ void write_kernels(const plan::Plan& plan, const std::string& folder) {
                     fmt::format("cannot create the folder '{}': {}", folder, describe_errno(errno)));
     }
     const std::string path = folder + "/program.cl";
-    write_file(path,
-               fmt::format("{}\n// Build options: {}\n", codegen::program_source(plan), codegen::build_options(plan)));
+    write_file(path, fmt::format("{}\n// Build options: {}\n", codegen::program_source(plan), codegen::build_options));
     print("\nWrote " + printable(path));
 }
 

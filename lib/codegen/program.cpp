@@ -123,7 +123,4 @@ Digest program_digest(const plan::Plan& plan) {
     return digest;
 }
 
-// A filter that decays to nothing would otherwise make a CPU crawl through denormals.
-std::string build_options(const plan::Plan& /*plan*/) { return "-cl-std=CL1.2 -cl-denorms-are-zero"; }
-
 }  // namespace nefsim::codegen

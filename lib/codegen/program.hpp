@@ -9,8 +9,8 @@ namespace nefsim::codegen {
 /// The OpenCL C of all of a plan's kernels. It holds none of the model's names or real numbers.
 std::string program_source(const plan::Plan& plan);
 
-/// The options to compile it with.
-std::string build_options(const plan::Plan& plan);
+/// The options to compile it with. A filter that decays to nothing would make a CPU crawl through denormals.
+inline constexpr const char* build_options = "-cl-std=CL1.2 -cl-denorms-are-zero";
 
 /// Equal for plans that have the same source, and much quicker to find.
 Digest program_digest(const plan::Plan& plan);

@@ -8,6 +8,7 @@
 #include "device/opencl.hpp"
 #include "support/environment.hpp"
 #include "support/error.hpp"
+#include "support/letters.hpp"
 
 namespace nefsim::device {
 namespace {
@@ -17,10 +18,18 @@ constexpr const char* install_advice =
     "for a GPU, install its vendor's OpenCL driver, such as nvidia-opencl-icd or intel-opencl-icd\n"
     "drivers are looked up in /etc/OpenCL/vendors, or in $OCL_ICD_VENDORS if that is set";
 
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    return lower;
+/// So that a GPU's kernels can be tested on a CPU.
+plan::DeviceLimits with_kernel_style(plan::DeviceLimits limits) {
+    const std::string style = environment("NEFSIM_KERNEL_STYLE");
+    if (style == "cpu" || style == "gpu") {
+        limits.is_cpu = style == "cpu";
+    } else if (style == "portable") {
+        limits.is_cpu = limits.has_ptx = limits.has_float64 = limits.has_atomics64 = false;
+    } else if (!style.empty()) {
+        throw Error(Exit::bad_input,
+                    fmt::format("NEFSIM_KERNEL_STYLE is '{}'\nset it to cpu, gpu or portable, or unset it", style));
+    }
+    return limits;
 }
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
@@ -100,19 +109,6 @@ bool answers_to(const Device& device, const std::string& wish) {
 }
 
 }  // namespace
-
-plan::DeviceLimits with_kernel_style(plan::DeviceLimits limits) {
-    const std::string style = environment("NEFSIM_KERNEL_STYLE");
-    if (style == "cpu" || style == "gpu") {
-        limits.is_cpu = style == "cpu";
-    } else if (style == "portable") {
-        limits.is_cpu = limits.has_ptx = limits.has_float64 = limits.has_atomics64 = false;
-    } else if (!style.empty()) {
-        throw Error(Exit::bad_input,
-                    fmt::format("NEFSIM_KERNEL_STYLE is '{}'\nset it to cpu, gpu or portable, or unset it", style));
-    }
-    return limits;
-}
 
 std::vector<Device> list_devices() {
     std::vector<cl::Platform> platforms;

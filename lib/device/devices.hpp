@@ -40,7 +40,4 @@ std::vector<Device> list_devices();
 /// or else the CPU.
 const Device& choose_device(const std::vector<Device>& devices, std::string_view wish);
 
-/// `limits` as $NEFSIM_KERNEL_STYLE changes them, so that a GPU's kernels can be tested on a CPU.
-plan::DeviceLimits with_kernel_style(plan::DeviceLimits limits);
-
 }  // namespace nefsim::device

@@ -11,6 +11,7 @@
 #include "model/limits.hpp"
 #include "support/files.hpp"
 #include "support/hdf5_read.hpp"
+#include "support/letters.hpp"
 
 namespace nefsim::model {
 namespace {

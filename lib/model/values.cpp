@@ -6,6 +6,7 @@
 #include "model/equations.hpp"
 #include "model/formats/text.hpp"
 #include "model/limits.hpp"
+#include "support/letters.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::model {

@@ -16,6 +16,10 @@ public:
     static Destination named(const std::string& path, bool replace);
     /// The first free one of MODEL.h5, MODEL-2.h5, ... in the working folder, for the model file `model_path`.
     static Destination first_free(const std::string& model_path);
+    /// The latter if `path` is empty, and else the former.
+    static Destination claim(const std::string& path, bool replace, const std::string& model_path) {
+        return path.empty() ? first_free(model_path) : named(path, replace);
+    }
 
     Destination(Destination&&) noexcept = default;
     Destination& operator=(Destination&&) = delete;

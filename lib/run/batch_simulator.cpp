@@ -44,8 +44,7 @@ void BatchSimulator::start(const Batch& batch) {
     static std::mutex compiling;
     const std::scoped_lock lock(compiling);
     const bool is_new = !programs_.contains(key);
-    if (is_new)
-        programs_.try_emplace(key, context_, codegen::program_source(plan()), codegen::build_options(plan()), cache_);
+    if (is_new) programs_.try_emplace(key, context_, codegen::program_source(plan()), codegen::build_options, cache_);
     launcher_.emplace(plan(), programs_.at(key), memory_.arenas(), profiling_, static_cast<std::uint32_t>(count));
     if (!is_new) return;
     launcher_->warm_up(queue_, context_.device(), memory_.probes());

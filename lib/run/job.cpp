@@ -11,11 +11,6 @@
 namespace nefsim::run {
 namespace {
 
-results::Destination claim_output(const Job& job) {
-    return job.output.empty() ? results::Destination::first_free(job.model.path)
-                              : results::Destination::named(job.output, job.replace_output || job.resume);
-}
-
 /// Lets go of the description as soon as it can, since it holds the model's arrays once more.
 ir::Graph build_graph(model::Description description, const Job& job, const Cache& cache, Phases& phases,
                       results::Layout& layout, Report& report) {
@@ -100,7 +95,8 @@ void simulate(Simulator& simulator, ResultSink& sink, Checkpointer& checkpointer
 Report run_job(const Job& job, const Cache& cache, Phases& phases) {
     DeviceOpener opener(job.device);
     model::Description description = read_requested(job.model);
-    std::optional<results::Destination> destination = claim_output(job);
+    std::optional<results::Destination> destination =
+        results::Destination::claim(job.output, job.replace_output || job.resume, job.model.path);
     const SignalCleanup unlock([&] { destination.reset(); });
     results::Layout layout = describe_source(description);
     layout.command = job.command;

@@ -21,7 +21,7 @@ device::Buffer upload(const device::Context& context, device::Queue& queue, plan
 LoadedPlan load_plan(const device::Context& context, device::Queue& queue, plan::Plan& plan, const Cache* cache,
                      Phases& phases, const Arenas* running) {
     const std::string source = codegen::program_source(plan);
-    const std::string options = codegen::build_options(plan);
+    const std::string options = codegen::build_options;
     phases.end("generate");
 
     const bool allows_threads = context.device().driver != device::Driver::oclgrind;

@@ -4,18 +4,13 @@
 #include <cctype>
 #include <numeric>
 #include <tuple>
+#include "support/letters.hpp"
 
 namespace nefsim {
 namespace {
 
 constexpr std::size_t longest_compared = 200;  // the distance takes quadratic time
 constexpr std::size_t most_listed = 20;
-
-std::string lower_case(std::string_view text) {
-    std::string lower(text.substr(0, longest_compared));
-    for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return lower;
-}
 
 /// The number of insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
 std::size_t edit_distance(const std::string& a, const std::string& b) {
@@ -42,11 +37,11 @@ bool are_alike(const std::string& a, const std::string& b, std::size_t distance)
 }  // namespace
 
 std::vector<std::string> nearest_names(std::string_view name, const std::vector<std::string>& known) {
-    const std::string wanted = lower_case(name);
+    const std::string wanted = lower_case(name.substr(0, longest_compared));
     std::vector<std::string> nearest;
     std::size_t least = std::string::npos;
     for (const std::string& candidate : known) {
-        const std::string lower = lower_case(candidate);
+        const std::string lower = lower_case(candidate.substr(0, longest_compared));
         const std::size_t distance = edit_distance(wanted, lower);
         if (distance > least || !are_alike(wanted, lower, distance)) continue;
         if (distance < least) nearest.clear();

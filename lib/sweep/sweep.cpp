@@ -61,8 +61,7 @@ std::string names_of(const std::vector<device::Device>& devices) {
 }  // namespace
 
 results::Destination claim_output(const Job& job) {
-    if (job.output.empty()) return results::Destination::first_free(job.model.path);
-    return results::Destination::named(job.output, job.replace_output || job.resume);
+    return results::Destination::claim(job.output, job.replace_output || job.resume, job.model.path);
 }
 
 void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job) {

@@ -9,6 +9,7 @@
 #include "model/formats/text.hpp"
 #include "model/limits.hpp"
 #include "support/files.hpp"
+#include "support/letters.hpp"
 #include "sweep/grid.hpp"
 
 namespace nefsim::sweep {
@@ -86,7 +87,7 @@ Table read_rows(std::string_view text, const Location& file) {
 std::string as_value(const std::string& cell) {
     if (const auto number = model::csv_number(cell); number && std::isfinite(*number))
         return fmt::format("{}", *number);
-    const std::string word = model::lower_case(cell);
+    const std::string word = lower_case(cell);
     return word == "true" || word == "false" ? word : cell;
 }
 

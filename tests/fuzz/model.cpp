@@ -4,6 +4,7 @@
 #include "model/formats/text.hpp"
 #include "model/reader.hpp"
 #include "scratch_folder.hpp"
+#include "support/letters.hpp"
 #include "support/output_file.hpp"
 
 using namespace nefsim;

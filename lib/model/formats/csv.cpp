@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "model/formats/text.hpp"
+#include "support/letters.hpp"
 
 namespace nefsim::model {
 namespace {

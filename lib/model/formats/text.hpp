@@ -14,8 +14,6 @@ std::string decode_text(std::string bytes, const Location& file);
 /// Without white space at either end.
 std::string_view trimmed(std::string_view text);
 
-std::string lower_case(std::string_view text);
-
 /// `text` in double quotes, shortened if it is long, for messages.
 std::string in_quotes(std::string_view text);
 
