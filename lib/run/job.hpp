@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "results/layout.hpp"
-#include "run/metric.hpp"
+#include "results/metric.hpp"
 #include "run/prepare.hpp"
 
 namespace nefsim::run {
@@ -40,7 +40,7 @@ struct Report {
     std::uint64_t device_bytes = 0;
     std::size_t decoders_solved = 0, decoders_cached = 0;
     bool program_cached = false;
-    std::vector<Metric> metrics;
+    std::vector<results::Metric> metrics;
 
     double setup_seconds = 0;  // until the first step
     double run_seconds = 0;    // from then until the file was closed
@@ -50,7 +50,7 @@ struct Report {
     std::vector<ir::Member> members;
 };
 
-/// Adds its phases to `phases`, whose earlier ones count as set-up. Once the result file exists, SIGINT and SIGTERM end
+/// Adds its phases to `phases`, whose earlier ones count as set-up. Once the result file exists, a stop signal ends
 /// the run after the present block, with a checkpoint. A failure of the simulation is in the report; any other is
 /// thrown.
 Report run_job(const Job& job, const Cache& cache, Phases& phases);

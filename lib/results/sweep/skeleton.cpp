@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "results/datasets.hpp"
+#include "results/header.hpp"
 #include "results/names.hpp"
 
 namespace nefsim::results {
@@ -12,6 +13,14 @@ using hdf5::Handle;
 using hdf5::offset_of;
 
 constexpr double header_bytes = 4096;
+// A scale lists its datasets in one attribute, which cannot exceed 64 KiB.
+constexpr std::size_t most_attached = 2000;
+
+double scale_bytes(const Shape& shape) {
+    return std::accumulate(shape.begin(), shape.end(), 0.0, [](double sum, std::size_t length) {
+        return sum + header_bytes + 4 * static_cast<double>(length);
+    });
+}
 
 double values_in(const Shape& shape) { return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>()); }
 
@@ -20,17 +29,17 @@ double skeleton_bytes(const SweepLayout& sweep, Precision precision) {
     double each_run = 64;
     double once = 8 * header_bytes;
     for (const KeyColumn& key : sweep.keys) {
-        once += header_bytes + 8.0 * static_cast<double>(key.numbers.size());
+        once += header_bytes + 8.0 * static_cast<double>(key.numbers.size()) + scale_bytes(key.numbers.shape);
         for (const std::string& text : key.texts) once += 48 + static_cast<double>(text.size());
     }
     for (const SweepProbe& probe : sweep.probes) {
         const auto rows = static_cast<double>(probe.times.size());
         once += 4 * header_bytes + 8 * rows + 16.0 * static_cast<double>(probe.event_room);
-        once += 4 * std::accumulate(probe.sample_shape.begin(), probe.sample_shape.end(), 0.0);
+        once += scale_bytes(probe.sample_shape);
         each_run += rows * values_in(probe.sample_shape) * real;
     }
     for (const RunArray& array : sweep.arrays) {
-        once += 2 * header_bytes;
+        once += 2 * header_bytes + scale_bytes(array.shape);
         each_run += values_in(array.shape) * static_cast<double>(real_bytes(array.precision));
     }
     return once + each_run * static_cast<double>(sweep.runs);
@@ -38,10 +47,10 @@ double skeleton_bytes(const SweepLayout& sweep, Precision precision) {
 
 class SweepSkeleton {
 public:
-    SweepSkeleton(hid_t file, const SweepLayout& sweep, Precision precision)
+    SweepSkeleton(hid_t file, const Layout& common, const SweepLayout& sweep)
         : file_(file),
+          common_(common),
           sweep_(sweep),
-          precision_(precision),
           index_(place(file, "runs/index", H5T_NATIVE_INT64, {sweep.runs})) {}
 
     SweepOffsets write() {
@@ -52,6 +61,8 @@ public:
         std::vector<std::int64_t> index(sweep_.runs);
         std::iota(index.begin(), index.end(), sweep_.first_run);
         fill(index_, H5T_NATIVE_INT64, index.data(), index.size());
+        // netCDF looks for a dataset's scales only in its own group and those above it.
+        hdf5::check(H5Lcreate_soft("/runs/index", file_, "run", H5P_DEFAULT, H5P_DEFAULT));
 
         const Handle keys = make_group(file_, "runs/keys");
         for (std::size_t i = 0; i < sweep_.keys.size(); ++i)
@@ -62,7 +73,7 @@ public:
         for (const SweepProbe& probe : sweep_.probes) place_probe(probe);
         for (const RunArray& array : sweep_.arrays) {
             offsets_.values.push_back(
-                offset_of(place_by_run(file_, array.path, real_type(array.precision), array.shape)));
+                offset_of(place_array(file_, array.path, real_type(array.precision), array.shape)));
         }
         index_.close();
         return offsets_;
@@ -76,9 +87,13 @@ private:
     Handle place_by_run(hid_t parent, const std::string& name, hid_t type, Shape shape) {
         shape.insert(shape.begin(), sweep_.runs);
         Handle dataset = place(parent, name, type, shape);
-        // A scale lists its datasets in one attribute, which cannot exceed 64 KiB.
-        constexpr std::size_t most_attached = 2000;
         if (attached_++ < most_attached) attach_scale(dataset, 0, index_, "run");
+        return dataset;
+    }
+
+    Handle place_array(hid_t parent, const std::string& name, hid_t type, const Shape& shape) {
+        Handle dataset = place_by_run(parent, name, type, shape);
+        if (attached_ <= most_attached) add_index_scales(file_, dataset, 1, shape, true);
         return dataset;
     }
 
@@ -91,7 +106,7 @@ private:
             store_texts(group, name, {texts.size()}, texts);
         } else {
             const hid_t type = key.kind == KeyColumn::Kind::whole ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
-            Handle dataset = place_by_run(group, name, type, {key.numbers.shape.begin() + 1, key.numbers.shape.end()});
+            Handle dataset = place_array(group, name, type, {key.numbers.shape.begin() + 1, key.numbers.shape.end()});
             fill(dataset, H5T_NATIVE_DOUBLE, key.numbers.values.data(), key.numbers.size());
             dataset.close();
         }
@@ -100,8 +115,9 @@ private:
 
     void place_probe(const SweepProbe& probe) {
         const Handle group = make_group(file_, "probes/" + link_name(probe.name));
-        set_text(group, "kind", probe_kinds[static_cast<std::size_t>(probe.kind)]);
-        const bool events = probe.kind == SweepProbe::Kind::events;
+        ProbeMeaning meaning = common_.meaning_of(probe.name);
+        meaning.kind = probe.kind;
+        const bool events = probe.kind == ProbeKind::events;
         Shape shape{events ? probe.event_room : probe.times.size()};
         Handle times = place(group, "t", H5T_NATIVE_DOUBLE, shape);
         const auto column = [&](const char* name) {
@@ -113,20 +129,22 @@ private:
         offsets_.events.emplace_back();
         if (events) {
             offsets_.events.back() = {offset_of(times), column("neuron"), column("run")};
+            write_meaning(meaning, group, open_dataset(group, "neuron"), times);
             return;
         }
         fill(times, H5T_NATIVE_DOUBLE, probe.times.data(), probe.times.size());
         shape.insert(shape.end(), probe.sample_shape.begin(), probe.sample_shape.end());
-        const Handle data = place_by_run(group, "data", real_type(precision_), shape);
+        const Handle data = place_by_run(group, "data", real_type(common_.precision), shape);
         attach_scale(data, 1, times, "t");
         add_index_scales(group, data, 2, probe.sample_shape);
+        write_meaning(meaning, group, data, times);
         offsets_.values.back() = offset_of(data);
         times.close();
     }
 
     hid_t file_;
+    const Layout& common_;
     const SweepLayout& sweep_;
-    Precision precision_;
     Handle index_;
     std::size_t attached_ = 0;
     SweepOffsets offsets_;
@@ -134,9 +152,9 @@ private:
 
 }  // namespace
 
-Addition sweep_skeleton(const SweepLayout& sweep, Precision precision, SweepOffsets& offsets) {
-    return {skeleton_bytes(sweep, precision),
-            [&sweep, precision, &offsets](hid_t file) { offsets = SweepSkeleton(file, sweep, precision).write(); }};
+Addition sweep_skeleton(const Layout& common, const SweepLayout& sweep, SweepOffsets& offsets) {
+    return {skeleton_bytes(sweep, common.precision),
+            [&](hid_t file) { offsets = SweepSkeleton(file, common, sweep).write(); }};
 }
 
 }  // namespace nefsim::results
