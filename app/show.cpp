@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/metric_report.hpp"
 #include "app/model_options.hpp"
