@@ -20,4 +20,5 @@ dependencies:
   - ocl-icd-system  # makes the drivers in /etc/OpenCL/vendors visible, such as a GPU's
   - openblas
   - xxhash
+  - zlib
   - pocl-cpu

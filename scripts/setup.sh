@@ -13,7 +13,7 @@ export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 build_packages=(
     g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libhdf5-dev ocl-icd-opencl-dev
     opencl-clhpp-headers libeigen3-dev libopenblas-dev liblapacke-dev libboost-dev libxxhash-dev
-    libfmt-dev
+    libfmt-dev zlib1g-dev
 )
 test_packages=(
     catch2 pocl-opencl-icd oclgrind python3-pytest python3-numpy python3-h5py python3-jsonschema hdf5-tools
