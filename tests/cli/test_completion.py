@@ -58,6 +58,7 @@ def complete(request, tmp_path):
         (f"run my\\ m{TAB}", ["run", "my model.json"]),
         (f"run 'my m{TAB}", ["run", "my model.json"]),
         (f"merge a{TAB}b{TAB}", ["merge", "a.h5", "b.h5"]),
+        (f"show a{TAB}", ["show", "a.h5"]),
         (f"run --load o{TAB}{TAB}", ["run", "--load", "old runs/first try.h5"]),
         (f"run --load=a{TAB}", ["run", "--load=a.h5"]),
         (f"run -o b{TAB}", ["run", "-o", "b.h5"]),
