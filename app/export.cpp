@@ -8,7 +8,11 @@ namespace {
 
 int execute(const Arguments& arguments) {
     const results::Result result = open_result(arguments);
-    for (const results::Table& table : plan_tables(result, output_path(arguments, ".csv"), arguments.has("--force"))) {
+    using enum results::Replace;
+    const results::Replace replace = arguments.has("--force")    ? anything
+                                     : arguments.has("--output") ? same_columns
+                                                                 : nothing;
+    for (const results::Table& table : plan_tables(result, output_path(arguments, ".csv"), replace)) {
         OutputFile file(table.path);
         const run::SignalCleanup on_signal([&] { file.discard(); });
         const std::uint64_t rows = write_table(result, table, file);

@@ -38,7 +38,7 @@ std::string describe(const results::Parameter& parameter) {
 }
 
 std::string headline(const Result& result) {
-    if (result.sweep() != nullptr) return describe_sweep(result.path(), results::Tally(result.outcomes()));
+    if (!result.is_one_run()) return describe_sweep(result.path(), results::Tally(result.outcomes()));
     return fmt::format("{}: {} after {} ({:.14g} s)", printable(result.path()),
                        result.stopped() ? "stopped" : to_text(result.status()), counted(result.steps(), "step"),
                        static_cast<double>(result.steps()) * result.source().dt);
@@ -52,11 +52,16 @@ void print_section(const char* title, std::string_view alignment, const std::vec
 
 void print_source(const Result& result) {
     const results::Layout& source = result.source();
+    const auto setting = [&](const char* name, const std::string& text) {
+        return result.is_varied(name) ? "varied" : text;
+    };
     std::vector<Row> rows = {
         {"status",
          to_text(result.status()) + std::string(result.status() == results::Status::running ? ", or killed" : "")},
         {"model", printable(model_file(result))},
-        {"settings", fmt::format("dt {} s, seed {}, noise_seed {}", source.dt, source.seed, source.noise_seed)},
+        {"settings", fmt::format("dt {}, seed {}, noise_seed {}", setting("dt", fmt::format("{} s", source.dt)),
+                                 setting("seed", std::to_string(source.seed)),
+                                 setting("noise_seed", std::to_string(source.noise_seed)))},
         {"device", fmt::format("{}, {}", printable(source.device), to_text(source.precision))},
         {"command", printable(source.command)},
         {"version", "nefsim " + printable(result.version())}};
@@ -75,9 +80,9 @@ void print_keys(const Result& result) {
     std::vector<Row> rows;
     for (const results::KeyColumn& key : result.sweep()->keys) {
         if (result.outcomes().empty()) break;
-        const std::string first = brief(key.text(result.is_one_run() ? result.slots()[0] : 0));
+        const std::string first = brief(key.text(0));
         const std::string last = brief(key.text(result.outcomes().size() - 1));
-        rows.push_back({printable(key.name), result.is_one_run() ? first : fmt::format("{}, ..., {}", first, last)});
+        rows.push_back({printable(key.name), fmt::format("{}, ..., {}", first, last)});
     }
     print_section("Varied", "<<", rows);
 }
@@ -85,7 +90,7 @@ void print_keys(const Result& result) {
 void print_text(const Result& result) {
     print(headline(result));
     print_source(result);
-    if (result.sweep() != nullptr) print_keys(result);
+    if (!result.is_one_run()) print_keys(result);
     std::vector<Row> rows = {{"name", "kind", "shape", "time (s)", "values", "mean"}};
     for (const results::StoredProbe& probe : result.probes()) {
         const auto [times, values] = measure(result, probe, result.slots());
@@ -153,16 +158,16 @@ Json to_json(const Result& result) {
     return Json::object({{"status", to_text(result.status())},
                          {"stopped", result.stopped()},
                          {"steps", result.steps()},
-                         {"dt", source.dt},
-                         {"seed", source.seed},
-                         {"noise_seed", source.noise_seed},
+                         {"dt", result.is_varied("dt") ? Json() : source.dt},
+                         {"seed", result.is_varied("seed") ? Json() : source.seed},
+                         {"noise_seed", result.is_varied("noise_seed") ? Json() : source.noise_seed},
                          {"model", model_file(result)},
                          {"device", source.device},
                          {"precision", to_text(source.precision)},
                          {"command", source.command},
                          {"nefsim_version", result.version()},
                          {"parameters", Json::object(parameters)},
-                         {"sweep", result.sweep() != nullptr ? runs_json(result) : Json()},
+                         {"sweep", result.is_one_run() ? Json() : runs_json(result)},
                          {"probes", probes_json(result)},
                          {"metrics", result.is_one_run() ? app::to_json(read_metrics(result)) : Json()},
                          {"learned", Json::object(learned)}});

@@ -31,22 +31,19 @@ private:
     std::vector<Point> points_;
 };
 
-/// The mean and the whole range of many runs' values along x.
+/// The mean and the whole range of many runs' values at each time.
 class Spread {
 public:
-    void add(std::size_t column, Point point) {
-        if (!std::isfinite(point.y)) return;
-        columns_[column].x.add(point.x);
-        columns_[column].y.add(point.y);
-    }
-    Series mean(std::size_t colour) const;
-    Series range(std::size_t colour) const;
+    /// `point.x` is the time of that row in all runs.
+    void add(std::uint64_t row, Point point);
+    Series mean(const Axis& time, std::size_t colour) const;
+    Series range(const Axis& time, std::size_t colour) const;
 
 private:
-    struct Column {
-        results::Range x, y;
+    struct Row {
+        double time = 0, least = INFINITY, greatest = -INFINITY, mean = 0, count = 0;
     };
-    std::vector<Column> columns_{area_width};
+    std::vector<Row> rows_;
 };
 
 /// Points, without those that others would cover.
@@ -61,23 +58,32 @@ private:
     std::vector<Point> points_;
 };
 
-/// A heat map of a matrix. A cell that stands for several values shows the one farthest from the mean of all.
+/// A heat map. A cell that stands for several values shows the one farthest from the mean of its row.
 class PeakGrid {
 public:
-    /// `values` is the range of all that will be added.
-    PeakGrid(std::size_t rows, std::size_t columns, std::size_t most_columns, const results::Range& values);
+    /// Any number of `rows`, which share cells if need be, and at most `area_width` columns.
+    PeakGrid(std::size_t rows, std::size_t columns);
 
     void add(std::size_t row, std::size_t column, double value) {
-        double& cell = map_.cells[row * map_.rows / rows_ * map_.columns + column * map_.columns / columns_];
-        if (!std::isnan(value) && !(std::abs(cell - mean_) >= std::abs(value - mean_))) cell = value;
+        if (!std::isfinite(value)) return;
+        const std::size_t line = row * lines_.size() / rows_;
+        Cell& cell = cells_[line * columns_ + column];
+        is_condensed_ = is_condensed_ || cell.least <= cell.greatest;
+        cell = {std::min(cell.least, value), std::max(cell.greatest, value)};
+        lines_[line].add(value);
     }
-    bool is_condensed() const { return map_.rows < rows_ || map_.columns < columns_; }
-    HeatMap finish(std::string label, double left, double right);
+    bool is_condensed() const { return is_condensed_; }
+    /// A cell that got no value repeats the one on its left.
+    HeatMap finish(std::string label, double left, double right) const;
 
 private:
+    struct Cell {
+        double least = INFINITY, greatest = -INFINITY;
+    };
     std::size_t rows_, columns_;
-    double mean_;
-    HeatMap map_;
+    std::vector<results::Range> lines_;
+    std::vector<Cell> cells_;
+    bool is_condensed_ = false;
 };
 
 }  // namespace nefsim::plot

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <set>
 
 #include "plot/raster.hpp"
 #include "plot/run_panels.hpp"
@@ -30,8 +29,7 @@ std::string title_of(const Result& result) {
     std::string title = std::filesystem::path(inputs.empty() ? result.path() : inputs[0].name).stem();
     if (result.sweep() == nullptr) {
         if (result.status() == results::Status::complete) return title;
-        return fmt::format("{} ({} at {:.10g} s)", title, to_text(result.status()),
-                           static_cast<double>(result.steps()) * result.dt_of(0));
+        return fmt::format("{} ({} at {:.10g} s)", title, to_text(result.status()), result.end_of(0));
     }
     if (result.is_one_run()) {
         const std::size_t slot = result.slots()[0];
@@ -39,15 +37,20 @@ std::string title_of(const Result& result) {
         return fmt::format("{}{}: {}", title, has_failed ? " (failed)" : "", describe_run(result, slot));
     }
     const results::Tally tally(result.outcomes());
+    if (result.sweep()->shards > 1)
+        title += fmt::format(", shard {}/{}", result.sweep()->shard, result.sweep()->shards);
     if (tally.complete == tally.runs) return title;
-    return fmt::format("{} (without {} failed and {} unfinished runs)", title, tally.failed, tally.pending());
+    if (tally.failed > 0) title += fmt::format(", {} failed", tally.failed);
+    if (tally.pending() > 0) title += fmt::format(", {} unfinished", tally.pending());
+    return fmt::format("{}: {} of {} runs are drawn", title, tally.complete, tally.runs);
 }
 
 Panel sweep_panel(const Result& result, const results::StoredProbe& probe, std::span<const std::size_t> slots,
                   const Grouping& grouping) {
     if (slots.empty() || (!probe.has_events() && probe.width() == 0)) return run_panel({result, probe, {}});
     if (probe.meaning.kind == results::ProbeKind::metric) return metric_panel({result, probe, slots}, grouping);
-    const Subject first(result, probe, slots.first(1));
+    const results::StoredProbe own = without_padding(result, probe, slots[0]);
+    const Subject first(result, own, slots.first(1));
     if (probe.width() <= colour_count && !holds_spikes(first)) return course_panel({result, probe, slots}, grouping);
     Panel panel = run_panel(first);
     panel.note = fmt::format("run {} only{}{}", result.sweep()->first_run + slots[0], panel.note.empty() ? "" : "; ",
@@ -58,6 +61,8 @@ Panel sweep_panel(const Result& result, const results::StoredProbe& probe, std::
 }  // namespace
 
 Figure draw(const Result& result, const std::string& against) {
+    if (result.outcomes().empty())
+        throw Error(Exit::bad_input, fmt::format("the shard '{}' has no runs", result.path()));
     if (result.probes().empty()) {
         throw Error(Exit::bad_input, fmt::format("'{}' has no probes to plot\nadd one to the model", result.path()));
     }
@@ -80,13 +85,9 @@ Figure draw(const Result& result, const std::string& against) {
 }
 
 void check_figure_path(const std::string& path, const Result& result, bool force) {
-    const std::set<std::string> other_formats{".png", ".pdf", ".jpg", ".jpeg", ".eps", ".PNG", ".PDF", ".JPG"};
-    if (other_formats.contains(std::filesystem::path(path).extension())) {
-        throw Error(Exit::bad_input, fmt::format("'{}' would hold SVG, the only format of figures\n"
-                                                 "name it .svg; rsvg-convert or Inkscape makes a PNG or PDF of it",
-                                                 path));
-    }
-    check_output_path(path, {"the figure", "a figure by nefsim", {result.path()}, force},
+    refuse_extensions(path, {".png", ".pdf", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".eps", ".ps", ".csv", ".json"},
+                      "SVG", "name it .svg; rsvg-convert or Inkscape makes a PNG or PDF of it");
+    check_output_path(path, {"the figure", "a figure by nefsim", result.files(), force},
                       first_line(path, svg_mark.size()) == svg_mark);
 }
 

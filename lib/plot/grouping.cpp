@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <numeric>
 
 #include "support/suggest.hpp"
@@ -16,6 +17,14 @@ using results::KeyColumn;
 std::string joined_names(const std::vector<const KeyColumn*>& keys) {
     std::string text;
     for (const KeyColumn* key : keys) text += (text.empty() ? "" : ", ") + key->name;
+    return text;
+}
+
+/// {"type":"LIF","tau_rc":0.03} becomes LIF, tau_rc=0.03.
+std::string without_json(std::string text) {
+    if (!text.starts_with('{')) return text;
+    std::erase_if(text, [](char letter) { return std::string_view("{}\"").find(letter) != std::string_view::npos; });
+    for (const auto& [from, to] : {std::pair("type:", ""), {":", "="}, {",", ", "}}) boost::replace_all(text, from, to);
     return text;
 }
 
@@ -62,8 +71,8 @@ std::vector<std::string> Levels::labels() const {
     for (std::size_t i = 0; i < size(); ++i) {
         for (const KeyColumn* key : keys) {
             if (key != keys[0]) labels[i] += ", ";
-            labels[i] +=
-                is_number(*key) ? fmt::format("{:.6g}", key->numbers.values[examples[i]]) : key->text(examples[i]);
+            labels[i] += is_number(*key) ? fmt::format("{:.6g}", key->numbers.values[examples[i]])
+                                         : without_json(key->text(examples[i]));
         }
     }
     return labels;

@@ -7,28 +7,35 @@ namespace {
 
 constexpr std::size_t most_strokes = 20'000;
 
-/// Calls `visit` with the time and the neuron of each.
+double step_of(const Subject& subject) { return subject.result.dt_of(subject.slots.empty() ? 0 : subject.slots[0]); }
+
+/// The spikes in a step for each unit of activity.
+double spikes_per_unit(const Subject& subject) { return step_of(subject) / subject.probe.meaning.spike_area; }
+
+/// Calls `visit` with a time, a neuron, and the number of its spikes then.
 template <class Visit>
 void for_each_spike(const Subject& subject, Visit visit) {
     if (subject.probe.has_events()) {
         for (results::EventCursor event(subject.result, subject.probe, subject.slots); event.next();) {
-            visit(event.time(), event.neuron());
+            visit(event.time(), event.neuron(), 1);
         }
         return;
     }
+    const double factor = spikes_per_unit(subject);
     for (results::SampleCursor sample = subject.samples(); sample.next();) {
         const std::span<const double> values = sample.values();
         for (std::size_t neuron = 0; neuron < values.size(); ++neuron) {
-            if (std::abs(values[neuron]) > 0) visit(sample.time(), neuron);
+            if (values[neuron] != 0) visit(sample.time(), neuron, std::llround(std::abs(values[neuron] * factor)));
         }
     }
 }
 
 std::size_t neuron_count(const Subject& subject) {
     if (!subject.probe.has_events()) return subject.probe.width();
+    // A sweep may vary their number, so only its spikes tell.
+    const std::uint64_t declared = subject.result.sweep() != nullptr ? 0 : subject.probe.meaning.spiking_neurons;
     const double seen = std::max(subject.extent.values.greatest + 1, 1.0);
-    return std::max<std::size_t>(std::min<std::uint64_t>(subject.probe.meaning.spiking_neurons, UINT32_MAX),
-                                 static_cast<std::size_t>(seen));
+    return std::max<std::size_t>(std::min<std::uint64_t>(declared, UINT32_MAX), static_cast<std::size_t>(seen));
 }
 
 /// How many of `items` fall into a part, when item i goes to part i x parts / items.
@@ -40,19 +47,21 @@ std::size_t items_in(std::size_t part, std::size_t parts, std::size_t items) {
 /// Counts spikes in cells. Their edges lie between steps, since cells of unequal length would make false stripes.
 class RateGrid {
 public:
-    RateGrid(const Axis& time, std::size_t neurons, double step)
+    /// A step of `dt` was recorded in every `step` seconds.
+    RateGrid(const Axis& time, std::size_t neurons, double step, double dt)
         : neurons_(neurons),
           step_(step),
+          dt_(dt),
           steps_(static_cast<std::size_t>(std::clamp(std::round((time.high - time.low) / step), 1.0, 0x1p53))),
           map_{std::min(neurons, area_height), std::min(steps_, area_width), {}, time.low, time.high} {
         map_.cells.resize(map_.rows * map_.columns);
     }
 
-    void add(double time, std::size_t neuron) {
+    void add(double time, std::size_t neuron, std::uint64_t spikes) {
         const double before = std::round((time - map_.left) / step_) - 1;
         const auto step = static_cast<std::size_t>(before > 0 ? std::min(before, static_cast<double>(steps_ - 1)) : 0);
-        ++map_.cells[std::min(neuron, neurons_ - 1) * map_.rows / neurons_ * map_.columns +
-                     step * map_.columns / steps_];
+        map_.cells[std::min(neuron, neurons_ - 1) * map_.rows / neurons_ * map_.columns +
+                   step * map_.columns / steps_] += static_cast<double>(spikes);
     }
 
     HeatMap finish() {
@@ -60,7 +69,7 @@ public:
         map_.scale = {"firing rate (Hz)", 0, 0};
         for (std::size_t i = 0; i < map_.cells.size(); ++i) {
             double& cell = map_.cells[i];
-            const double seconds = step_ * static_cast<double>(items_in(i % map_.columns, map_.columns, steps_));
+            const double seconds = dt_ * static_cast<double>(items_in(i % map_.columns, map_.columns, steps_));
             cell /= seconds * static_cast<double>(items_in(i / map_.columns, map_.rows, neurons_));
             map_.scale.high = std::max(map_.scale.high, cell);
             if (cell == 0) cell = NAN;  // so that even one spike stands out
@@ -70,7 +79,7 @@ public:
 
 private:
     std::size_t neurons_;
-    double step_;
+    double step_, dt_;
     std::size_t steps_;
     HeatMap map_;
 };
@@ -79,31 +88,36 @@ private:
 
 bool holds_spikes(const Subject& subject) {
     if (subject.probe.has_events()) return true;
-    if (subject.extent.times.count < 2 || subject.probe.meaning.unit != "Hz") return false;
-    if (subject.probe.meaning.spiking_neurons > 0) return true;
-    // Only their values tell whether neurons given by equations spike.
-    const double height = subject.extent.values.greatest;
-    if (std::abs(height * subject.result.dt_of(subject.slots[0]) - 1) > 1e-6) return false;
+    const results::ProbeMeaning& meaning = subject.probe.meaning;
+    if (subject.extent.times.count < 2 || meaning.unit != "Hz" || meaning.kind != results::ProbeKind::samples)
+        return false;
+    // The values decide, since equations may or may not give spikes, and a sweep may vary the type.
+    const double factor = spikes_per_unit(subject);
+    const auto is_whole = [&](double value) {
+        const double spikes = std::abs(value * factor);
+        return value == 0 || std::abs(spikes - std::round(spikes)) < 1e-5 * spikes;
+    };
     for (results::SampleCursor sample = subject.samples(); sample.next();) {
-        if (std::ranges::any_of(sample.values(), [&](double value) { return value != 0 && value < height; }))
-            return false;
+        if (!std::ranges::all_of(sample.values(), is_whole)) return false;
     }
-    return true;
+    return meaning.spiking_neurons > 0 || subject.extent.values.greatest > 0;
 }
 
 Panel raster(const Subject& subject) {
     const std::size_t neurons = std::max<std::size_t>(neuron_count(subject), 1);
     Panel panel{.x = subject.time_axis(), .y = Axis::counting("neuron", neurons)};
-    const double dt = subject.result.dt_of(subject.slots.empty() ? 0 : subject.slots[0]);
-    RateGrid grid(panel.x, neurons, dt);
+    const double dt = step_of(subject);
+    const bool has_gaps = !subject.probe.has_events() && subject.interval() > 1.5 * dt;
+    RateGrid grid(panel.x, neurons, has_gaps ? subject.interval() : dt, dt);
     Series strokes{Series::Style::spikes};
     std::uint64_t count = 0;
-    for_each_spike(subject, [&](double time, std::size_t neuron) {
-        grid.add(time, neuron);
-        if (++count <= most_strokes) strokes.points.push_back({time, static_cast<double>(neuron)});
+    for_each_spike(subject, [&](double time, std::size_t neuron, std::uint64_t spikes) {
+        grid.add(time, neuron, spikes);
+        count += spikes;
+        if (count <= most_strokes) strokes.points.push_back({time, static_cast<double>(neuron)});
     });
-    panel.note = fmt::format("{} spike{}", fmt::group_digits(count), count == 1 ? "" : "s");
-    if (!subject.probe.has_events() && subject.interval() > 1.5 * dt) panel.note += " in the sampled steps";
+    panel.note = fmt::format("{} spike{}{}", fmt::group_digits(count), count == 1 ? "" : "s",
+                             has_gaps ? " in the sampled steps" : "");
     if (count > most_strokes) {
         panel.map = grid.finish();
     } else {

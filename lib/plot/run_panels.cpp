@@ -34,27 +34,28 @@ Panel lines(const Subject& subject) {
     return panel;
 }
 
+/// A sample fills the time since the one before.
 Panel heat_map(const Subject& subject) {
-    const results::Range& times = subject.extent.times;
     const std::size_t width = subject.probe.width();
     Panel panel{.x = subject.time_axis(), .y = Axis::counting(element_label(subject), width)};
-    const double left = std::max(times.least - subject.interval(), 0.0);
-    const double pixels = (panel.x.share(times.greatest) - panel.x.share(left)) * area_width;
-    PeakGrid grid(width, times.count, static_cast<std::size_t>(std::lround(pixels)), subject.extent.values);
-    SampleCursor sample = subject.samples();
-    for (std::size_t column = 0; column < times.count && sample.next(); ++column) {
+    const Axis covered{"", panel.x.low, subject.extent.times.greatest};
+    const std::size_t columns = panel.x.part(covered.high, area_width) + 1;
+    PeakGrid grid(width, columns);
+    std::size_t column = 0;
+    for (SampleCursor sample = subject.samples(); sample.next();) {
         const std::span<const double> values = sample.values();
         for (std::size_t i = 0; i < width; ++i) grid.add(i, column, values[i]);
+        column = covered.part(sample.time() * results::same_time, columns);
     }
     if (grid.is_condensed()) panel.note = peak_note;
-    panel.map = grid.finish(subject.quantity(), left, times.greatest);
+    panel.map = grid.finish(subject.quantity(), covered.low, covered.high);
     return panel;
 }
 
 Panel bars(const Subject& subject, std::span<const double> values) {
     const results::Range& range = subject.extent.values;
     Panel panel{.x = Axis::around(subject.quantity(), std::min(range.least, 0.0), std::max(range.greatest, 0.0)),
-                .y = Axis::naming("index", subject.element_names()),
+                .y = Axis::naming(values.size() > 1 ? "index" : "", subject.element_names()),
                 .series = {{Series::Style::bars}}};
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (std::isfinite(values[i])) panel.series[0].points.push_back({values[i], static_cast<double>(i)});
@@ -76,8 +77,9 @@ Panel matrix(const Subject& subject, std::span<const double> values) {
     const std::size_t rows = subject.probe.sample_shape[0];
     const std::size_t columns = subject.probe.sample_shape[1];
     Panel panel{.x = Axis::counting("column", columns), .y = Axis::counting("row", rows)};
-    PeakGrid grid(rows, columns, area_width, subject.extent.values);
-    for (std::size_t i = 0; i < values.size(); ++i) grid.add(i / columns, i % columns, values[i]);
+    const std::size_t pixels = std::min(columns, area_width);
+    PeakGrid grid(rows, pixels);
+    for (std::size_t i = 0; i < values.size(); ++i) grid.add(i / columns, i % columns * pixels / columns, values[i]);
     if (grid.is_condensed()) panel.note = peak_note;
     panel.map = grid.finish(subject.quantity(), panel.x.low, panel.x.high);
     return panel;

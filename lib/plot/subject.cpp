@@ -21,16 +21,12 @@ double Subject::interval() const {
 }
 
 Axis Subject::time_axis() const {
-    constexpr std::uint64_t few_events = 100;
-    const results::Range& times = extent.times;
-    double end = std::max(times.greatest, 0.0);
-    for (const std::size_t slot : slots) {
-        end = std::max(end, static_cast<double>(result.outcomes()[slot].steps) * result.dt_of(slot));
-    }
-    const double start = std::max(times.least - interval(), 0.0);
-    const bool is_window = times.greatest > times.least && times.greatest - start < end / 2 &&
-                           (!probe.has_events() || times.count > few_events);
-    return {"time (s)", is_window ? start : 0, is_window ? times.greatest : end > 0 ? end : 1};
+    double end = 0;
+    for (const std::size_t slot : slots) end = std::max(end, std::min(result.end_of(slot), probe.meaning.end));
+    // A sweep may vary the window, of which the file knows only one.
+    end = std::max(end, extent.times.greatest);
+    const double start = probe.meaning.start < std::min(end, extent.times.least) ? probe.meaning.start : 0;
+    return {"time (s)", start, end > start ? end : start + 1};
 }
 
 std::vector<std::string> Subject::element_names() const {

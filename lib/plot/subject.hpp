@@ -20,7 +20,7 @@ struct Subject {
     Axis value_axis() const;
     /// The seconds from one sample of a single run to the next.
     double interval() const;
-    /// The whole run, so that panels line up, unless the probe covers only a small part of it.
+    /// The part of the run in which the probe recorded.
     Axis time_axis() const;
     /// Names the elements of a sample.
     std::vector<std::string> element_names() const;

@@ -159,11 +159,11 @@ Panel course_panel(const Subject& subject, const Grouping& grouping) {
                 .y = subject.value_axis()};
     std::vector<Spread> spreads(colouring.size());
     for_each_value(subject, [&](const SampleCursor& sample, std::size_t element, double value) {
-        spreads[colouring.of(sample.slot(), element)].add(panel.x.part(sample.time(), area_width),
-                                                          {sample.time(), value});
+        spreads[colouring.of(sample.slot(), element)].add(sample.row(), {sample.planned_time(), value});
+        panel.x.high = std::max(panel.x.high, sample.planned_time());
     });
-    for (std::size_t i = 0; i < spreads.size(); ++i) panel.series.push_back(spreads[i].range(i));
-    for (std::size_t i = 0; i < spreads.size(); ++i) panel.series.push_back(spreads[i].mean(i));
+    for (std::size_t i = 0; i < spreads.size(); ++i) panel.series.push_back(spreads[i].range(panel.x, i));
+    for (std::size_t i = 0; i < spreads.size(); ++i) panel.series.push_back(spreads[i].mean(panel.x, i));
     colouring.add_legend(panel);
     return panel;
 }

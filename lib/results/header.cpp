@@ -13,6 +13,10 @@ namespace {
 using hdf5::Failure;
 using hdf5::Handle;
 
+/// Each is stored only if it differs from its default.
+constexpr std::array real_labels{std::pair("spike_area", &ProbeMeaning::spike_area),
+                                 std::pair("start", &ProbeMeaning::start), std::pair("end", &ProbeMeaning::end)};
+
 bool has_attribute(hid_t object, const char* name) { return H5Aexists(object, name) > 0; }
 
 std::string optional_text(hid_t object, const char* name) {
@@ -48,6 +52,9 @@ std::vector<InputFile> read_inputs(hid_t file) {
 ProbeMeaning read_meaning(hid_t group) {
     ProbeMeaning meaning;
     if (has_attribute(group, "spiking_neurons")) meaning.spiking_neurons = whole_attribute(group, "spiking_neurons");
+    for (const auto& [name, field] : real_labels) {
+        if (has_attribute(group, name)) meaning.*field = real_attribute(group, name);
+    }
     if (!hdf5::exists(group, "data")) {
         meaning.kind = ProbeKind::events;
         return meaning;
@@ -106,6 +113,9 @@ void write_meaning(const ProbeMeaning& meaning, hid_t group, hid_t values, hid_t
     set_text(group, "kind", to_text(meaning.kind));
     if (meaning.spiking_neurons > 0)
         set_attribute(group, "spiking_neurons", H5T_NATIVE_UINT64, &meaning.spiking_neurons);
+    for (const auto& [name, field] : real_labels) {
+        if (meaning.*field != ProbeMeaning().*field) set_attribute(group, name, H5T_NATIVE_DOUBLE, &(meaning.*field));
+    }
     // These two names are netCDF's, so xarray labels its plots with them.
     set_text(times, "units", "s");
     if (meaning.kind == ProbeKind::events) return;

@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -22,6 +23,8 @@ struct ProbeMeaning {
     std::string quantity;               // "decoded value"; may be empty, like the unit
     std::string unit;                   // "Hz"
     std::uint64_t spiking_neurons = 0;  // their number, if the probe holds unfiltered spikes
+    double spike_area = 1;              // of such a spike: its height times dt
+    double start = 0, end = INFINITY;   // the window, in seconds
 };
 
 struct ProbeLayout {

@@ -34,11 +34,14 @@ results::ProbeMeaning meaning_of(const model::Description& description, const mo
         meaning.quantity = "activity";
         meaning.unit = "Hz";
         const types::Object& neuron = *description.ensembles[probe.target.index].neuron_type;
-        const bool is_unfiltered = !probe.synapse && probe.reduce == Reduce::none;
-        if (probe.events || (is_unfiltered && types::spike_height(neuron, description.dt) > 0)) {
+        const double area = types::spike_height(neuron, 1);
+        if (probe.events || (area > 0 && !probe.synapse && probe.reduce == Reduce::none)) {
             meaning.spiking_neurons = probe.target.slice.count;
+            if (!probe.events) meaning.spike_area = area;
         }
     }
+    meaning.start = probe.start;
+    meaning.end = probe.end.value_or(meaning.end);
     meaning.quantity = reduced(probe.reduce, meaning.quantity);
     return meaning;
 }

@@ -5,9 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+
+#include "support/letters.hpp"
 
 namespace nefsim {
 namespace {
@@ -70,6 +73,13 @@ void check_output_path(const std::string& path, const Replacement& replacement, 
     throw Error(Exit::bad_input,
                 fmt::format("{} would replace '{}', which is not {}\nchoose another name, or add --force",
                             replacement.subject, path, replacement.kind));
+}
+
+void refuse_extensions(const std::string& path, const std::vector<std::string>& others, const char* format,
+                       const char* advice) {
+    if (std::ranges::count(others, lower_case(fs::path(path).extension().string())) == 0) return;
+    throw Error(Exit::bad_input,
+                fmt::format("'{}' would hold {}, the only format of this command\n{}", path, format, advice));
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {

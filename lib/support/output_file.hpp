@@ -21,6 +21,10 @@ std::string first_line(const std::string& path, std::size_t most);
 /// Throws Error if `path` cannot be written, is in use, or, without `force`, has content and is not `is_same_kind`.
 void check_output_path(const std::string& path, const Replacement& replacement, bool is_same_kind);
 
+/// Throws Error if the name promises one of these other formats, in any letter case.
+void refuse_extensions(const std::string& path, const std::vector<std::string>& others, const char* format,
+                       const char* advice);
+
 /// Text that takes the place of a file only once it is whole. Pipes, devices and "-", which is standard output, get it
 /// as it comes. Every call may throw Error (cannot write).
 class OutputFile {

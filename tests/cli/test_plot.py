@@ -50,8 +50,7 @@ def plotted(nefsim, *arguments):
 
 def test_each_kind_of_probe(nefsim):
     panels = plotted(nefsim, nefsim.run(MODEL).path)
-    assert panels.keys() == MODEL["probes"].keys()
-    assert ODD_NAME in panels
+    assert panels.keys() == MODEL["probes"].keys() - {ODD_NAME} | {ODD_NAME.replace("\uffff", "\ufffd")}
 
     assert {"time (s)", "output"} <= set(panels["pair"].texts)
     assert panels["pair"].labels("legend") == ["[0]", "[1]"]
@@ -93,6 +92,49 @@ def test_a_heat_map_keeps_a_lone_peak_and_a_lone_dip(nefsim):
     usual = picture[0, 0]
     assert np.argwhere(picture > usual).tolist() == [[777 // 5, 179]]
     assert np.argwhere(picture < usual).tolist() == [[111 // 5, 539]]
+
+
+def test_a_heat_map_keeps_peaks_between_two_baselines(nefsim):
+    output = "(arange(20) >= 10) + 0.9 * ((arange(20) == 5) - (arange(20) == 15)) * (abs(t - 2.501) < dt / 2)"
+    probes = {"u": {"target": "u"}, "parts": {"target": "clock", "reduce": "last", "every": 4.5}}
+    nodes = {"u": {"output": output}, "clock": {"output": "t + zeros(20)"}}
+    panels = plotted(nefsim, nefsim.run({"duration": 10, "nodes": nodes, "probes": probes}).path)
+    picture = panels["u"].picture()[5::10]
+    assert np.argwhere(picture != picture[:, :1]).tolist() == [[5, 180], [15, 180]]
+    edges = np.flatnonzero(np.diff(panels["parts"].picture()[0])) + 1
+    assert edges.tolist() == [4.5 * 72, 9 * 72]
+
+
+def test_rasters_count_every_spike_and_show_the_window(nefsim):
+    cells = MODEL["ensembles"]["cells"] | {"bias": [0, 2500, 0]}
+    cells["neuron_type"] = cells["neuron_type"] | {"amplitude": 0.5}
+    probes = {
+        "dense": {"target": "cells.neurons"},
+        "events": {"target": "cells.neurons", "events": True},
+        "sampled": {"target": "cells.neurons", "sample_every": 0.003},
+        "late": {"target": "cells.neurons", "events": True, "start": 10, "end": 20},
+    }
+    model = nefsim.write({"duration": 30, "ensembles": {"cells": cells}, "probes": probes})
+    panels = plotted(nefsim, nefsim.run(model).path)
+    assert "75,000 spikes" in panels["dense"].texts
+    assert "75,000 spikes" in panels["events"].texts
+    assert "25,000 spikes in the sampled steps" in panels["sampled"].texts
+    assert panels["sampled"].labels("scale") == panels["events"].labels("scale")
+    assert (panels["late"].labels("x")[0], panels["late"].labels("x")[-1]) == ("10", "20")
+
+    types = '["SpikingRectifiedLinear", {"type": "RectifiedLinear", "amplitude": 0.7}]'
+    model = nefsim.write({"ensembles": {"cells": cells}, "probes": {"dense": probes["dense"]}})
+    nefsim("sweep", model, "--vary", f"ensembles.cells.neuron_type={types}", "-t", 1, "-o", "all.h5")
+    assert plotted(nefsim, "all.h5", "--run", 0)["dense"].items("spikes")
+    ((_, silent), (_, rates), _) = plotted(nefsim, "all.h5", "--run", 1)["dense"].points("line")
+    assert (silent.mean(), rates.mean()) == pytest.approx((0, 1750), abs=2)
+
+
+def test_the_mean_of_runs_is_not_smoothed_over_time(nefsim):
+    nefsim("sweep", nefsim.write(MODEL), "--vary", "seed=0,1", "-t", 200, "--probe", "blip", "-o", "all.h5")
+    ((t, mean),) = plotted(nefsim, "all.h5")["blip"].points("line")
+    assert (mean[t > 1].min(), mean[t > 1].max()) == pytest.approx((-1, 1), abs=0.02)
+    assert mean.max() > 9
 
 
 def test_a_sweep_has_metrics_against_its_parameter(nefsim):

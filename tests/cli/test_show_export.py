@@ -15,6 +15,14 @@ from long_runs import LEARNER
 from viewing import MODEL, ODD_NAME, unfinished
 
 
+# The sizes and the end of a run depend on n.
+UNEVEN = {
+    "parameters": {"n": 3},
+    "nodes": {"u": {"output": "1 + arange(n)"}, "sink": {"size_in": "n"}},
+    "connections": [{"name": "c", "pre": "u", "post": "sink", "transform": "outer(1 + arange(n), 2 + arange(n))"}],
+    "stop": {"target": "u", "when": "t > 0.01 * n - dt / 2"},
+    "probes": {"weights": {"target": "c", "attr": "weights"}, "last": {"target": "u", "reduce": "last"}},
+}
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +86,9 @@ def test_export_joins_probes_by_time_and_keeps_every_bit(nefsim, single):
     assert pair.t.tolist() == [step / 100 for step in range(1, 11)]
     assert np.array_equal(pair["pair[1]"].to_numpy(np.float32), single.data("pair")[:, 1])
     assert table.never.isna().all()
-    assert table["'" + ODD_NAME].dropna().tolist() == pytest.approx([1.15, 1.3]), "no spreadsheet takes it for a formula"
+    assert table["'" + ODD_NAME].dropna().tolist() == pytest.approx([1.15, 1.3]), (
+        "no spreadsheet takes it for a formula"
+    )
     events = pandas.read_csv(nefsim.folder / "all.events.csv")
     assert events.t.tolist() == pytest.approx(0.004 * np.arange(1, 26))
     assert set(zip(events.neuron, events.probe, strict=True)) == {(1, "spikes")}
@@ -86,18 +96,47 @@ def test_export_joins_probes_by_time_and_keeps_every_bit(nefsim, single):
 
 def test_export_of_a_sweep_has_what_each_run_has(nefsim, sweep):
     table = exported(nefsim, sweep.path, "--probe", "pair")
-    assert list(table) == ["run", "slope", "duration", "t", "pair[0]", "pair[1]"]
+    assert list(table) == ["run", "slope", "duration", "status", "t", "pair[0]", "pair[1]"]
     assert table.groupby("run").size().tolist() == [2, 10, 2, 10]
     assert table["pair[1]"].to_numpy() == pytest.approx(table.slope * table.t + 1)
     assert exported(nefsim, sweep.path, "--probe", "spikes").groupby("run").size().tolist() == [5, 25, 5, 25]
-    assert exported(nefsim, sweep.path, "--probe", "top", "--run", 3).values.tolist() == [[3, 5, 0.1, 0.1, 0.5]]
+    assert exported(nefsim, sweep.path, "--probe", "top", "--run", 3).values.tolist() == [
+        [3, 5, 0.1, "complete", 0.1, 0.5]
+    ]
+
+
+def test_one_run_of_a_sweep_is_like_the_single_run(nefsim):
+    model = nefsim.write(UNEVEN)
+    nefsim("sweep", model, "--vary", "n=2,12", "--vary", "dt=0.002,0.001", "--vary", "seed=7,8", "-o", "all.h5")
+    alone = nefsim.run(model, "--set", "n=2", "--dt", 0.002, "--seed", 7).path
+    whole, one, expected = shown(nefsim, "all.h5"), shown(nefsim, "all.h5", "--run", 0), shown(nefsim, alone)
+    assert (whole["dt"], whole["seed"], whole["noise_seed"]) == (None, None, None)
+    assert (one["steps"], one["stopped"], one["probes"]["weights"]["shape"]) == (10, True, [10, 2, 2])
+    assert one | {"command": ""} == expected | {"command": ""}
+    table = exported(nefsim, "all.h5", "--run", 0)
+    assert table.loc[:, "t":].equals(exported(nefsim, alone))
+
+
+def test_export_keeps_the_models_own_files(nefsim):
+    stimulus = nefsim.write("t,u\n1,2\n", "u.csv")
+    model = {"parameters": {"p": {"file": "u.csv"}}, "nodes": {"u": {"output": "sum(p)"}}}
+    nefsim("run", nefsim.write(model | {"probes": {"u": {"target": "u"}}}, "u.json").name, "--steps", 2)
+    assert "would replace 'u.csv'" in nefsim("export", "u.h5", "--force", code=2).stderr
+    (nefsim.folder / "elsewhere").mkdir()
+    copy = nefsim.write(stimulus.read_text(), "elsewhere/v.csv")
+    shutil.copy(nefsim.folder / "u.h5", nefsim.folder / "v.h5")
+    assert "--force" in nefsim("export", "../v.h5", code=2, cwd=copy.parent).stderr
+    assert stimulus.read_text() == copy.read_text() == "t,u\n1,2\n"
+    assert "only format" in nefsim("export", "u.h5", "-o", "u.XLSX", code=2).stderr
 
 
 def test_long_results_are_read_across_blocks(nefsim):
     model = nefsim.write(MODEL)
     nefsim("sweep", model, "--vary", "slope=1,2", "-t", 140, "--probe", "wide", "--probe", "spikes", "-o", "long.h5")
     table = exported(nefsim, "long.h5", "--probe", "wide")
-    assert np.array_equal(table["wide[11]"].to_numpy(np.float32), nefsim.result("long.h5").data("wide")[..., 11].ravel())
+    assert np.array_equal(
+        table["wide[11]"].to_numpy(np.float32), nefsim.result("long.h5").data("wide")[..., 11].ravel()
+    )
     assert table.t.to_numpy() == pytest.approx(np.tile(np.arange(1, 140_001) / 1000, 2))
     events = exported(nefsim, "long.h5", "--probe", "spikes", "--run", 1)
     assert events.t.to_numpy() == pytest.approx(0.004 * np.arange(1, 35_001))
@@ -202,6 +241,9 @@ def test_xarray_has_time_as_a_coordinate(single, sweep):
 def test_xarray_opens_a_sweep_that_learns_and_varies_an_array(nefsim):
     model = nefsim.write(LEARNER | {"parameters": {"rate": 1e-4, "goal": [0, 0]}})
     nefsim("sweep", model, "--vary", "goal=[[1, 2], [3, 4], [5, 6]]", "--steps", 9, "--save-build", "-o", "all.h5")
+    nefsim("sweep", model, "--vary", "seed=range(4)", "--steps", 9, "--shard", "1/2", "-o", "part.h5")
+    with xarray.open_dataset(nefsim.folder / "part.h5", group="probes/mean") as probe:
+        assert probe["data"].run.values.tolist() == [2, 3]
     result = nefsim.result("all.h5")
     with xarray.open_dataset(result.path, group="learned/connections") as learned:
         assert learned.c.dims == ("run", "row_of_1", "column_of_40")

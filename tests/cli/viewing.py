@@ -5,7 +5,7 @@ import signal
 
 from long_runs import steps_in, wait_until
 
-ODD_NAME = "=a<b>&\"c\", größe"
+ODD_NAME = '=a<b>&"c", größe\uffff'
 
 MODEL = {
     "duration": 0.1,

@@ -8,7 +8,7 @@
 namespace nefsim::results {
 namespace {
 
-constexpr std::size_t values_at_once = 1 << 15;
+constexpr std::size_t values_at_once = 1 << 15, least_at_once = 1 << 10;
 
 template <class Value>
 void read_column(const Result& result, const StoredProbe& probe, const char* name, const Shape& start,
@@ -23,12 +23,14 @@ void read_column(const Result& result, const StoredProbe& probe, const char* nam
 
 }  // namespace
 
-SampleCursor::SampleCursor(const Result& result, const StoredProbe& probe, std::span<const std::size_t> slots)
+SampleCursor::SampleCursor(const Result& result, const StoredProbe& probe, std::span<const std::size_t> slots,
+                           std::size_t peers)
     : result_(result),
       probe_(probe),
       slots_(probe.rows == 0 ? slots.first(0) : slots),
-      width_(probe.width()),
-      is_sweep_(result.sweep() != nullptr) {}
+      most_rows_(std::max(values_at_once / peers, least_at_once) / std::max<std::size_t>(probe.stored_width, 1) + 1),
+      is_sweep_(result.sweep() != nullptr),
+      is_padded_(probe.width() < probe.stored_width) {}
 
 bool SampleCursor::next() {
     while (run_ < slots_.size()) {
@@ -37,19 +39,32 @@ bool SampleCursor::next() {
             if (++run_ == slots_.size()) break;
         }
         if (slot() - first_slot_ >= slot_count_ || row_ - first_row_ >= times_.size()) load();
-        if (!is_sweep_ || !std::ranges::all_of(values(), [](double value) { return std::isnan(value); })) return true;
+        if (take_sample()) return true;
     }
     return false;
 }
 
+bool SampleCursor::take_sample() {
+    const std::size_t place = (slot() - first_slot_) * times_.size() + row_ - first_row_;
+    sample_ = std::span(values_).subspan(place * probe_.stored_width, probe_.stored_width);
+    if (!is_sweep_) return true;
+    if (row_ == 0) end_ = result_.outcomes()[slot()].stopped ? result_.end_of(slot()) : INFINITY;
+    const auto is_missing = [](double value) { return std::isnan(value); };
+    if (std::ranges::all_of(sample_, is_missing)) return false;
+    if (is_padded_) {
+        std::ranges::fill(std::ranges::remove_if(sample_, is_missing), NAN);
+        sample_ = sample_.first(probe_.width());
+    }
+    return true;
+}
+
 void SampleCursor::load() {
-    const std::size_t most_rows = values_at_once / std::max<std::size_t>(width_, 1) + 1;
     first_slot_ = slot();
     first_row_ = row_;
-    times_.resize(std::min(most_rows, probe_.rows - row_));
+    times_.resize(std::min(most_rows_, probe_.rows - row_));
     const bool has_all_rows = is_sweep_ && times_.size() == probe_.rows;
-    slot_count_ = has_all_rows ? std::min(most_rows / probe_.rows, slots_.back() + 1 - first_slot_) : 1;
-    values_.resize(slot_count_ * times_.size() * width_);
+    slot_count_ = has_all_rows ? std::min(most_rows_ / probe_.rows, slots_.back() + 1 - first_slot_) : 1;
+    values_.resize(slot_count_ * times_.size() * probe_.stored_width);
     read_column(result_, probe_, "t", {row_}, times_.size(), times_);
     if (has_all_rows) {
         read_column(result_, probe_, "data", {first_slot_}, slot_count_, values_);
@@ -57,6 +72,19 @@ void SampleCursor::load() {
         read_column(result_, probe_, "data", is_sweep_ ? Shape{first_slot_, row_} : Shape{row_}, times_.size(),
                     values_);
     }
+}
+
+StoredProbe without_padding(const Result& result, const StoredProbe& probe, std::size_t slot) {
+    StoredProbe own = probe;
+    if (probe.has_events()) return own;
+    SampleCursor sample(result, probe, {&slot, 1});
+    if (!sample.next()) return own;
+    std::size_t stride = 1;
+    for (std::size_t axis = own.sample_shape.size(); axis-- > 0; stride *= probe.sample_shape[axis]) {
+        std::size_t& length = own.sample_shape[axis];
+        while (length > 1 && std::isnan(sample.values()[(length - 1) * stride])) --length;
+    }
+    return own;
 }
 
 EventCursor::EventCursor(const Result& result, const StoredProbe& probe, std::span<const std::size_t> slots)

@@ -10,7 +10,8 @@ namespace nefsim::results {
 
 /// Of the finite numbers that were added.
 struct Range {
-    double least = INFINITY, greatest = -INFINITY, sum = 0;
+    double least = INFINITY, greatest = -INFINITY;
+    long double sum = 0;  // which no doubles can overflow
     std::uint64_t count = 0;
 
     void add(double value) {
@@ -21,7 +22,7 @@ struct Range {
         ++count;
     }
     bool empty() const { return count == 0; }
-    double mean() const { return sum / static_cast<double>(count); }
+    double mean() const { return static_cast<double>(sum / static_cast<long double>(count)); }
 };
 
 /// What one pass over a probe finds.

@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "results/datasets.hpp"
 #include "results/header.hpp"
+#include "results/read/cursor.hpp"
 #include "results/sweep/reader.hpp"
 #include "support/files.hpp"
 #include "support/suggest.hpp"
@@ -76,6 +78,14 @@ const KeyColumn* Result::key_named(const std::string& name) const {
     return found == sweep()->keys.end() ? nullptr : &*found;
 }
 
+/// It does unless the stored model, which has the overrides too, gives it.
+bool Result::noise_follows_seed() const { return source_.model.find("\"noise_seed\":") == std::string::npos; }
+
+bool Result::is_varied(const std::string& key) const {
+    return !is_one_run_ &&
+           (key_named(key) != nullptr || (key == "noise_seed" && noise_follows_seed() && is_varied("seed")));
+}
+
 double Result::dt_of(std::size_t slot) const {
     const KeyColumn* key = key_named("dt");
     return key != nullptr && slot < key->numbers.size() ? key->numbers.values[slot] : source_.dt;
@@ -134,10 +144,38 @@ void Result::select_runs(std::optional<std::uint64_t> run) {
     if (run && slots_.empty()) {
         throw Error(Exit::bad_input, fmt::format("run {} of '{}' has not ended yet", *run, path_));
     }
+    if (run) describe_run(slots_[0]);
+}
+
+void Result::describe_run(std::size_t slot) {
+    const RunOutcome& outcome = outcomes_[slot];
+    status_ = outcome.status == RunStatus::failed ? Status::failed : Status::complete;
+    steps_ = outcome.steps;
+    stopped_ = outcome.stopped;
+    source_.dt = dt_of(slot);
+    const auto seed_of = [&](const char* name, std::int64_t otherwise) {
+        const KeyColumn* key = key_named(name);
+        return key != nullptr && slot < key->numbers.size() ? std::llround(key->numbers.values[slot]) : otherwise;
+    };
+    source_.seed = seed_of("seed", source_.seed);
+    source_.noise_seed = seed_of("noise_seed", noise_follows_seed() ? source_.seed + 1 : source_.noise_seed);
+    for (const KeyColumn& key : sweep()->keys) {
+        if (key.name == "dt" || key.name == "seed" || key.name == "noise_seed") continue;
+        std::erase_if(source_.parameters, [&](const Parameter& parameter) { return parameter.name == key.name; });
+        source_.parameters.push_back(key.parameter(slot));
+    }
+}
+
+std::vector<std::string> Result::files() const {
+    std::vector<std::string> names{path_};
+    for (const InputFile& input : source_.inputs) names.push_back(input.name);
+    return names;
 }
 
 void Result::select_probes(const std::vector<std::string>& wanted) {
-    const std::vector<std::string> names = names_in(file_, "probes");
+    std::vector<std::string> names = names_in(file_, "probes");
+    std::ranges::sort(names,
+                      [](const auto& one, const auto& other) { return strverscmp(one.c_str(), other.c_str()) < 0; });
     for (const std::string& name : wanted.empty() ? names : wanted) {
         if (!source_.meanings.contains(name)) {
             throw Error(Exit::bad_input, fmt::format("'{}' has no probe '{}'{}\nits probes: {}", path_, name,
@@ -165,7 +203,8 @@ StoredProbe Result::read_probe(const std::string& name) const {
                                                     name, describe(probe.sample_shape), describe_bytes(host_memory())));
     }
     probe.rows = rows_that_count(times, room[0]);
-    return probe;
+    probe.stored_width = probe.width();
+    return open_->sweep && is_one_run_ ? without_padding(*this, probe, slots_[0]) : probe;
 }
 
 }  // namespace nefsim::results

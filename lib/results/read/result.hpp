@@ -11,7 +11,8 @@ struct StoredProbe {
     std::string name;
     ProbeMeaning meaning;
     Shape sample_shape;
-    std::uint64_t rows = 0;  // the samples of one run, or all events, that count
+    std::size_t stored_width = 0;  // with the NaN that pads a run of a sweep to the size of the largest
+    std::uint64_t rows = 0;        // the samples of one run, or all events, that count
 
     bool has_events() const { return meaning.kind == ProbeKind::events; }
     std::size_t width() const { return element_count(sample_shape); }
@@ -33,8 +34,9 @@ public:
     ~Result();
 
     const std::string& path() const { return path_; }
-    const Layout& source() const { return source_; }
     const std::string& version() const { return version_; }
+    /// This and the next three are those of the selected run, if there is one.
+    const Layout& source() const { return source_; }
     Status status() const { return status_; }
     std::uint64_t steps() const { return steps_; }
     bool stopped() const { return stopped_; }
@@ -51,8 +53,13 @@ public:
     const std::vector<std::size_t>& slots() const { return slots_; }
     /// Whether one run was selected from a sweep, or there is no other.
     bool is_one_run() const { return is_one_run_; }
-    bool is_varied(const std::string& key) const { return key_named(key) != nullptr; }
+    /// Among the selected runs.
+    bool is_varied(const std::string& key) const;
     double dt_of(std::size_t slot) const;
+    /// The time that a run has reached.
+    double end_of(std::size_t slot) const { return static_cast<double>(outcomes_[slot].steps) * dt_of(slot); }
+    /// The result and the files that its model was read from.
+    std::vector<std::string> files() const;
     /// Of what is selected, given the number of its samples or events.
     Shape shape_of(const StoredProbe& probe, std::uint64_t count) const;
 
@@ -63,6 +70,8 @@ private:
     void read(const Selection& selection);
     const KeyColumn* key_named(const std::string& name) const;
     void select_runs(std::optional<std::uint64_t> run);
+    bool noise_follows_seed() const;
+    void describe_run(std::size_t slot);
     void select_probes(const std::vector<std::string>& wanted);
     StoredProbe read_probe(const std::string& name) const;
 

@@ -19,8 +19,10 @@ std::string header_of(const Result& result, const Table& table) {
     if (has_events(table)) names.taken.insert({"neuron", "probe"});
     std::string header;
     if (const SweepLayout* sweep = result.sweep()) {
+        names.taken.insert("status");
         header = names.cell("run", "") + ',';
         for (const KeyColumn& key : sweep->keys) header += names.cell(key.name, "parameters.") + ',';
+        header += "status,";
     }
     if (has_events(table)) return header + "t,neuron,probe";
     header += 't';
@@ -39,6 +41,7 @@ public:
         if (slot != slot_ && result_.sweep() != nullptr) {
             lead_ = fmt::format("{},", result_.sweep()->first_run + slot);
             for (const KeyColumn& key : result_.sweep()->keys) lead_ += csv_cell(key.text(slot)) + ',';
+            lead_.append(to_text(result_.outcomes()[slot].status)) += ',';
         }
         slot_ = slot;
         // 15 digits hide that 9 x 0.001 is not the nearest number to 0.009.
@@ -107,7 +110,8 @@ void write_samples(const Result& result, const Table& table, RowWriter& writer) 
     };
     std::vector<Source> sources;
     sources.reserve(table.probes.size());
-    for (const StoredProbe* probe : table.probes) sources.push_back({{result, *probe, result.slots()}, probe->width()});
+    for (const StoredProbe* probe : table.probes)
+        sources.push_back({{result, *probe, result.slots(), table.probes.size()}, probe->width()});
     while (std::ranges::any_of(sources, &Source::has_more)) {
         const Source& first = *std::ranges::min_element(sources, {}, &Source::place);
         const auto [slot, time] = first.place();
@@ -124,7 +128,9 @@ void write_samples(const Result& result, const Table& table, RowWriter& writer) 
 
 }  // namespace
 
-std::vector<Table> plan_tables(const Result& result, const std::string& path, bool force) {
+std::vector<Table> plan_tables(const Result& result, const std::string& path, Replace replace) {
+    refuse_extensions(path, {".xlsx", ".xls", ".ods", ".tsv", ".json", ".parquet", ".npy", ".npz", ".mat", ".svg"},
+                      "CSV", "name it .csv");
     Table samples{path};
     Table events{path};
     for (const StoredProbe& probe : result.probes()) (probe.has_events() ? events : samples).probes.push_back(&probe);
@@ -141,8 +147,11 @@ std::vector<Table> plan_tables(const Result& result, const std::string& path, bo
     }
     for (Table& table : tables) {
         table.header = header_of(result, table);
-        check_output_path(table.path, {"the table", "a table with the same columns", {result.path()}, force},
-                          first_line(table.path, table.header.size() + 1) == table.header);
+        check_output_path(
+            table.path,
+            {"the table", replace == Replace::nothing ? "empty" : "a table with the same columns", result.files(),
+             replace == Replace::anything},
+            replace == Replace::same_columns && first_line(table.path, table.header.size() + 1) == table.header);
     }
     return tables;
 }

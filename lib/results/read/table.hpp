@@ -12,10 +12,11 @@ struct Table {
     std::string header;  // the first line
 };
 
+enum class Replace { nothing, same_columns, anything };
+
 /// One table at `path`. If there are both samples and events, the events get a second one, at STEM.events.csv.
-/// Throws Error if a table cannot be written, or would replace the result. Any other file that does not start with the
-/// table's own header is replaced only with `force`.
-std::vector<Table> plan_tables(const Result& result, const std::string& path, bool force);
+/// Throws Error if a table cannot be written, or would replace the result, an input of its model, or more than allowed.
+std::vector<Table> plan_tables(const Result& result, const std::string& path, Replace replace);
 
 /// Returns the number of rows below the header.
 std::uint64_t write_table(const Result& result, const Table& table, OutputFile& file);

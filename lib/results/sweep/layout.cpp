@@ -36,10 +36,16 @@ void KeyColumn::append(const KeyColumn& other) {
     numbers.shape.at(0) += other.numbers.shape.at(0);
 }
 
+Parameter KeyColumn::parameter(std::size_t slot) const {
+    if (kind == Kind::text) return {name, nullptr, texts[slot]};
+    const auto width = static_cast<std::ptrdiff_t>(numbers.size() / numbers.rows());
+    const auto first = numbers.values.begin() + static_cast<std::ptrdiff_t>(slot) * width;
+    return {name, share({{numbers.shape.begin() + 1, numbers.shape.end()}, {first, first + width}})};
+}
+
 std::string KeyColumn::text(std::size_t slot) const {
-    if (kind == Kind::text) return texts[slot];
-    const std::size_t width = numbers.size() / numbers.rows();
-    return array_text(std::span(numbers.values).subspan(slot * width, width), std::span(numbers.shape).subspan(1));
+    const Parameter own = parameter(slot);
+    return own.value ? array_text(own.value->values, own.value->shape) : own.json;
 }
 
 std::string array_text(std::span<const double> values, std::span<const std::size_t> shape) {

@@ -21,6 +21,7 @@ struct KeyColumn {
     void append(const KeyColumn& other);
     /// The value of one run, as it could be typed.
     std::string text(std::size_t slot) const;
+    Parameter parameter(std::size_t slot) const;
 };
 
 /// A number, or nested lists of them.

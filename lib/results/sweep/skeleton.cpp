@@ -61,8 +61,7 @@ public:
         std::vector<std::int64_t> index(sweep_.runs);
         std::iota(index.begin(), index.end(), sweep_.first_run);
         fill(index_, H5T_NATIVE_INT64, index.data(), index.size());
-        // netCDF looks for a dataset's scales only in its own group and those above it.
-        hdf5::check(H5Lcreate_soft("/runs/index", file_, "run", H5P_DEFAULT, H5P_DEFAULT));
+        link_runs(file_);
 
         const Handle keys = make_group(file_, "runs/keys");
         for (std::size_t i = 0; i < sweep_.keys.size(); ++i)
@@ -80,6 +79,12 @@ public:
     }
 
 private:
+    /// netCDF looks for a dataset's scales only in its own group and those above it, and xarray for its coordinates
+    /// only in the former.
+    static void link_runs(hid_t group) {
+        hdf5::check(H5Lcreate_soft("/runs/index", group, "run", H5P_DEFAULT, H5P_DEFAULT));
+    }
+
     void set_count(const char* name, std::uint64_t count) const {
         set_attribute(file_, name, H5T_NATIVE_INT64, &count);
     }
@@ -135,6 +140,7 @@ private:
         fill(times, H5T_NATIVE_DOUBLE, probe.times.data(), probe.times.size());
         shape.insert(shape.end(), probe.sample_shape.begin(), probe.sample_shape.end());
         const Handle data = place_by_run(group, "data", real_type(common_.precision), shape);
+        link_runs(group);
         attach_scale(data, 1, times, "t");
         add_index_scales(group, data, 2, probe.sample_shape);
         write_meaning(meaning, group, data, times);
