@@ -14,7 +14,6 @@ from conftest import ROOT
 from long_runs import LEARNER
 from viewing import MODEL, ODD_NAME, unfinished
 
-
 # The sizes and the end of a run depend on n.
 UNEVEN = {
     "parameters": {"n": 3},
