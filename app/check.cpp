@@ -5,6 +5,7 @@
 #include "app/output.hpp"
 #include "run/planned_model.hpp"
 #include "run/result_layout.hpp"
+#include "support/counts.hpp"
 #include "support/files.hpp"
 
 namespace nefsim::app {

@@ -5,6 +5,7 @@
 #include "app/output.hpp"
 #include "device/drivers.hpp"
 #include "device/measure.hpp"
+#include "support/counts.hpp"
 #include "support/files.hpp"
 
 namespace nefsim::app {

@@ -2,6 +2,7 @@
 #include "app/result_options.hpp"
 #include "results/read/table.hpp"
 #include "run/signals.hpp"
+#include "support/counts.hpp"
 
 namespace nefsim::app {
 namespace {

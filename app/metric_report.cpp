@@ -6,6 +6,7 @@
 #include <span>
 
 #include "app/output.hpp"
+#include "support/counts.hpp"
 
 namespace nefsim::app {
 namespace {

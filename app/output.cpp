@@ -49,14 +49,6 @@ std::string describe_seconds(double seconds) {
     return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
-std::string describe_count(std::uint64_t count) {
-    return count < 1000 ? std::to_string(count) : fmt::format("{},{:03}", describe_count(count / 1000), count % 1000);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", describe_count(count), noun, count == 1 ? "" : "s");
-}
-
 void print_table(std::string_view alignment, const std::vector<Row>& rows) {
     std::vector<std::size_t> widths(alignment.size());
     for (const Row& row : rows) {

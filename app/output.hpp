@@ -17,12 +17,6 @@ int account_for_output(int code, bool warns_if_closed);
 /// "12.3 us", "0.45 s" or "2 h 05 min".
 std::string describe_seconds(double seconds);
 
-/// "1,234,567".
-std::string describe_count(std::uint64_t count);
-
-/// "1 step" or "2,000 steps".
-std::string counted(std::uint64_t count, std::string_view noun);
-
 using Row = std::vector<std::string>;
 
 /// Prints indented columns. `alignment` has '<' or '>' for each.

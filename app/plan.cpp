@@ -8,6 +8,7 @@
 #include "ir/print.hpp"
 #include "run/device_opener.hpp"
 #include "run/planned_model.hpp"
+#include "support/counts.hpp"
 #include "support/files.hpp"
 #include "support/output_file.hpp"
 

@@ -3,6 +3,7 @@
 #include "app/output.hpp"
 #include "app/result_options.hpp"
 #include "plot/figure.hpp"
+#include "support/counts.hpp"
 #include "support/output_file.hpp"
 
 namespace nefsim::app {

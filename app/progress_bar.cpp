@@ -9,6 +9,7 @@
 #include <cstdio>
 
 #include "app/output.hpp"
+#include "support/counts.hpp"
 
 namespace nefsim::app {
 namespace {

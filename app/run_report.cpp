@@ -4,6 +4,7 @@
 
 #include "app/metric_report.hpp"
 #include "app/output.hpp"
+#include "support/counts.hpp"
 #include "support/files.hpp"
 
 namespace nefsim::app {

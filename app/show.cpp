@@ -7,6 +7,7 @@
 #include "app/result_options.hpp"
 #include "app/sweep_report.hpp"
 #include "results/read/extent.hpp"
+#include "support/counts.hpp"
 
 namespace nefsim::app {
 namespace {

@@ -8,6 +8,7 @@
 #include "app/progress_bar.hpp"
 #include "app/run_report.hpp"
 #include "app/sweep_report.hpp"
+#include "support/counts.hpp"
 #include "sweep/slurm.hpp"
 #include "sweep/summary.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "app/output.hpp"
 #include "run/signals.hpp"
+#include "support/counts.hpp"
 
 namespace nefsim::app {
 

@@ -1,6 +1,6 @@
 #include "plot/raster.hpp"
 
-#include <fmt/format.h>
+#include "support/counts.hpp"
 
 namespace nefsim::plot {
 namespace {
@@ -116,8 +116,7 @@ Panel raster(const Subject& subject) {
         count += spikes;
         if (count <= most_strokes) strokes.points.push_back({time, static_cast<double>(neuron)});
     });
-    panel.note = fmt::format("{} spike{}{}", fmt::group_digits(count), count == 1 ? "" : "s",
-                             has_gaps ? " in the sampled steps" : "");
+    panel.note = counted(count, "spike") + (has_gaps ? " in the sampled steps" : "");
     if (count > most_strokes) {
         panel.map = grid.finish();
     } else {

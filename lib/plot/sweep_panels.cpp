@@ -1,8 +1,7 @@
 #include "plot/sweep_panels.hpp"
 
-#include <fmt/format.h>
-
 #include "plot/condense.hpp"
+#include "support/counts.hpp"
 
 namespace nefsim::plot {
 namespace {
@@ -94,10 +93,6 @@ void for_each_value(const Subject& subject, Visit visit) {
     }
 }
 
-std::string counted_runs(const Subject& subject) {
-    return fmt::format("{} run{}", fmt::group_digits(subject.slots.size()), subject.slots.size() == 1 ? "" : "s");
-}
-
 /// `moments` are those of one colour, by level. Returns whether any level has several values.
 bool add_means(Panel& panel, const Places& places, std::span<const Moments> moments, std::size_t colour, bool joins) {
     Series marks{Series::Style::marks, colour};
@@ -125,7 +120,7 @@ Panel metric_panel(const Subject& subject, const Grouping& grouping) {
     const Levels levels({&key}, runs.numbers.size());
     const Places places = places_of(key, levels);
     const Colouring colouring(subject, grouping, &key);
-    Panel panel{.note = counted_runs(subject), .x = places.axis, .y = subject.value_axis()};
+    Panel panel{.note = counted(subject.slots.size(), "run"), .x = places.axis, .y = subject.value_axis()};
 
     const bool has_means = levels.size() <= most_means;
     std::vector<std::vector<Moments>> moments(colouring.size(), std::vector<Moments>(has_means ? levels.size() : 0));
@@ -154,7 +149,7 @@ Panel metric_panel(const Subject& subject, const Grouping& grouping) {
 
 Panel course_panel(const Subject& subject, const Grouping& grouping) {
     const Colouring colouring(subject, grouping, nullptr);
-    Panel panel{.note = "mean and range of " + counted_runs(subject) + colouring.pooled(),
+    Panel panel{.note = "mean and range of " + counted(subject.slots.size(), "run") + colouring.pooled(),
                 .x = subject.time_axis(),
                 .y = subject.value_axis()};
     std::vector<Spread> spreads(colouring.size());

@@ -1,7 +1,6 @@
 #include "results/learned.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 #include "results/datasets.hpp"
 #include "results/header.hpp"
 #include "results/names.hpp"
+#include "support/counts.hpp"
 #include "support/hdf5.hpp"
 
 namespace nefsim::results {
@@ -65,12 +65,7 @@ std::string what_it_has(hid_t file, LearnedName::Kind kind) {
     constexpr std::size_t most = 8;
     const std::string group = fmt::format("learned/{}", group_name(kind));
     if (!hdf5::exists(file, group)) return fmt::format("no {} learned in that run", group_name(kind));
-    std::vector<std::string> names = names_in(file, group);
-    if (names.size() > most) {
-        names.resize(most);
-        names.emplace_back("...");
-    }
-    return fmt::format("it has those of: {}", fmt::join(names, ", "));
+    return "it has those of: " + first_names(names_in(file, group), most);
 }
 
 Array read_matrix(hid_t file, const LearnedLayout& wanted, std::optional<std::size_t> slot) {

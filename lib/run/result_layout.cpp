@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/description.hpp"
+#include "results/skeleton.hpp"
 #include "run/probe_meaning.hpp"
 #include "run/schedule.hpp"
 
@@ -70,7 +71,8 @@ std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan) {
 std::uint64_t sample_bytes(const plan::Plan& plan) {
     double bytes = 0;
     for (const results::ProbeLayout& probe : probe_layouts(plan)) {
-        const std::size_t row_bytes = element_count(probe.sample_shape) * plan.real_bytes() + sizeof(double);
+        const std::size_t row_bytes =
+            results::row_bytes(probe, result_precision(plan.options.precision)) + sizeof(double);
         bytes += static_cast<double>(probe.rows) * static_cast<double>(row_bytes);
     }
     return static_cast<std::uint64_t>(std::min(bytes, 1e19));

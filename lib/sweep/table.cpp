@@ -54,24 +54,19 @@ Table split_at_header(std::string_view text, char separator, const Location& fil
 
 /// Refuses numbers whose commas or points may separate thousands, by the rules for array files.
 void require_plain_numbers(const std::vector<CsvRow>& rows, char separator, const Location& file) {
-    std::uint32_t comma_line = 0;
-    std::uint32_t point_line = 0;
-    bool comma_is_decimal = separator == ';';
+    model::DecimalMarks marks(separator);
     for (const CsvRow& row : rows) {
         for (const std::string& cell : row.cells) {
-            if (!model::csv_number(cell)) continue;
-            if (point_line == 0 && cell.find('.') != std::string::npos) point_line = row.line;
-            if (cell.find(',') == std::string::npos) continue;
-            if (comma_line == 0) comma_line = row.line;
-            comma_is_decimal = comma_is_decimal || !model::may_group_thousands(cell);
+            if (model::csv_number(cell)) marks.add(cell, row.line);
         }
     }
-    if (comma_line == 0 || (comma_is_decimal && point_line == 0)) return;
-    const std::string cause = point_line == 0 ? "may mark decimals or thousands"
-                                              : fmt::format("conflicts with the point in line {}", point_line);
-    throw Error(Location{file.file, comma_line, 0}, fmt::format("the comma in a number of line {} {}\n"
-                                                                "write decimal points, and no separator of thousands",
-                                                                comma_line, cause));
+    if (marks.are_mixed()) {
+        throw Error(Location{file.file, marks.comma_line(), 0},
+                    fmt::format("the comma in a number of line {} conflicts with the point in line {}\n"
+                                "write decimal points, and no separator of thousands",
+                                marks.comma_line(), marks.point_line()));
+    }
+    marks.require_decimal_commas(file);
 }
 
 /// In a table of one column, neither blanks nor decimal commas separate anything.

@@ -112,6 +112,13 @@ bool lists_units(const CsvRow& row) {
                                [](const std::string& cell) { return cell == "-" || !stands_for_number(cell); });
 }
 
+/// "1,234" is 1234 in some countries and 1.234 in others.
+bool may_group_thousands(std::string_view cell) {
+    if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+    const std::size_t comma = cell.find(',');
+    return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 && cell.find_first_of("eE") == npos;
+}
+
 class NumberTable {
 public:
     NumberTable(char separator, Location file) : separator_(separator), file_(std::move(file)) {}
@@ -136,17 +143,13 @@ public:
     Array finish() {
         if (values_.empty() && headers_.empty()) fail(0, "the file is empty");
         if (values_.empty()) number(headers_.back(), 0);
-        if (comma_line_ != 0 && point_line_ != 0) {
-            fail(std::max(comma_line_, point_line_),
+        if (marks_.are_mixed()) {
+            fail(std::max(marks_.comma_line(), marks_.point_line()),
                  fmt::format("line {} has a decimal comma, and line {} a decimal point\n"
                              "use one of them, and no separator of thousands",
-                             comma_line_, point_line_));
+                             marks_.comma_line(), marks_.point_line()));
         }
-        if (comma_line_ != 0 && separator_ != ';' && !comma_is_decimal_) {
-            fail(comma_line_, fmt::format("the comma in a number of line {} may mark decimals or thousands\n"
-                                          "write decimal points, and no separator of thousands",
-                                          comma_line_));
-        }
+        marks_.require_decimal_commas(file_);
         return {{values_.size() / (end_ - begin_), end_ - begin_}, std::move(values_)};
     }
 
@@ -184,11 +187,7 @@ private:
                                        "only a title and a header, above the numbers, may hold words",
                                        in_quotes(cell), row.line, column + 1));
         }
-        if (cell.find(',') != npos) {
-            if (comma_line_ == 0) comma_line_ = row.line;
-            comma_is_decimal_ = comma_is_decimal_ || !may_group_thousands(cell);
-        }
-        if (point_line_ == 0 && cell.find('.') != npos) point_line_ = row.line;
+        marks_.add(cell, row.line);
         return *value;
     }
 
@@ -205,10 +204,8 @@ private:
     std::vector<double> values_;
     std::size_t begin_ = 0;  // the columns in use
     std::size_t end_ = 0;
-    std::uint32_t first_line_ = 0;  // of the first number, decimal comma and decimal point
-    std::uint32_t comma_line_ = 0;
-    std::uint32_t point_line_ = 0;
-    bool comma_is_decimal_ = false;
+    std::uint32_t first_line_ = 0;  // of the first number
+    DecimalMarks marks_{separator_};
 };
 
 }  // namespace
@@ -255,10 +252,19 @@ std::optional<double> csv_number(std::string cell) {
     return error == std::errc() ? number : NAN;
 }
 
-bool may_group_thousands(std::string_view cell) {
-    if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-    const std::size_t comma = cell.find(',');
-    return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 && cell.find_first_of("eE") == npos;
+void DecimalMarks::add(std::string_view number, std::uint32_t line) {
+    if (point_line_ == 0 && number.find('.') != npos) point_line_ = line;
+    if (number.find(',') == npos) return;
+    if (comma_line_ == 0) comma_line_ = line;
+    comma_is_decimal_ = comma_is_decimal_ || !may_group_thousands(number);
+}
+
+void DecimalMarks::require_decimal_commas(const Location& file) const {
+    if (comma_line_ == 0 || comma_is_decimal_) return;
+    throw Error(Location{file.file, comma_line_, 0},
+                fmt::format("the comma in a number of line {} may mark decimals or thousands\n"
+                            "write decimal points, and no separator of thousands",
+                            comma_line_));
 }
 
 Array parse_csv(std::string_view text, const Location& file) {

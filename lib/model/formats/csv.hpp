@@ -27,8 +27,24 @@ void for_each_csv_row(std::string_view text, char separator, const Location& fil
 /// refused and not taken for a header.
 std::optional<double> csv_number(std::string cell);
 
-/// "1,234" is 1234 in some countries and 1.234 in others.
-bool may_group_thousands(std::string_view cell);
+/// The commas and points in the numbers of one file.
+class DecimalMarks {
+public:
+    explicit DecimalMarks(char separator) : comma_is_decimal_(separator == ';') {}
+
+    void add(std::string_view number, std::uint32_t line);
+    /// The line of the first, or 0.
+    std::uint32_t comma_line() const { return comma_line_; }
+    std::uint32_t point_line() const { return point_line_; }
+    bool are_mixed() const { return comma_line_ != 0 && point_line_ != 0; }
+    /// Throws Error if every comma may as well separate thousands.
+    void require_decimal_commas(const Location& file) const;
+
+private:
+    std::uint32_t comma_line_ = 0;
+    std::uint32_t point_line_ = 0;
+    bool comma_is_decimal_;
+};
 
 /// The numbers below any title and header, as a matrix. Throws Error with the line of a ragged row or a bad cell.
 Array parse_csv(std::string_view text, const Location& file);

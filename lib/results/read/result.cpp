@@ -1,7 +1,6 @@
 #include "results/read/result.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
@@ -11,6 +10,7 @@
 #include "results/header.hpp"
 #include "results/read/cursor.hpp"
 #include "results/sweep/reader.hpp"
+#include "support/counts.hpp"
 #include "support/files.hpp"
 #include "support/suggest.hpp"
 
@@ -18,6 +18,8 @@ namespace nefsim::results {
 namespace {
 
 using hdf5::Handle;
+
+constexpr std::size_t most_listed = 20;
 
 /// Rows count if their time is above 0, and those that do come first.
 std::uint64_t rows_that_count(hid_t times, std::uint64_t room) {
@@ -33,15 +35,6 @@ std::uint64_t rows_that_count(hid_t times, std::uint64_t room) {
         }
     }
     return low;
-}
-
-std::string abridged(std::vector<std::string> names) {
-    constexpr std::size_t most = 20;
-    if (names.size() > most) {
-        names.resize(most);
-        names.emplace_back("...");
-    }
-    return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -60,7 +53,7 @@ struct Result::Open {
 };
 
 Result::Result(std::string path, const Selection& selection)
-    : path_(std::move(path)), open_(new Open{hdf5::open_file(path_)}), file_(open_->file) {
+    : path_(std::move(path)), open_(new Open{hdf5::open_file(path_)}) {
     try {
         read(selection);
     } catch (const hdf5::Failure& cause) {
@@ -69,6 +62,8 @@ Result::Result(std::string path, const Selection& selection)
 }
 
 Result::~Result() = default;
+
+std::int64_t Result::file() const { return open_->file; }
 
 const SweepLayout* Result::sweep() const { return open_->sweep ? &open_->sweep->layout() : nullptr; }
 
@@ -102,20 +97,20 @@ Error Result::damaged(const char* cause) const {
 }
 
 void Result::read(const Selection& selection) {
-    require_result(file_, "name a file that 'nefsim run' or 'nefsim sweep' wrote");
-    status_ = read_status(file_);
-    steps_ = whole_attribute(file_, "steps");
-    stopped_ = whole_attribute(file_, "stopped") != 0;
-    version_ = hdf5::read_text_attribute(file_, "nefsim_version");
-    source_ = read_source(file_);
+    require_result(file(), "name a file that 'nefsim run' or 'nefsim sweep' wrote");
+    status_ = read_status(file());
+    steps_ = whole_attribute(file(), "steps");
+    stopped_ = whole_attribute(file(), "stopped") != 0;
+    version_ = hdf5::read_text_attribute(file(), "nefsim_version");
+    source_ = read_source(file());
     // A running sweep may put a new file in this one's place, so it must not be opened by name again.
-    if (is_sweep(file_)) open_->sweep.emplace(path_, Handle(H5Freopen(file_)));
+    if (is_sweep(file())) open_->sweep.emplace(path_, Handle(H5Freopen(file())));
     select_runs(selection.run);
     select_probes(selection.probes);
     for (const char* group : {"connections", "ensembles"}) {
-        for (const std::string& name : names_in(file_, fmt::format("learned/{}", group))) {
+        for (const std::string& name : names_in(file(), fmt::format("learned/{}", group))) {
             const std::string path = fmt::format("{}/{}", group, name);
-            Shape shape = hdf5::shape_of(open_dataset(file_, "learned/" + path));
+            Shape shape = hdf5::shape_of(open_dataset(file(), "learned/" + path));
             if (open_->sweep && !shape.empty()) shape.erase(shape.begin());
             learned_.push_back({path, shape, source_.precision});
         }
@@ -173,13 +168,14 @@ std::vector<std::string> Result::files() const {
 }
 
 void Result::select_probes(const std::vector<std::string>& wanted) {
-    std::vector<std::string> names = names_in(file_, "probes");
+    std::vector<std::string> names = names_in(file(), "probes");
     std::ranges::sort(names,
                       [](const auto& one, const auto& other) { return strverscmp(one.c_str(), other.c_str()) < 0; });
     for (const std::string& name : wanted.empty() ? names : wanted) {
         if (!source_.meanings.contains(name)) {
-            throw Error(Exit::bad_input, fmt::format("'{}' has no probe '{}'{}\nits probes: {}", path_, name,
-                                                     did_you_mean(name, names), abridged(names)));
+            throw Error(Exit::bad_input,
+                        fmt::format("'{}' has no probe '{}'{}\nits probes: {}", path_, name, did_you_mean(name, names),
+                                    names.empty() ? "none" : first_names(names, most_listed)));
         }
         if (wanted.empty() || std::ranges::find(probes_, name, &StoredProbe::name) == probes_.end()) {
             probes_.push_back(read_probe(name));
@@ -189,7 +185,7 @@ void Result::select_probes(const std::vector<std::string>& wanted) {
 
 StoredProbe Result::read_probe(const std::string& name) const {
     StoredProbe probe{name, source_.meaning_of(name)};
-    const Handle group = open_group(file_, "probes/" + name);
+    const Handle group = open_group(file(), "probes/" + name);
     const Handle times = open_dataset(group, "t");
     const Shape room = hdf5::shape_of(times);
     Shape shape = hdf5::shape_of(open_dataset(group, probe.has_events() ? "neuron" : "data"));

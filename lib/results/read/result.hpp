@@ -63,7 +63,8 @@ public:
     /// Of what is selected, given the number of its samples or events.
     Shape shape_of(const StoredProbe& probe, std::uint64_t count) const;
 
-    std::int64_t file() const { return file_; }
+    /// The HDF5 identifier.
+    std::int64_t file() const;
     Error damaged(const char* cause) const;
 
 private:
@@ -78,7 +79,6 @@ private:
     struct Open;
     std::string path_;
     std::unique_ptr<Open> open_;
-    std::int64_t file_ = 0;  // the HDF5 identifier
     Layout source_;
     std::string version_;
     Status status_ = Status::running;
