@@ -30,8 +30,7 @@ model::ReadOptions overrides(const Arguments& arguments) {
 
 plan::Options planning(const Arguments& arguments) {
     plan::Options options;
-    if (arguments.choice("--precision", {"float32", "float64"}) == "float64")
-        options.precision = plan::Precision::float64;
+    if (arguments.choice("--precision", {"float32", "float64"}) == "float64") options.precision = Precision::float64;
     if (arguments.choice("--profile", {"split"}) == "split") options.mode = plan::Mode::split;
     if (arguments.has("--no-optimize")) options.mode = plan::Mode::plain;
     options.block_steps = static_cast<std::uint32_t>(arguments.whole("--prealloc", 1, INT32_MAX).value_or(0));

@@ -31,7 +31,7 @@ std::string describe(const Range& range) {
     return fmt::format("{:.6g} to {:.6g}", range.least, range.greatest);
 }
 
-std::string describe(const results::Parameter& parameter) {
+std::string describe(const Parameter& parameter) {
     if (!parameter.value) return brief(parameter.json);
     constexpr std::size_t most_shown = 8;
     const Array& array = *parameter.value;
@@ -71,7 +71,7 @@ void print_source(const Result& result) {
     }
     print_table("<<", rows);
     rows.clear();
-    for (const results::Parameter& parameter : source.parameters) {
+    for (const Parameter& parameter : source.parameters) {
         if (!result.is_varied(parameter.name)) rows.push_back({printable(parameter.name), describe(parameter)});
     }
     print_section("Parameters", "<<", rows);

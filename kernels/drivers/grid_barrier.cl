@@ -12,8 +12,8 @@ DEVICE_FN uint barrier_counter(const Context* c) {
     return counter;
 }
 
-DEVICE_FN GridBarrier open_grid_barrier(const Context* c) {
-    GridBarrier grid = {0, 1};
+DEVICE_FN GridBarrier open_grid_barrier(const Context* c, bool is_needed) {
+    GridBarrier grid = {0, is_needed};
     if (get_local_id(0) == 0) grid.side = barrier_counter(c) >> 31;
     return grid;
 }

@@ -26,7 +26,8 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
     const uint team = TEAMS == 1 ? 0 : get_local_id(0) / LANES;
     EACH_HELD(BEGIN_HELD)
 #if RESIDENT
-    GridBarrier grid = open_grid_barrier(&c);
+    // A launch of one phase of one step ends where it would wait, so it serves where the barrier has timed out.
+    GridBarrier grid = open_grid_barrier(&c, phases > 1 || steps > 1);
 #endif
     ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) {
         ROLLED for (uint phase = 0; phase < phases; ++phase) {

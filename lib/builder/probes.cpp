@@ -147,19 +147,6 @@ ir::Sampling sampling_of(const model::Probe& probe, double dt) {
             .part_steps = probe.every ? std::max<std::uint64_t>(1, to_steps(*probe.every, dt)) : 0};
 }
 
-ir::Reduction reduction_of(model::Reduce reduce) {
-    switch (reduce) {
-        case model::Reduce::mean: return ir::Reduction::mean;
-        case model::Reduce::sum: return ir::Reduction::sum;
-        case model::Reduce::min: return ir::Reduction::min;
-        case model::Reduce::max: return ir::Reduction::max;
-        case model::Reduce::rms: return ir::Reduction::rms;
-        case model::Reduce::last: return ir::Reduction::last;
-        case model::Reduce::none: break;
-    }
-    return ir::Reduction::none;
-}
-
 /// Neurons from equations declare no height, so their spikes are taken to have unit area.
 double event_height(const model::Description& description, const model::Probe& probe) {
     if (!probe.events) return 0;
@@ -185,7 +172,7 @@ void add_probes(Assembly& assembly) {
         Observed observed = Observer(assembly, probe, i).observe();
         assembly.graph.add(
             ir::Probe{probe.name, std::move(observed.value), std::move(observed.shape),
-                      sampling_of(probe, description.dt), reduction_of(probe.reduce), event_height(description, probe)},
+                      sampling_of(probe, description.dt), probe.reduce, event_height(description, probe)},
             assembly.probe_member(i));
     }
     if (!description.stop) return;

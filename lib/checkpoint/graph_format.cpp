@@ -163,7 +163,7 @@ static void transfer(Column& at, ir::WeightChange& op) {
 }
 
 static void transfer(Column& at, ir::Probe& op) {
-    using enum ir::Reduction;
+    using enum Reduction;
     // clang-format off
     transfer_named(at["reduction"], op.reduction, {
         {none, "none"}, {mean, "mean"}, {sum, "sum"}, {min, "min"}, {max, "max"}, {rms, "rms"}, {last, "last"}});

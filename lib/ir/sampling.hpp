@@ -3,9 +3,9 @@
 #include <compare>
 #include <cstdint>
 
-namespace nefsim::ir {
+#include "types/reduction.hpp"
 
-enum class Reduction { none, mean, sum, min, max, rms, last };
+namespace nefsim::ir {
 
 /// The steps that a probe keeps. Steps count from 1.
 struct Sampling {

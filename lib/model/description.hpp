@@ -11,6 +11,8 @@
 #include "support/array.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/provenance.hpp"
+#include "types/reduction.hpp"
 
 namespace nefsim::expr {
 class Program;
@@ -150,8 +152,6 @@ struct Connection : Member {
     Seed seed = 0;
 };
 
-enum class Reduce : std::uint8_t { none, mean, sum, min, max, rms, last };
-
 struct Probe : Member {
     End target;
     std::string attr;   // never empty: "output", "decoded_output", "voltage", "weights", a node's state, ...
@@ -161,7 +161,7 @@ struct Probe : Member {
     double start = 0;
     std::optional<double> end;
     std::optional<double> every;
-    Reduce reduce = Reduce::none;
+    Reduction reduce = Reduction::none;
     bool events = false;
     Seed seed = 0;
 };
@@ -169,18 +169,6 @@ struct Probe : Member {
 struct Stop {
     Probe probe;      // named "stop"
     ProgramPtr when;  // a scalar of t and x
-};
-
-struct InputFile {
-    std::string name;  // as opened: relative to the working folder unless the model gave a full path
-    Digest hash;
-    std::string text;  // of included models only
-};
-
-struct Parameter {
-    std::string name;
-    ArrayPtr value;    // null if it is not numbers
-    std::string json;  // in that case, what it is instead
 };
 
 struct Description {

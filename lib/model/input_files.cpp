@@ -47,7 +47,7 @@ ModelFile parse_model_file(const std::string& path, std::string bytes) {
     const Location where = whole_file(path);
     if (bytes.starts_with("\x89HDF")) throw Error(where, "this is an HDF5 file, not a model\na model is a JSON file");
     ModelFile file;
-    file.input = {path, Digest{}.add(bytes), ""};
+    file.input = {path, Digest{}.add(bytes).hex(), ""};
     std::error_code ignored;
     file.identity = fs::weakly_canonical(path, ignored).string();
     file.root = parse_json(decode_text(std::move(bytes), where), where);
@@ -76,7 +76,7 @@ const ArrayFile& InputFiles::array(const std::string& path, const std::string& d
 
 void InputFiles::provide(const std::string& path, ArrayPtr array) {
     const std::scoped_lock lock(mutex_);
-    const Digest hash = Digest{}.add(*array);
+    const std::string hash = Digest{}.add(*array).hex();
     arrays_[{path, ""}] = {{path, hash, ""}, std::move(array)};
 }
 
@@ -88,13 +88,13 @@ bool InputFiles::is_table(const ArrayPtr& array) {
 ArrayFile InputFiles::read_array(const std::string& path, const std::string& dataset) {
     if (!dataset.empty()) {  // the rest of such a file may be huge, and does not matter
         const ArrayPtr array = share(read_dataset(path, dataset));
-        return {{path + ":" + dataset, Digest{}.add(*array), ""}, array};
+        return {{path + ":" + dataset, Digest{}.add(*array).hex(), ""}, array};
     }
     const std::string extension = lower_case(fs::path(path).extension().string());
     if (extension == ".h5" || extension == ".hdf5") ask_for_dataset(path);
     std::string bytes = read_named_file(path, static_cast<std::uint64_t>(memory_limit() / 4));
     const Location where = whole_file(path);
-    const InputFile input{path, Digest{}.add(bytes), ""};
+    const InputFile input{path, Digest{}.add(bytes).hex(), ""};
     if (extension == ".npy" || is_npy(bytes)) return {input, share(parse_npy(bytes, where))};
     if (bytes.starts_with("\x89HDF")) ask_for_dataset(path);
     if (bytes.starts_with("PK\x03\x04")) {

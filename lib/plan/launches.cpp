@@ -9,6 +9,7 @@
 #include "plan/agenda.hpp"
 #include "plan/bodies/bodies.hpp"
 #include "plan/cost.hpp"
+#include "plan/host_calls.hpp"
 
 namespace nefsim::plan {
 namespace {
@@ -48,9 +49,12 @@ public:
                     {islands()}};
         }
         const bool fits = machine_.device.has_ptx && schedule_.step_seconds < longest_resident_step;
-        const bool resident = fits && out_.plan.options.allow_resident;
-        return {fmt::format("{} in lockstep, {}", phases, resident ? "with a grid barrier" : "launched step by step"),
-                !resident, fits ? on_whole_grid(resident) : phase_launches()};
+        if (!fits) return {phases + " in lockstep, launched step by step", true, phase_launches()};
+        // A grid barrier may time out, and calls of the host cannot be undone.
+        const bool resident = !takes_turns_with_host(out_.work.graph);
+        auto [whole, by_phase] = on_whole_grid(resident);
+        if (!resident) return {phases + " in lockstep, launched step by step", true, std::move(by_phase)};
+        return {phases + " in lockstep, with a grid barrier", false, {std::move(whole)}, std::move(by_phase)};
     }
 
 private:
@@ -174,7 +178,7 @@ private:
     }
 
     /// One work-group on each compute unit. The tables serve both forms, so that one can take over from the other.
-    std::vector<Launch> on_whole_grid(bool resident) {
+    std::pair<Launch, std::vector<Launch>> on_whole_grid(bool resident) {
         const Share phases = island_shares()[0];
         std::size_t busiest = 1;
         for (const std::vector<Task>& tasks : phases) busiest = std::max(busiest, tasks.size());
@@ -190,7 +194,7 @@ private:
         out_.details.kernels.push_back(kernel);
         out_.plan.has_resident = out_.plan.has_resident || resident;
 
-        const std::vector<Launch> whole{loop_launch(kernel, agendas, 0, schedule_.phases)};
+        const Launch whole = loop_launch(kernel, agendas, 0, schedule_.phases);
         std::vector<Launch> by_phase;
         for (std::uint32_t phase = 0; phase < phases.size(); ++phase) {
             std::vector<Agenda> parts;
@@ -198,7 +202,7 @@ private:
             for (const Agenda& agenda : agendas) parts.push_back(agenda.only_phase(phase));
             by_phase.push_back(loop_launch(kernel, parts, phase, phase + 1));
         }
-        return resident ? whole : by_phase;
+        return {whole, by_phase};
     }
 
     /// A CPU's threads are only woken for a phase that is worth it.

@@ -134,8 +134,6 @@ Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& optio
     const SignalLayout layout(work, layout_order(work, groups));
 
     Plan plan{.options = options, .step_seconds = work.schedule.step_seconds, .details = details};
-    // A grid barrier may time out, and calls of the host cannot be undone.
-    if (takes_turns_with_host(work.graph)) plan.options.allow_resident = false;
     const std::uint64_t wanted =
         options.block_steps != 0 ? options.block_steps : choose_block_steps(work, groups, layout);
     plan.block_steps =

@@ -8,10 +8,9 @@
 
 #include "ir/graph.hpp"
 #include "plan/device_limits.hpp"
+#include "support/precision.hpp"
 
 namespace nefsim::plan {
-
-enum class Precision { float32, float64 };
 
 enum class Mode {
     fused,  // as few launches as possible
@@ -26,7 +25,6 @@ struct Options {
     Mode mode = Mode::fused;
     std::uint64_t steps = 0;        // of the whole run; only bounds the block
     std::uint32_t block_steps = 0;  // 0: chosen from the model. Never changes a result
-    bool allow_resident = true;     // false once a grid barrier has timed out; memory layout and bits stay the same
 
     // For a run of a sweep
     std::uint64_t runs = 1;        // of the whole sweep, so that every part of it is planned alike
@@ -65,6 +63,10 @@ struct Region {
     std::string description;
     bool each_step = false;  // true: all launches for one step, then for the next. False: each once for the whole block
     std::vector<Launch> launches;
+
+    /// If there are any, `launches` meet at a grid barrier, which needs all their work-groups to run at once. These
+    /// give the same bits without one, a step at a time, and may take over between any two blocks.
+    std::vector<Launch> without_barrier;
 };
 
 /// Where a stored probe's samples of one block lie in the probes buffer: a row of reals for each kept step, in order.
@@ -123,7 +125,7 @@ struct Plan {
     std::vector<HostCall> host_calls;
     std::shared_ptr<const Details> details;
 
-    std::size_t real_bytes() const { return options.precision == Precision::float32 ? 4 : 8; }
+    std::size_t real_bytes() const { return nefsim::real_bytes(options.precision); }
     std::uint64_t device_bytes() const;
     Fault fault(std::uint32_t word) const;
 

@@ -36,8 +36,6 @@ void read_attribute(hid_t object, const char* name, hid_t type, void* value) {
 
 }  // namespace
 
-std::uint64_t real_bytes(Precision precision) { return precision == Precision::float32 ? 4 : 8; }
-
 Handle text_type(std::size_t width) {
     Handle type(H5Tcopy(H5T_C_S1));
     check(H5Tset_size(type, width));

@@ -5,7 +5,6 @@
 
 namespace nefsim::results {
 
-std::uint64_t real_bytes(Precision precision);
 hid_t real_type(Precision precision);
 hdf5::Handle text_type(std::size_t width);
 hdf5::Handle space_of(const Shape& shape);

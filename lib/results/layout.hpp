@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "support/array.hpp"
+#include "support/precision.hpp"
+#include "support/provenance.hpp"
 
 namespace nefsim::results {
 
-enum class Precision { float32, float64 };
 enum class Status { running, complete, interrupted, failed };
 enum class ProbeKind { samples, metric, metric_in_parts, events };
 
-const char* to_text(Precision precision);
 const char* to_text(Status status);
 const char* to_text(ProbeKind kind);
 
@@ -44,19 +44,6 @@ struct LearnedName {
 struct LearnedLayout {
     LearnedName name;
     Shape shape;
-};
-
-struct Parameter {
-    std::string name;
-    ArrayPtr value;    // null for a parameter that is no number or array
-    std::string json;  // such a parameter as JSON text
-};
-
-/// A file that the model was read from.
-struct InputFile {
-    std::string name;
-    std::string hash;
-    std::string text;  // of an included model; empty for an array file
 };
 
 /// Stored as /build/ensembles/MEMBER/FIELD or /build/connections/MEMBER/FIELD.

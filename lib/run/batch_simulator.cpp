@@ -10,7 +10,7 @@ namespace {
 
 /// Whether something is read at a run's end that later steps would have changed.
 bool needs_exact_end(const plan::Plan& plan) {
-    const auto reduces = [](const plan::ProbeBuffer& buffer) { return buffer.probe.reduction != ir::Reduction::none; };
+    const auto reduces = [](const plan::ProbeBuffer& buffer) { return buffer.probe.reduction != Reduction::none; };
     return plan.has_learned() || std::ranges::any_of(plan.probes, reduces);
 }
 
@@ -45,7 +45,8 @@ void BatchSimulator::start(const Batch& batch) {
     const std::scoped_lock lock(compiling);
     const bool is_new = !programs_.contains(key);
     if (is_new) programs_.try_emplace(key, context_, codegen::program_source(plan()), codegen::build_options, cache_);
-    launcher_.emplace(plan(), programs_.at(key), memory_.arenas(), profiling_, static_cast<std::uint32_t>(count));
+    launcher_.emplace(plan(), programs_.at(key), memory_.arenas(), profiling_, static_cast<std::uint32_t>(count),
+                      false);
     if (!is_new) return;
     launcher_->warm_up(queue_, context_.device(), memory_.probes());
     programs_.at(key).store();

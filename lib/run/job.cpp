@@ -43,7 +43,7 @@ PlannedModel plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener
     PlannedModel model = plan_model(std::move(graph), device.limits, options, true);
     layout.probes = probe_layouts(model.plan);
     report.device = layout.device = device.name;
-    report.precision = layout.precision = result_precision(options.precision);
+    report.precision = layout.precision = options.precision;
     report.dt = model.dt;
     report.device_bytes = model.device_bytes();
     phases.end("plan");

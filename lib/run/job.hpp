@@ -32,7 +32,7 @@ struct Report {
 
     std::string output;
     std::string device;
-    results::Precision precision = results::Precision::float32;
+    Precision precision = Precision::float32;
     std::uint64_t neurons = 0;
     std::uint64_t steps = 0;
     std::uint64_t resumed_at = 0;  // the steps that an earlier process had simulated

@@ -19,11 +19,12 @@ void set(device::Kernel& kernel, Argument argument, const Value& value) {
 }  // namespace
 
 Launcher::Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling,
-                   std::uint32_t runs)
+                   std::uint32_t runs, bool with_barriers)
     : block_steps_(plan.block_steps), profiling_(profiling), runs_(runs) {
     for (const plan::Region& region : plan.regions) {
         const std::size_t begin = entries_.size();
-        for (const plan::Launch& launch : region.launches) {
+        const bool avoids_barrier = !with_barriers && !region.without_barrier.empty();
+        for (const plan::Launch& launch : avoids_barrier ? region.without_barrier : region.launches) {
             if (launch.groups == 0) continue;
             device::Kernel kernel = program.kernel(launch.kernel);
             set(kernel, Argument::constants, arenas.constants);
@@ -34,7 +35,7 @@ Launcher::Launcher(const plan::Plan& plan, const device::Program& program, const
             set(kernel, Argument::entry, launch.entry);
             entries_.push_back({launch, kernel});
         }
-        regions_.push_back({begin, entries_.size(), region.each_step});
+        regions_.push_back({begin, entries_.size(), region.each_step || avoids_barrier});
     }
 }
 

@@ -23,7 +23,7 @@ public:
     };
 
     Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling,
-             std::uint32_t runs = 1);
+             std::uint32_t runs = 1, bool with_barriers = true);
 
     /// Launches every kernel with no steps to do, so that the driver compiles and loads it before the run.
     void warm_up(device::Queue& queue, const device::Device& device, const device::Buffer& probes);

@@ -17,10 +17,8 @@ PlannedModel plan_model(ir::Graph graph, const plan::DeviceLimits& limits, const
     PlannedModel model;
     model.dt = graph.dt;
     model.members = graph.members;
-    if (keep_graph || (limits.has_ptx && options.allow_resident))
-        model.graph = std::make_shared<const ir::Graph>(graph);
+    if (keep_graph) model.graph = std::make_shared<const ir::Graph>(graph);
     model.plan = plan::make_plan(std::move(graph), limits, options);
-    if (!keep_graph && !model.plan.has_resident) model.graph.reset();
     return model;
 }
 

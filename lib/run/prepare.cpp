@@ -30,7 +30,7 @@ void select_probes(ir::Graph& graph, const ModelRequest& request) {
     for (ir::Operator& op : graph.operators) {
         if (auto* probe = op.as<ir::Probe>()) {
             probe->stored = (named.empty() || std::ranges::find(named, probe->name) != named.end()) &&
-                            (!request.only_metrics || probe->reduction != ir::Reduction::none);
+                            (!request.only_metrics || probe->reduction != Reduction::none);
         }
     }
 }

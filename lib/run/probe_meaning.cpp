@@ -8,16 +8,15 @@
 namespace nefsim::run {
 namespace {
 
-using model::Reduce;
 using results::ProbeKind;
 
 ProbeKind kind_of(const model::Probe& probe) {
     if (probe.events) return ProbeKind::events;
-    if (probe.reduce == Reduce::none) return ProbeKind::samples;
+    if (probe.reduce == Reduction::none) return ProbeKind::samples;
     return probe.every ? ProbeKind::metric_in_parts : ProbeKind::metric;
 }
 
-std::string reduced(Reduce reduce, const std::string& quantity) {
+std::string reduced(Reduction reduce, const std::string& quantity) {
     constexpr std::array words{"", "mean ", "summed ", "least ", "greatest ", "RMS ", "last "};
     return words.at(static_cast<std::size_t>(reduce)) + quantity;
 }
@@ -35,7 +34,7 @@ results::ProbeMeaning meaning_of(const model::Description& description, const mo
         meaning.unit = "Hz";
         const types::Object& neuron = *description.ensembles[probe.target.index].neuron_type;
         const double area = types::spike_height(neuron, 1);
-        if (probe.events || (area > 0 && !probe.synapse && probe.reduce == Reduce::none)) {
+        if (probe.events || (area > 0 && !probe.synapse && probe.reduce == Reduction::none)) {
             meaning.spiking_neurons = probe.target.slice.count;
             if (!probe.events) meaning.spike_area = area;
         }

@@ -24,12 +24,8 @@ results::Layout describe_source(const model::Description& description) {
     layout.seed = description.seed;
     layout.noise_seed = description.noise_seed;
     layout.model = description.json;
-    for (const model::Parameter& parameter : description.parameters) {
-        layout.parameters.push_back({parameter.name, parameter.value, parameter.json});
-    }
-    for (const model::InputFile& file : description.inputs) {
-        layout.inputs.push_back({file.name, file.hash.hex(), file.text});
-    }
+    layout.parameters = description.parameters;
+    layout.inputs = description.inputs;
     for (const model::Probe& probe : description.probes) layout.meanings[probe.name] = meaning_of(description, probe);
     return layout;
 }
@@ -71,15 +67,10 @@ std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan) {
 std::uint64_t sample_bytes(const plan::Plan& plan) {
     double bytes = 0;
     for (const results::ProbeLayout& probe : probe_layouts(plan)) {
-        const std::size_t row_bytes =
-            results::row_bytes(probe, result_precision(plan.options.precision)) + sizeof(double);
+        const std::size_t row_bytes = results::row_bytes(probe, plan.options.precision) + sizeof(double);
         bytes += static_cast<double>(probe.rows) * static_cast<double>(row_bytes);
     }
     return static_cast<std::uint64_t>(std::min(bytes, 1e19));
-}
-
-results::Precision result_precision(plan::Precision precision) {
-    return precision == plan::Precision::float32 ? results::Precision::float32 : results::Precision::float64;
 }
 
 }  // namespace nefsim::run

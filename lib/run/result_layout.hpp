@@ -21,6 +21,4 @@ std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan);
 /// What the samples and their times take on the disk. Without events, whose number only the run can tell.
 std::uint64_t sample_bytes(const plan::Plan& plan);
 
-results::Precision result_precision(plan::Precision precision);
-
 }  // namespace nefsim::run

@@ -25,12 +25,12 @@ std::map<ResultSink::LearnedKey, std::size_t> ResultSink::places_of(
 ResultSink::ResultSink(results::Destination destination, results::Layout layout, const plan::Plan& plan,
                        const std::optional<results::Progress>& progress)
     : learned_places_(places_of(layout.learned)),
-      is_float32_(plan.options.precision == plan::Precision::float32),
+      is_float32_(plan.options.precision == Precision::float32),
       writer_(progress ? results::Writer(std::move(destination), std::move(layout), *progress)
                        : results::Writer(std::move(destination), std::move(layout))) {
     for (std::size_t i = 0; i < plan.probes.size(); ++i) {
         const ir::Probe& probe = plan.probes[i].probe;
-        if (probe.reduction == ir::Reduction::none) continue;
+        if (probe.reduction == Reduction::none) continue;
         results::Metric& metric = metrics_[i] = {
             .name = probe.name, .has_parts = probe.sampling.part_steps != 0, .width = element_count(probe.shape)};
         if (progress) metric.samples = progress->rows.at(probe.name);

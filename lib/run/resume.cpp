@@ -76,10 +76,9 @@ Report finished_report(const std::string& path, const results::Earlier& earlier,
     }
     for (const model::Probe& probe : description.probes) {
         const auto stored = earlier.probes.find(results::link_name(probe.name));
-        if (probe.reduce == model::Reduce::none || stored == earlier.probes.end()) continue;
-        const std::size_t real_bytes = report.precision == results::Precision::float32 ? 4 : 8;
-        results::Metric metric{probe.name, probe.every.has_value(), stored->second.row_bytes / real_bytes,
-                               stored->second.rows};
+        if (probe.reduce == Reduction::none || stored == earlier.probes.end()) continue;
+        results::Metric metric{probe.name, probe.every.has_value(),
+                               stored->second.row_bytes / real_bytes(report.precision), stored->second.rows};
         if (metric.has_values()) metric.values = results::read_first_rows(path, probe.name, metric.samples);
         report.metrics.push_back(std::move(metric));
     }
@@ -90,8 +89,7 @@ Report finished_report(const std::string& path, const results::Earlier& earlier,
 }  // namespace
 
 std::string decisive_options(const ModelRequest& request) {
-    std::string text =
-        request.planning.precision == plan::Precision::float32 ? "--precision float32" : "--precision float64";
+    std::string text = std::string("--precision ") + to_text(request.planning.precision);
     for (const std::string& name : std::set(request.only_probes.begin(), request.only_probes.end())) {
         text += " --probe " + name;
     }

@@ -10,7 +10,7 @@ namespace {
 /// Whether nothing after `last_good_step` goes into the row that `step` went into.
 bool is_final(const ir::Probe& probe, std::uint64_t step, std::uint64_t last_good_step) {
     if (step > last_good_step) return false;
-    if (probe.reduction == ir::Reduction::none) return true;
+    if (probe.reduction == Reduction::none) return true;
     const std::uint64_t end = part_end(probe.sampling, step);
     return end != UINT64_MAX && kept_until(probe.sampling, end) == kept_until(probe.sampling, step);
 }

@@ -33,7 +33,7 @@ std::vector<std::uint64_t> row_steps(const ir::Probe& probe, Block block) {
     const std::uint64_t end = kept_until(sampling, block.last());
     std::vector<std::uint64_t> steps;
     for (std::uint64_t next = kept_until(sampling, block.first - 1); next < end; ++next) {
-        if (probe.reduction != ir::Reduction::none) {
+        if (probe.reduction != Reduction::none) {
             next = kept_until(sampling, std::min(block.last(), part_end(sampling, kept_step(sampling, next)))) - 1;
         }
         steps.push_back(kept_step(sampling, next));
@@ -44,7 +44,7 @@ std::vector<std::uint64_t> row_steps(const ir::Probe& probe, Block block) {
 std::uint64_t row_count(const ir::Probe& probe, std::uint64_t steps) {
     const ir::Sampling& sampling = probe.sampling;
     const std::uint64_t kept = kept_until(sampling, steps);
-    if (probe.reduction == ir::Reduction::none || kept == 0) return kept;
+    if (probe.reduction == Reduction::none || kept == 0) return kept;
     // Parts no longer than the period have at most one kept step each, and longer ones at least one.
     return std::min(kept, sampling.part(kept_step(sampling, kept - 1)) - sampling.part(kept_step(sampling, 0)) + 1);
 }

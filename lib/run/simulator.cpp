@@ -166,18 +166,8 @@ private:
 
     /// A barrier times out when the device does not run all groups at once, as when another program shares it.
     void give_up_grid_barriers() {
-        if (!model_.plan.has_resident) throw std::logic_error("a grid barrier timed out in a plan that has none");
-        plan::Options options = model_.plan.options;
-        options.allow_resident = false;
-        plan::Plan portable = plan::make_plan(*model_.graph, context_.device().limits, options);
-        portable.state.head = {};
-        portable.signals.head = {};
-        model_.plan = std::move(portable);
-
         earlier_profile_ = launcher_.profile();
-        Phases unreported;
-        loaded_ = load_plan(context_, queue_, model_.plan, options_.cache, unreported, &loaded_.arenas);
-        launcher_ = Launcher(model_.plan, loaded_.program, loaded_.arenas, options_.profiling);
+        launcher_ = Launcher(model_.plan, loaded_.program, loaded_.arenas, options_.profiling, 1, false);
         for (Slot& slot : slots_) {
             if (slot.delivered.valid()) slot.delivered.wait();
             slot.probes.release(queue_);

@@ -36,7 +36,7 @@ public:
     void add_rows(std::size_t index, std::span<const std::byte> rows, std::span<const double> times) override {
         const ir::Probe& probe = batch_.model.plan.probes[index].probe;
         std::vector<double> planned;
-        if (probe.reduction != ir::Reduction::none) {
+        if (probe.reduction != Reduction::none) {
             // A stop may have cut the last part short.
             const double dt = batch_.model.dt;
             const auto step = static_cast<std::uint64_t>(std::round(times.back() / dt));

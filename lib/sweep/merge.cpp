@@ -108,13 +108,12 @@ private:
 };
 
 /// A sweep's identity covers only the files of run 0. The first input is the model, and the others are sorted.
-void require_same_files(const results::SweepReader& shard, const std::vector<results::InputFile>& known) {
+void require_same_files(const results::SweepReader& shard, const std::vector<InputFile>& known) {
     if (known.empty()) return;
-    const std::vector<results::InputFile>& inputs = shard.common().inputs;
+    const std::vector<InputFile>& inputs = shard.common().inputs;
     for (std::size_t i = 1; i < inputs.size(); ++i) {
-        const results::InputFile& input = inputs[i];
-        const auto same =
-            std::ranges::lower_bound(known.begin() + 1, known.end(), input.name, {}, &results::InputFile::name);
+        const InputFile& input = inputs[i];
+        const auto same = std::ranges::lower_bound(known.begin() + 1, known.end(), input.name, {}, &InputFile::name);
         if (same == known.end() || same->name != input.name || same->hash == input.hash) continue;
         throw Error(Exit::bad_input,
                     fmt::format("'{}' is foreign: it read another version of '{}' than an earlier shard\n"

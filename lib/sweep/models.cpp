@@ -80,7 +80,6 @@ Models::Models(run::ModelRequest request, std::vector<Axis> axes, const Cache& c
     request_.warn = nullptr;
     request_.memo = &memo_;
     request_.planning.runs = grid_.runs();
-    request_.planning.allow_resident = false;
 }
 
 model::Description Models::read(std::uint64_t run, const Warn& warn) const {

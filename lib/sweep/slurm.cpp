@@ -77,7 +77,7 @@ void prepare_folder(const Job& job, const Models& models, const Submission& subm
 
 /// Fills in the output and its folder, and the tally if there is nothing left to do.
 void prepare(const Job& job, const Models& models, Submission& submission) {
-    const std::vector<results::InputFile> inputs = survey(models, 0, submission.runs, job.model.warn).inputs;
+    const std::vector<InputFile> inputs = survey(models, 0, submission.runs, job.model.warn).inputs;
     const results::Destination claim = claim_output(job);
     submission.output = claim.path();
     submission.folder = fs::absolute(submission.output + ".shards");

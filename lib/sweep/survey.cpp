@@ -23,7 +23,7 @@ SweepProbe probe_layout(const ir::Probe& probe, std::uint64_t steps, double dt) 
     using enum results::ProbeKind;
     if (probe.event_height > 0) return {probe.name, events};
     const ir::Sampling& sampling = probe.sampling;
-    const bool reduces = probe.reduction != ir::Reduction::none;
+    const bool reduces = probe.reduction != Reduction::none;
     SweepProbe layout{probe.name,
                       !reduces                   ? samples
                       : sampling.part_steps == 0 ? metric
@@ -112,7 +112,7 @@ private:
         const Digest structure = structure_of(built.graph);
         Digest needs = Digest(structure).add(description.steps());
         for (const builder::SavedArray& saved : built.saved) needs.add_all(saved.values->shape);
-        for (const model::InputFile& input : description.inputs) needs.add(input.name);
+        for (const InputFile& input : description.inputs) needs.add(input.name);
 
         const std::scoped_lock lock(mutex_);
         Family& family = families_[structure];
@@ -127,7 +127,7 @@ private:
 
     void cover(const builder::Built& built, std::uint64_t steps) {
         results::SweepLayout& layout = survey_.layout;
-        const results::Precision precision = run::result_precision(models_.request().planning.precision);
+        const Precision precision = models_.request().planning.precision;
         for (const ir::Operator& op : built.graph.operators) {
             const auto* probe = op.as<ir::Probe>();
             if (probe != nullptr && probe->stored) layout.cover(probe_layout(*probe, steps, built.graph.dt));
@@ -136,7 +136,7 @@ private:
             layout.cover(results::RunArray{learned_path(product->saved_as), product->weights->shape, precision});
         }
         for (const builder::SavedArray& saved : built.saved) {
-            layout.cover(results::RunArray{build_path(saved), saved.values->shape, results::Precision::float64});
+            layout.cover(results::RunArray{build_path(saved), saved.values->shape, Precision::float64});
         }
     }
 

@@ -13,7 +13,7 @@ struct Family {
 
 struct Survey {
     results::SweepLayout layout;  // its probes and arrays
-    std::vector<results::InputFile> inputs;
+    std::vector<InputFile> inputs;
     std::vector<Family> families;  // ordered by their first slots
     std::uint64_t most_neurons = 0;
 };

@@ -42,7 +42,7 @@ Survey survey_shard(const Models& models, const Job& job) {
 
 results::Layout common_layout(const Models& models, const Job& job, const Survey& found, const Report& report) {
     results::Layout common = run::describe_source(models.read_base());
-    const std::vector<results::InputFile> unordered = std::exchange(common.inputs, {});
+    const std::vector<InputFile> unordered = std::exchange(common.inputs, {});
     results::add_inputs(common.inputs, unordered);
     results::add_inputs(common.inputs, found.inputs);
     common.command = job.command;
@@ -75,10 +75,10 @@ void require_same_sweep(const results::SweepReader& earlier, const Models& model
     }
 }
 
-void require_same_inputs(const results::SweepReader& earlier, const std::vector<results::InputFile>& inputs) {
+void require_same_inputs(const results::SweepReader& earlier, const std::vector<InputFile>& inputs) {
     std::map<std::string_view, std::string_view> by_name;
     std::set<std::string_view> hashes;
-    for (const results::InputFile& input : earlier.common().inputs) {
+    for (const InputFile& input : earlier.common().inputs) {
         by_name[input.name] = input.hash;
         hashes.insert(input.hash);
     }
@@ -96,7 +96,7 @@ Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
     const Models models(job.model, job.axes, cache);
     std::optional destination = claim_output(job);
     const run::SignalCleanup unlock([&] { destination.reset(); });
-    Report report{.output = destination->path(), .precision = run::result_precision(job.model.planning.precision)};
+    Report report{.output = destination->path(), .precision = job.model.planning.precision};
     std::optional<results::SweepReader> earlier;
     if (job.resume && std::filesystem::exists(report.output)) earlier.emplace(report.output);
     phases.end("read");

@@ -30,7 +30,7 @@ struct Report {
 
     std::string output;
     std::string device;
-    results::Precision precision = results::Precision::float32;
+    Precision precision = Precision::float32;
     std::uint64_t neurons = 0;  // of the largest run
     double setup_seconds = 0, run_seconds = 0;
 
@@ -49,6 +49,6 @@ results::Destination claim_output(const Job& job);
 void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job);
 /// Throws Error if one of `inputs`, which the runs of `earlier` read now, is not as it was. A sweep's identity covers
 /// only the files of run 0.
-void require_same_inputs(const results::SweepReader& earlier, const std::vector<results::InputFile>& inputs);
+void require_same_inputs(const results::SweepReader& earlier, const std::vector<InputFile>& inputs);
 
 }  // namespace nefsim::sweep

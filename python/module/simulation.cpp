@@ -7,7 +7,7 @@ namespace nefsim::python {
 Simulation::Simulation(const Network& network, const device::Context& context, const Options& options,
                        std::vector<run::HostFunction> functions) {
     plan::Options planning = network.prepared().planning;
-    planning.precision = options.float64 ? plan::Precision::float64 : plan::Precision::float32;
+    planning.precision = options.float64 ? Precision::float64 : Precision::float32;
     planning.block_steps = options.block_steps;
     planning.steps = UINT32_MAX;  // a script does not say how long it will run
     run::PlannedModel model = run::plan_model(network.prepared().built.graph, context.device().limits, planning);

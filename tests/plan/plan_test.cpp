@@ -44,17 +44,6 @@ TEST_CASE("A large loop runs in lockstep, with a grid barrier only where there i
     }
 }
 
-TEST_CASE("Giving up the grid barrier keeps the memory layout") {
-    const ir::Graph ring = ensembles(1000, Wiring::one_ring);
-    const Plan resident = make_plan(ring, nvidia, long_run);
-    const Plan portable = make_plan(ring, nvidia, {.steps = long_run.steps, .allow_resident = false});
-    CHECK_FALSE(portable.has_resident);
-    CHECK(portable.block_steps == resident.block_steps);
-    CHECK((portable.state.head == resident.state.head));
-    CHECK(portable.signals.bytes == resident.signals.bytes);
-    CHECK(portable.probe_bytes == resident.probe_bytes);
-}
-
 TEST_CASE("The length of a block changes neither the regions nor the weights and states") {
     const ir::Graph graph = ensembles(40, GENERATE(Wiring::forward, Wiring::own_loops, Wiring::one_ring));
     for (const plan::DeviceLimits& device : {cpu, nvidia}) {
@@ -74,6 +63,6 @@ TEST_CASE("A device that cannot run the model is refused") {
     const ir::Graph graph = ensembles(100, Wiring::forward);
     CHECK_THROWS_WITH(make_plan(graph, {.memory_bytes = 1024}, long_run), Contains("of device memory"));
     CHECK_THROWS_WITH(make_plan(graph, {.max_buffer_bytes = 1024}, long_run), Contains("in one buffer"));
-    CHECK_THROWS_WITH(make_plan(graph, {.has_float64 = false}, {.precision = plan::Precision::float64}),
+    CHECK_THROWS_WITH(make_plan(graph, {.has_float64 = false}, {.precision = Precision::float64}),
                       Contains("no float64"));
 }

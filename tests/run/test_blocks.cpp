@@ -16,7 +16,7 @@ std::vector<std::uint64_t> row_steps_one_by_one(const ir::Probe& probe, run::Blo
     std::map<std::uint64_t, std::uint64_t> rows;
     for (std::uint64_t step = block.first; step <= block.last(); ++step) {
         if (!probe.sampling.keeps(step)) continue;
-        rows[probe.reduction == ir::Reduction::none ? step : probe.sampling.part(step)] = step;
+        rows[probe.reduction == Reduction::none ? step : probe.sampling.part(step)] = step;
     }
     std::vector<std::uint64_t> steps;
     for (const auto& [row, step] : rows) steps.push_back(step);
@@ -31,7 +31,7 @@ TEST_CASE("the closed forms of a probe's schedule agree with counting") {
     probe.sampling.start = GENERATE(0, 4, 500);
     probe.sampling.end = GENERATE(std::uint64_t{61}, UINT64_MAX);
     probe.sampling.part_steps = GENERATE(0, 1, 3, 10);
-    probe.reduction = GENERATE(ir::Reduction::none, ir::Reduction::mean);
+    probe.reduction = GENERATE(Reduction::none, Reduction::mean);
 
     CHECK(run::row_count(probe, 300) == row_steps_one_by_one(probe, {1, 300}).size());
     for (const run::Block block : {run::Block{1, 300}, {8, 1}, {14, 50}, {(1ULL << 40) - 20, 50}}) {

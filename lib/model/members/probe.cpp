@@ -148,20 +148,20 @@ void check_events(const Probe& probe, const Fields& fields) {
     if (!neuron.equations && types::spike_height(neuron, description.dt) == 0) {
         fail(fields.at("events"), "needs spikes, but {} neurons give rates", neuron.name());
     }
-    const char* clash = probe.synapse                  ? "synapse"
-                        : probe.sample_every           ? "sample_every"
-                        : probe.reduce != Reduce::none ? "reduce"
-                                                       : nullptr;
+    const char* clash = probe.synapse                     ? "synapse"
+                        : probe.sample_every              ? "sample_every"
+                        : probe.reduce != Reduction::none ? "reduce"
+                                                          : nullptr;
     if (clash != nullptr) fail(fields.at(clash), "cannot go with \"events\", which stores every single spike");
 }
 
 void check_times(Probe& probe, const Fields& fields) {
     Reading& reading = fields.scope().reading();
     const double dt = reading.description.dt;
-    if (probe.reduce == Reduce::none && fields.is_set("every")) {
+    if (probe.reduce == Reduction::none && fields.is_set("every")) {
         fail(fields.at("every"), "needs \"reduce\"\nto keep fewer samples, use \"sample_every\"");
     }
-    if (probe.reduce == Reduce::none) probe.every.reset();
+    if (probe.reduce == Reduction::none) probe.every.reset();
     if (probe.every && std::nearbyint(*probe.every / dt) < 1) {
         fail(fields.at("every"), "is {} s, less than one step of {} s", *probe.every, dt);
     }
@@ -189,11 +189,10 @@ std::size_t finish(ProbeDraft& draft, const std::string& name, Network& network,
     return aim(draft.probe, *target, fields);
 }
 
-Reduce to_reduce(const types::Value& word) {
-    static const std::map<std::string, Reduce> known = {{"mean", Reduce::mean}, {"sum", Reduce::sum},
-                                                        {"min", Reduce::min},   {"max", Reduce::max},
-                                                        {"rms", Reduce::rms},   {"last", Reduce::last}};
-    return word.is_none() ? Reduce::none : known.at(word.word());
+Reduction to_reduce(const types::Value& word) {
+    if (word.is_none()) return Reduction::none;
+    constexpr auto names = names_of(Reduction::none);
+    return static_cast<Reduction>(std::ranges::find(names, word.word()) - names.begin());
 }
 
 }  // namespace

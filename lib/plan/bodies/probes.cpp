@@ -7,7 +7,7 @@
 namespace nefsim::plan {
 namespace {
 
-bool reduces(const ir::Probe& probe) { return probe.reduction != ir::Reduction::none; }
+bool reduces(const ir::Probe& probe) { return probe.reduction != Reduction::none; }
 
 /// Probes that sample alike share their part of the feed.
 std::uint32_t feed_of(Emitter& out, const ir::Probe& probe) {
@@ -46,8 +46,8 @@ Form probe_form(const Work& work, ir::OperatorId id) {
     if (probe == nullptr) return {"stop", {}, {"operators/stop.cl"}, {}, tile_steps};
     if (probe->event_height > 0) return {"event probes", {}, {"operators/events.cl"}, {}, tile_steps};
     if (!reduces(*probe)) return {"probes", {}, {"operators/probe.cl"}, {}, tile_steps};
-    using enum ir::Reduction;
-    const ir::Reduction own = probe->reduction;
+    using enum Reduction;
+    const Reduction own = probe->reduction;
     return {"metrics",
             {},
             {"operators/metric.cl"},
