@@ -41,7 +41,7 @@ void print_summary(const run::Report& report) {
                       report.stopped ? "stopped" : results::to_text(report.status), counted(report.steps, "step"),
                       model_seconds, counted(report.neurons, "neuron")));
     std::vector<Row> rows = {
-        {"device", fmt::format("{}, {}, {}", printable(report.device), results::to_text(report.precision),
+        {"device", fmt::format("{}, {}, {}", printable(report.device), to_text(report.precision),
                                describe_bytes(report.device_bytes))},
         {"set-up", describe_seconds(report.setup_seconds)},
         {"run", fmt::format("{}, {} a step, {} times real time", describe_seconds(report.run_seconds),
@@ -101,7 +101,7 @@ Json to_json(const run::Report& report, const run::Phases* phases) {
                                        {"stopped", report.stopped},
                                        {"output", report.output},
                                        {"device", report.device},
-                                       {"precision", results::to_text(report.precision)},
+                                       {"precision", to_text(report.precision)},
                                        {"neurons", report.neurons},
                                        {"steps", report.steps},
                                        {"resumed_at", report.resumed_at},

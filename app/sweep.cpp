@@ -116,7 +116,7 @@ void print_summary(const sweep::Report& report) {
     print(describe_sweep(report.output, report.tally));
     const std::uint64_t simulated = report.tally.runs - report.tally.pending() - report.resumed;
     std::vector<Row> rows = {
-        {"device", fmt::format("{}, {}", printable(report.device), results::to_text(report.precision))}};
+        {"device", fmt::format("{}, {}", printable(report.device), to_text(report.precision))}};
     if (report.resumed > 0) rows.push_back({"kept", counted(report.resumed, "run") + " that had ended before"});
     if (simulated > 0) {
         rows.push_back({"set-up", describe_seconds(report.setup_seconds)});
@@ -136,7 +136,7 @@ void print_report(const Arguments& arguments, const sweep::Report& report, const
         fields.insert(fields.end(), {{"resumed", report.resumed},
                                      {"batches", report.batches},
                                      {"device", report.device},
-                                     {"precision", results::to_text(report.precision)},
+                                     {"precision", to_text(report.precision)},
                                      {"neurons", report.neurons},
                                      {"setup_s", report.setup_seconds},
                                      {"run_s", report.run_seconds},
