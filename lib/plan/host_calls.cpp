@@ -24,6 +24,21 @@ void locate_input(const Emitter& out, const ir::Input& input, HostCall& call) {
     call.input_delay = input.terms[0].delayed ? 1 : 0;
 }
 
+/// An order of the step that has the calls in the order of their functions, unless one needs a later one's output.
+std::vector<ir::OperatorId> order_by_calls(const ir::Graph& graph, const std::vector<ir::OperatorId>& writers) {
+    std::vector<ir::OperatorId> order = ir::step_order(graph);
+    std::vector<std::uint32_t> last_function(graph.operators.size());  // among the calls that lead to an operator
+    for (const ir::OperatorId id : order) {
+        const ir::Operator& op = graph.operators[id];
+        if (is_called_each_step(op)) last_function[id] = op.as<ir::HostCall>()->function;
+        ir::for_each_term(op, [&](const ir::Term& term) {
+            if (!term.delayed) last_function[id] = std::max(last_function[id], last_function[writers[term.signal]]);
+        });
+    }
+    std::ranges::stable_sort(order, {}, [&](ir::OperatorId id) { return last_function[id]; });
+    return order;
+}
+
 }  // namespace
 
 bool takes_turns_with_host(const ir::Graph& graph) { return std::ranges::any_of(graph.operators, is_called_each_step); }
@@ -47,11 +62,14 @@ void gather_host_inputs(ir::Graph& graph) {
 std::vector<std::uint32_t> regions_between_host_calls(const ir::Graph& graph) {
     const std::vector<ir::OperatorId> writers = ir::writers(graph);
     std::vector<std::uint32_t> regions(graph.operators.size(), 1);
-    for (const ir::OperatorId id : ir::step_order(graph)) {
-        const std::uint32_t gap = is_called_each_step(graph.operators[id]) ? 2 : 0;
+    std::uint32_t of_last_call = 1;
+    for (const ir::OperatorId id : order_by_calls(graph, writers)) {
+        const bool is_call = is_called_each_step(graph.operators[id]);
+        const std::uint32_t gap = is_call ? 2 : 0;
         ir::for_each_term(graph.operators[id], [&](const ir::Term& term) {
             if (!term.delayed) regions[id] = std::max(regions[id], regions[writers[term.signal]] + gap);
         });
+        if (is_call) of_last_call = regions[id] = std::max(regions[id], of_last_call);
     }
     const std::uint32_t last = *std::ranges::max_element(regions);
     for (std::size_t id = 0; id < regions.size(); ++id) {
