@@ -3,6 +3,7 @@
 #include "app/json.hpp"
 #include "app/model_options.hpp"
 #include "app/output.hpp"
+#include "device/choice.hpp"
 #include "device/drivers.hpp"
 #include "device/measure.hpp"
 #include "support/counts.hpp"
@@ -44,6 +45,7 @@ std::vector<Attribute> attributes_of(const device::Device& device) {
             bytes("memory_bytes", "memory", limits.memory_bytes),
             bytes("max_buffer_bytes", "largest buffer", limits.max_buffer_bytes),
             bytes("local_memory_bytes", "local memory", device.local_memory_bytes),
+            feature("software", "software", device::is_software(device)),
             feature("float64", "float64", limits.has_float64),
             feature("atomics64", "64-bit atomics", limits.has_atomics64),
             feature("ptx", "inline PTX", limits.has_ptx)};
@@ -61,13 +63,22 @@ std::vector<Attribute> attributes_of(const device::Measurements& found) {
             rate("zero_by_copy_gb_per_s", "zeroing by copy", found.zero_by_copy_rate)};
 }
 
-/// Null if $NEFSIM_DEVICE matches none: this command is how one finds that out.
+/// Null if $NEFSIM_DEVICE matches none that is fit: this command is how one finds that out.
 const device::Device* default_device(const std::vector<device::Device>& devices) {
     try {
         return &device::choose_device(devices, "");
     } catch (const Error& error) {
         print_error(to_text(error.problems().front(), "warning"));
         return nullptr;
+    }
+}
+
+/// The one that a run would get, or else the best, so that it can be shown with its fault.
+const device::Device* named_device(const std::vector<device::Device>& devices, const std::string& wish) {
+    try {
+        return &device::choose_device(devices, wish);
+    } catch (const Error&) {
+        return device::rank_devices(devices, wish).front();
     }
 }
 
@@ -90,12 +101,16 @@ int execute(const Arguments& arguments) {
     const std::vector<device::Device> devices = device::list_devices();
     const device::Device* preferred = default_device(devices);
     const device::Device* only =
-        arguments.has("--device") ? &device::choose_device(devices, arguments.text("--device")) : nullptr;
+        arguments.has("--device") ? named_device(devices, arguments.text("--device")) : nullptr;
     std::vector<Json> listed;
     for (const device::Device& device : devices) {
         if (only != nullptr && &device != only) continue;
         std::vector<Attribute> attributes = attributes_of(device);
-        if (arguments.has("--measure")) {
+        const std::string fault = device::why_unfit(device);
+        attributes.push_back(feature("usable", "usable", fault.empty()));
+        if (!fault.empty()) {
+            attributes.push_back(words("fault", "why not", fault));
+        } else if (arguments.has("--measure")) {
             const std::vector<Attribute> measured = attributes_of(device::measure(device::Context(device)));
             attributes.insert(attributes.end(), measured.begin(), measured.end());
         }

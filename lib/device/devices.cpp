@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "device/opencl.hpp"
 #include "support/environment.hpp"
 #include "support/error.hpp"
-#include "support/letters.hpp"
 
 namespace nefsim::device {
 namespace {
@@ -92,22 +90,6 @@ Device describe(const cl::Platform& platform, const cl::Device& device, std::siz
     return found;
 }
 
-/// GPUs come first, and among them those with memory of their own.
-auto merit(const Device& device) {
-    return std::tuple(device.kind == "gpu", device.is_cpu(), !device.shares_host_memory, device.driver == Driver::other,
-                      std::uint64_t{device.limits.compute_units} * device.clock_mhz);
-}
-
-bool answers_to(const Device& device, const std::string& wish) {
-    if (wish.empty()) return true;
-    if (wish == "cpu" || wish == "gpu") return device.kind == wish;
-    // Longer numbers are parts of names, such as 4090.
-    const bool is_number = wish.size() <= 2 && wish.find_first_not_of("0123456789") == std::string::npos;
-    if (is_number) return device.number == std::stoul(wish);
-    return contains(lower_case(device.name), wish) || contains(lower_case(device.platform), wish) ||
-           (wish == "pocl" && device.driver == Driver::pocl);
-}
-
 }  // namespace
 
 std::vector<Device> list_devices() {
@@ -130,25 +112,6 @@ std::vector<Device> list_devices() {
                                                     platforms[0].getInfo<CL_PLATFORM_NAME>(), install_advice));
     }
     return found;
-}
-
-const Device& choose_device(const std::vector<Device>& devices, std::string_view wish) {
-    const std::string setting = environment("NEFSIM_DEVICE");
-    const bool from_environment = wish.empty() && !setting.empty();
-    if (from_environment) wish = setting;
-
-    const Device* best = nullptr;
-    for (const Device& device : devices) {
-        if (answers_to(device, lower_case(wish)) && (best == nullptr || merit(device) > merit(*best))) best = &device;
-    }
-    if (best != nullptr) return *best;
-
-    std::string message =
-        fmt::format("no device matches '{}'{}\nchoose one of these by number or by part of its name:", wish,
-                    from_environment ? ", which NEFSIM_DEVICE asks for" : "");
-    for (const Device& device : devices)
-        message += fmt::format("\n{}: {} ({})", device.number, device.name, device.kind);
-    throw Error(Exit::no_resources, message);
 }
 
 }  // namespace nefsim::device

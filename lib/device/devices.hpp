@@ -1,8 +1,7 @@
-// Finding and choosing OpenCL devices.
+// Finding OpenCL devices.
 #pragma once
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "plan/device_limits.hpp"
@@ -35,9 +34,5 @@ struct Device {
 /// Every device that can compile kernels. Throws an `Error` that says what to install if there is none.
 /// Call `prepare_drivers` first.
 std::vector<Device> list_devices();
-
-/// `wish` is "cpu", "gpu", a device's number or part of its name. Empty means $NEFSIM_DEVICE, or else the best GPU,
-/// or else the CPU.
-const Device& choose_device(const std::vector<Device>& devices, std::string_view wish);
 
 }  // namespace nefsim::device

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "device/drivers.hpp"
+#include "device/fitness.hpp"
 #include "device/opencl.hpp"
 #include "device/pocl_files.hpp"
 #include "support/cache.hpp"
+#include "support/error.hpp"
 
 namespace nefsim::device {
 namespace {
@@ -27,8 +29,10 @@ cl::Program compile(const Context& context, const std::string& source, const std
     if (context.device().driver == Driver::oclgrind) all_options += " -Drestrict=";
     status = program.build({device}, all_options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
-        throw std::runtime_error(fmt::format("the generated OpenCL does not compile for {}\n{}", context.device().name,
-                                             program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)));
+        const std::string failure =
+            "the generated OpenCL does not compile\n" + program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+        if (!is_tested(context.device())) throw Error(Exit::no_resources, describe_unfit(context.device(), failure));
+        throw std::runtime_error(fmt::format("on {}, {}", context.device().name, failure));
     }
     check(status, "compiling kernels");
     return program;

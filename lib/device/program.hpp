@@ -13,8 +13,8 @@ namespace nefsim::device {
 /// Compiled OpenCL C.
 class Program {
 public:
-    /// Takes the program from `cache`, which may be null, or else compiles it. All sources are our own, so one that
-    /// does not compile is thrown as a bug, with the compiler's log.
+    /// Takes the program from `cache`, which may be null, or else compiles it. If that fails, the compiler's log is
+    /// thrown: as a bug where the driver `is_tested`, and elsewhere as an `Error` that blames the device.
     Program(const Context& context, const std::string& source, const std::string& options, const Cache* cache);
 
     /// Each call gives a kernel with arguments of its own.

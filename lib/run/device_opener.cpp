@@ -1,5 +1,6 @@
 #include "run/device_opener.hpp"
 
+#include "device/choice.hpp"
 #include "device/drivers.hpp"
 
 namespace nefsim::run {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "device/choice.hpp"
 #include "device/drivers.hpp"
 #include "run/signals.hpp"
 #include "sweep/delivery.hpp"
@@ -14,22 +15,6 @@ using device::Device;
 
 /// Oclgrind must be opened and used by one thread.
 bool is_checker(const Device& device) { return device.driver == device::Driver::oclgrind; }
-
-std::vector<Device> choose_devices(const std::vector<std::string>& wishes) {
-    const std::vector<Device> all = device::list_devices();
-    std::vector<Device> chosen;
-    const auto add = [&](const Device& device) {
-        if (std::ranges::count(chosen, device.number, &Device::number) == 0) chosen.push_back(device);
-    };
-    for (const std::string& wish : wishes) {
-        if (wish != "all") add(device::choose_device(all, wish));
-        for (const Device& device : all) {
-            if (wish == "all" && !is_checker(device)) add(device);
-        }
-    }
-    if (chosen.empty()) add(device::choose_device(all, ""));
-    return chosen;
-}
 
 /// Each lane prepares a load, simulates it and stores it. With several on a device, these three overlap.
 std::size_t lanes_for(const Device& device) { return is_checker(device) ? 1 : device.is_cpu() ? 2 : 3; }
@@ -139,7 +124,9 @@ private:
 
 Crew::Crew(std::vector<std::string> wishes) {
     device::prepare_drivers();
-    devices_ = std::async(std::launch::async, [wishes = std::move(wishes)] { return choose_devices(wishes); });
+    devices_ = std::async(std::launch::async, [wishes = std::move(wishes)] {
+        return device::choose_devices(device::list_devices(), wishes);
+    });
     contexts_ = std::async(std::launch::async, [devices = devices_] {
         Contexts contexts;
         for (const Device& device : devices.get()) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "device/choice.hpp"
 #include "device/drivers.hpp"
 
 namespace nefsim::python {
