@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "builder/numerics/linear_algebra.hpp"
 #include "builder/tuning.hpp"
 #include "support/embedded.hpp"
 
@@ -41,7 +42,7 @@ bool take_array(std::string_view& bytes, ArrayPtr& array) {
 }  // namespace
 
 Digest entry_key(const model::Ensemble& ensemble, const std::vector<Digest>& requests) {
-    return tuning_digest(ensemble).add(version()).add(revision).add_all(requests);
+    return tuning_digest(ensemble).add(version()).add(revision).add(numerics::blas_identity()).add_all(requests);
 }
 
 std::size_t entry_bytes(const SolvedEnsemble& solved) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "builder/numerics/linear_algebra.hpp"
 #include "device/choice.hpp"
 #include "device/drivers.hpp"
 
@@ -58,13 +59,13 @@ KeptSignalHandlers::~KeptSignalHandlers() {
     for (const auto& [number, handler] : handlers_) sigaction(number, &handler, nullptr);
 }
 
-void restore_blas_threads() { openblas_set_num_threads(blas.python_threads); }
+void restore_blas_threads() { numerics::set_blas_threads(blas.python_threads); }
 
 OneBlasThread::OneBlasThread() {
     const std::scoped_lock lock(blas.mutex);
     if (blas.builds++ > 0) return;
     note_blas_threads();
-    openblas_set_num_threads(1);
+    numerics::set_blas_threads(1);
 }
 
 OneBlasThread::~OneBlasThread() {

@@ -2,10 +2,14 @@
 #include "builder/numerics/linear_algebra.hpp"
 
 #include <cblas.h>
+#include <dlfcn.h>
+#include <fmt/format.h>
 #include <lapacke.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "support/error.hpp"
 
@@ -35,8 +39,21 @@ void replace_fallback_kernels() {
 /// one, and large matrices are shared among ours in tiles that depend on their sizes alone.
 [[gnu::constructor]] void prepare_blas() {
     replace_fallback_kernels();
-    openblas_set_num_threads(1);
+    set_blas_threads(1);
 }
+
+/// An OpenMP build of OpenBLAS has no count of its own, but takes that of the calling thread. So each call of it is
+/// made while one of these lives.
+class OneThread {
+public:
+    OneThread() { omp_set_num_threads(1); }
+    ~OneThread() { omp_set_num_threads(threads_); }
+    OneThread(const OneThread&) = delete;
+    OneThread& operator=(const OneThread&) = delete;
+
+private:
+    int threads_ = omp_get_max_threads();
+};
 
 int length(std::size_t count) {
     if (count > INT32_MAX) throw Error(Exit::no_resources, "a matrix has more rows or columns than BLAS can count");
@@ -55,6 +72,7 @@ void require_success(lapack_int status) {
 
 /// Adds `matrix`, read as `transpose` says, times `vector` to `out`.
 void add_matrix_times_vector(const Array& matrix, Transpose transpose, const Array& vector, Array& out) {
+    const OneThread one;
     cblas_dgemv(CblasRowMajor, blas_flag(transpose), length(matrix.rows()), length(matrix.columns()), 1,
                 matrix.values.data(), length(matrix.columns()), vector.values.data(), 1, 1, out.values.data(), 1);
 }
@@ -83,12 +101,14 @@ int tile_side(int side) { return side > 640 && side <= 2560 ? 256 : 640; }
 
 template <class Work>
 void for_each_tile(int rows, int columns, int side, const Work& work) {
-    if (rows <= side && columns <= side) return work(Tile{0, 0, rows, columns});
+    const auto do_tile = [&](int top, int left) {
+        const OneThread one;
+        work(Tile{top, left, std::min(side, rows - top), std::min(side, columns - left)});
+    };
+    if (rows <= side && columns <= side) return do_tile(0, 0);
 #pragma omp parallel for schedule(dynamic) collapse(2)
     for (int top = 0; top < rows; top += side) {
-        for (int left = 0; left < columns; left += side) {
-            work(Tile{top, left, std::min(side, rows - top), std::min(side, columns - left)});
-        }
+        for (int left = 0; left < columns; left += side) do_tile(top, left);
     }
 }
 
@@ -113,6 +133,24 @@ void add_gram(const View& a, int inner, double scale, Array& sum, int corner) {
 }
 
 }  // namespace
+
+void set_blas_threads(int count) {
+    const OneThread puts_back;  // an OpenMP build sets our count too
+    openblas_set_num_threads(count);
+}
+
+const std::string& blas_identity() {
+    static const std::string identity = [] {
+        // Builds with equal options may differ in their compiler or patches, which the library's size betrays.
+        const char* kernels = openblas_get_corename();
+        Dl_info library{.dli_fname = ""};
+        dladdr(kernels, &library);
+        std::error_code unknown;
+        return fmt::format("{} {} {}", openblas_get_config(), kernels,
+                           std::filesystem::file_size(library.dli_fname, unknown));
+    }();
+    return identity;
+}
 
 Array multiply(const Array& a, const Array& b, Transpose of_a, Transpose of_b) {
     const std::size_t rows = of_a == Transpose::no ? a.rows() : a.columns();
@@ -166,7 +204,9 @@ bool factor_cholesky(Array& matrix) {
     for (int first = 0;; first += step) {
         const int rows = std::min(step, side - first);
         const int next = first + rows;
-        if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', rows, &matrix(first, first), side) != 0) return false;
+        if (const OneThread one; LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', rows, &matrix(first, first), side) != 0) {
+            return false;
+        }
         if (next == side) return true;
         for_each_tile(rows, side - next, step, [&](const Tile& tile) {
             cblas_dtrsm(CblasRowMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, rows, tile.columns, 1,
@@ -177,6 +217,7 @@ bool factor_cholesky(Array& matrix) {
 }
 
 void solve_cholesky(const Array& factor, Array& rows) {
+    const OneThread one;
     const int side = length(factor.rows());
     if (rows.rows() > 1) {
         LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', side, length(rows.rows()), factor.values.data(), side,
@@ -191,6 +232,7 @@ void solve_cholesky(const Array& factor, Array& rows) {
 
 bool invert(Array& matrix) {
     const int side = length(matrix.rows());
+    const OneThread one;
     std::vector<lapack_int> pivots(side);
     return LAPACKE_dgetrf(LAPACK_COL_MAJOR, side, side, matrix.values.data(), side, pivots.data()) == 0 &&
            LAPACKE_dgetri(LAPACK_COL_MAJOR, side, matrix.values.data(), side, pivots.data()) == 0;
@@ -201,6 +243,7 @@ SingularValues singular_values(Array matrix) {
     SingularValues result{Array::filled({matrix.rows(), count}), std::vector<double>(count),
                           Array::filled({count, matrix.columns()})};
     const int columns = length(matrix.columns());
+    const OneThread one;
     require_success(LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', columns, length(matrix.rows()), matrix.values.data(), columns,
                                    result.values.data(), result.right.values.data(), columns, result.left.values.data(),
                                    length(count)));
@@ -210,6 +253,7 @@ SingularValues singular_values(Array matrix) {
 void orthonormalize(Array& matrix) {
     const int side = length(matrix.rows());
     std::vector<double> reflectors(side), diagonal(side);
+    const OneThread one;
     require_success(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, side, side, matrix.values.data(), side, reflectors.data()));
     for (int i = 0; i < side; ++i) diagonal[i] = matrix(i, i);
     require_success(LAPACKE_dorgqr(LAPACK_COL_MAJOR, side, side, side, matrix.values.data(), side, reflectors.data()));
@@ -221,6 +265,7 @@ void orthonormalize(Array& matrix) {
 std::vector<std::complex<double>> eigenvalues(Array matrix) {
     const int side = length(matrix.rows());
     std::vector<double> real(side), imaginary(side);
+    const OneThread one;
     require_success(LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', side, matrix.values.data(), side, real.data(),
                                   imaginary.data(), nullptr, 1, nullptr, 1));
     std::vector<std::complex<double>> values;

@@ -1,10 +1,17 @@
 // Results are the same to the bit on any number of cores, and inside a parallel loop.
 #pragma once
 #include <complex>
+#include <string>
 
 #include "support/array.hpp"
 
 namespace nefsim::numerics {
+
+/// Results need 1, which is set at the start. Leaves the number of OpenMP's threads as it is.
+void set_blas_threads(int count);
+
+/// The version and build of the BLAS, and the kernels that it chose for this processor. Each changes the last bits.
+const std::string& blas_identity();
 
 enum class Transpose { no, yes };
 
