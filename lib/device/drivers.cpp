@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -23,7 +24,12 @@
 namespace nefsim::device {
 namespace {
 
-constexpr const char* folder_prefix = "/nefsim-compiler-";
+/// Names the host, since a lock on a shared file system may show only there. Its own name could upset `glob`.
+std::string folder_prefix() {
+    utsname host{};
+    uname(&host);
+    return "/nefsim-compiler-" + Digest{}.add(host.nodename).hex().substr(0, 16) + "-";
+}
 
 /// Never destroyed, because exit handlers use it.
 std::string& own_folder() {
@@ -44,7 +50,7 @@ int open_folder(const char* path) { return open(path, O_RDONLY | O_DIRECTORY | O
 void remove_abandoned_folders(const std::string& parent) {
     constexpr std::time_t time_to_lock = 60;
     glob_t found{};
-    if (glob((parent + folder_prefix + "??????").c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
+    if (glob((parent + folder_prefix() + "??????").c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
         for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
             const Descriptor folder(open_folder(path));
             struct stat status {};
@@ -67,7 +73,7 @@ bool can_hold_programs(const std::string& parent) {
 std::string make_own_folder() {
     for (const std::string& parent : {environment("TMPDIR"), std::string("/tmp"), std::string("/var/tmp"),
                                       std::string("/dev/shm"), Cache::default_folder(), environment("HOME")}) {
-        std::string path = parent + folder_prefix + "XXXXXX";
+        std::string path = parent + folder_prefix() + "XXXXXX";
         if (!can_hold_programs(parent) || mkdtemp(path.data()) == nullptr) continue;
         flock(open_folder(path.c_str()), LOCK_EX | LOCK_NB);  // held until the process ends
         remove_abandoned_folders(parent);
