@@ -33,6 +33,10 @@ struct DeviceFunction {
     std::size_t further_inputs = 0;
     bool takes_dt = true;
 
+    // For neuron models. The defaults are those of a type that the model defines.
+    std::string label = "equations";  // what a profile calls it
+    bool can_diverge = true;          // whether finite currents can lead to a state that is not finite
+
     /// No argument of `expm1_small` or `log1p_small` whose result is used exceeds this in magnitude.
     double small_argument_bound = 0;
 

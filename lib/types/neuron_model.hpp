@@ -24,6 +24,7 @@ struct NeuronModel {
 
     bool spikes = false;
     bool needs_uniform = false;
+    bool state_is_bounded = false;  // for any finite current, so that a run need not check it
     double (*small_argument_bound)(const Object& neuron, const std::vector<NamedValues>& state, double dt) = nullptr;
 
     RateCurve rates = nullptr;               // null for a wrapper, which has its base type's

@@ -56,6 +56,7 @@ void add_lif_family(Catalog& catalog) {
                 .struct_prefix = "Lif",
                 .state = {random_voltage(catalog), zero(catalog, "refractory_time")},
                 .spikes = true,
+                .state_is_bounded = true,
                 .small_argument_bound = lif_argument_bound,
                 .rates = lif_rates,
                 .tuning = &lif_tuning});

@@ -66,7 +66,9 @@ DeviceFunction device_function(const NeuronModel& model, std::vector<NamedValues
                             .state_type = model.state.empty() ? "" : model.struct_prefix + "State",
                             .parameters = std::move(parameters),
                             .further_inputs = model.needs_uniform ? 1U : 0U,
-                            .takes_dt = !model.state.empty()};
+                            .takes_dt = !model.state.empty(),
+                            .label = model.function.substr(0, model.function.rfind("_step")),
+                            .can_diverge = !model.state.empty() && !model.state_is_bounded};
     for (const std::string& file : model.files) function.files.push_back("kernels/neurons/" + file);
     return function;
 }
