@@ -104,7 +104,7 @@ void print_text(const Result& result) {
     if (!result.probes().empty()) print_section("Probes", "<<<<<<", rows);
     if (result.is_one_run()) print_metrics(read_metrics(result));
     rows.clear();
-    for (const results::RunArray& array : result.learned())
+    for (const results::ArrayLayout& array : result.learned())
         rows.push_back({printable(array.path), nefsim::describe(array.shape)});
     print_section("Learned", "<<", rows);
 }
@@ -155,7 +155,7 @@ Json to_json(const Result& result) {
             parameters.emplace_back(name, value ? to_json(value->values, value->shape) : Json(json));
     }
     std::vector<Json::Field> learned;
-    for (const results::RunArray& array : result.learned()) learned.emplace_back(array.path, list_of(array.shape));
+    for (const results::ArrayLayout& array : result.learned()) learned.emplace_back(array.path, list_of(array.shape));
     return Json::object({{"status", to_text(result.status())},
                          {"stopped", result.stopped()},
                          {"steps", result.steps()},

@@ -2,7 +2,7 @@
 #pragma once
 #include "app/command.hpp"
 #include "app/json.hpp"
-#include "results/sweep/layout.hpp"
+#include "results/runs.hpp"
 
 namespace nefsim::app {
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <hdf5_hl.h>
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -114,6 +115,18 @@ Handle open_group(hid_t parent, const std::string& name) { return Handle(H5Gopen
 
 std::vector<std::string> names_in(hid_t parent, const std::string& group) {
     return hdf5::exists(parent, group) ? hdf5::children(open_group(parent, group)) : std::vector<std::string>();
+}
+
+std::vector<std::string> datasets_below(hid_t file, const std::string& group) {
+    constexpr std::ptrdiff_t deepest = 2;  // build/ensembles/NAME
+    require_fit(std::ranges::count(group, '/') <= deepest);
+    std::vector<std::string> paths;
+    for (const std::string& name : names_in(file, group)) {
+        const std::string path = fmt::format("{}/{}", group, name);
+        const bool is_group = H5Iget_type(Handle(H5Oopen(file, path.c_str(), H5P_DEFAULT))) == H5I_GROUP;
+        std::ranges::move(is_group ? datasets_below(file, path) : std::vector{path}, std::back_inserter(paths));
+    }
+    return paths;
 }
 
 H5T_class_t class_of(hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))); }

@@ -30,6 +30,8 @@ hdf5::Handle open_dataset(hid_t parent, const std::string& name);
 hdf5::Handle open_group(hid_t parent, const std::string& name);
 /// In alphabetical order; none if there is no such group.
 std::vector<std::string> names_in(hid_t parent, const std::string& group);
+/// The paths of the datasets in a group such as "build" and in its inner groups; none if there is no such group.
+std::vector<std::string> datasets_below(hid_t file, const std::string& group);
 H5T_class_t class_of(hid_t dataset);
 /// For what holds in every undamaged result.
 void require_fit(bool holds);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "results/datasets.hpp"
 #include "results/header.hpp"
 #include "results/names.hpp"
@@ -41,12 +39,17 @@ Earlier::Probe probe_at(hid_t file, const std::string& group) {
         rows, element_count(shape) * H5Tget_size(Handle(H5Dget_type(values))), {offset_of(values), offset_of(times)}};
 }
 
-constexpr std::array member_kinds{LearnedName::Kind::connection, LearnedName::Kind::ensemble};
-
 }  // namespace
 
 Error cannot_resume(const std::string& path, const std::string& cause) {
     return {Exit::bad_input, fmt::format("cannot resume '{}': {}", path, cause)};
+}
+
+Error lost_rows(const std::string& path, const std::string& probe) {
+    return cannot_resume(path,
+                         fmt::format("probe {} lacks samples that it had at the checkpoint\nthe file was changed, "
+                                     "or the checkpoint is of another run; remove that to simulate from the start",
+                                     probe));
 }
 
 Earlier read_earlier(const std::string& path) {
@@ -56,12 +59,8 @@ Earlier read_earlier(const std::string& path) {
                         read_source(file)};
         for (const std::string& name : names_in(file, "probes"))
             earlier.probes[name] = probe_at(file, "probes/" + name);
-        for (const LearnedName::Kind kind : member_kinds) {
-            for (const std::string& name : names_in(file, fmt::format("learned/{}", group_name(kind)))) {
-                const std::string member = fmt::format("{}/{}", group_name(kind), name);
-                earlier.learned[member] = offset_of(open_dataset(file, "learned/" + member));
-            }
-        }
+        for (const std::string& matrix : datasets_below(file, "learned"))
+            earlier.learned[matrix] = offset_of(open_dataset(file, matrix));
         return earlier;
     });
 }
@@ -82,14 +81,9 @@ std::vector<double> read_first_rows(const std::string& path, const std::string& 
 std::vector<BuiltArray> read_build(const std::string& path) {
     return reading(path, [](hid_t file) {
         std::vector<BuiltArray> arrays;
-        for (const LearnedName::Kind kind : member_kinds) {
-            for (const std::string& name : names_in(file, fmt::format("build/{}", group_name(kind)))) {
-                const std::string group = fmt::format("build/{}/{}", group_name(kind), name);
-                for (const std::string& field : names_in(file, group)) {
-                    arrays.push_back(
-                        {{kind, name}, field, share(hdf5::read_numbers(open_dataset(file, group + "/" + field)))});
-                }
-            }
+        for (const char* group : built_groups) {
+            for (const std::string& array : datasets_below(file, group))
+                arrays.push_back({array, share(hdf5::read_numbers(open_dataset(file, array)))});
         }
         return arrays;
     });

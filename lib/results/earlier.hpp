@@ -10,7 +10,7 @@ namespace nefsim::results {
 /// How far a result had come when it was last made safe on the disk.
 struct Progress {
     std::uint64_t steps = 0;
-    std::map<std::string, std::uint64_t> rows;  // or events, by probe
+    Rows rows;
 };
 
 struct Earlier {
@@ -25,7 +25,7 @@ struct Earlier {
     bool stopped = false;
     Layout layout;                                 // as `read_source` gives it
     std::map<std::string, Probe> probes;           // by `link_name`
-    std::map<std::string, std::uint64_t> learned;  // their places, by `member_path`
+    std::map<std::string, std::uint64_t> learned;  // their places, by path
 };
 
 /// All of these throw Error (bad input) if `path` is no result of a single run, or is damaged.
@@ -34,8 +34,11 @@ Earlier read_earlier(const std::string& path);
 /// The first `rows` samples of a probe, one after another.
 std::vector<double> read_first_rows(const std::string& path, const std::string& probe, std::uint64_t rows);
 
+/// All that `Layout::build` had.
 std::vector<BuiltArray> read_build(const std::string& path);
 
 Error cannot_resume(const std::string& path, const std::string& cause);
+/// For a result that has fewer rows of a probe than its checkpoint says.
+Error lost_rows(const std::string& path, const std::string& probe);
 
 }  // namespace nefsim::results

@@ -17,9 +17,11 @@ namespace {
 using hdf5::Failure;
 using hdf5::Handle;
 
-std::string subject(const LearnedName& member) {
-    const bool is_connection = member.kind == LearnedName::Kind::connection;
-    return fmt::format("{} '{}'", is_connection ? "weights of connection" : "encoders of ensemble", member.name);
+std::string group_of(const std::string& member) { return member.substr(0, member.find('/')); }
+
+std::string subject(const std::string& member) {
+    return fmt::format("{} '{}'", group_of(member) == "connections" ? "weights of connection" : "encoders of ensemble",
+                       member.substr(member.find('/') + 1));
 }
 
 void require_complete(const std::string& subject, const std::string& status) {
@@ -61,27 +63,28 @@ Array read_unpadded(hid_t dataset, std::size_t slot) {
     return matrix;
 }
 
-std::string what_it_has(hid_t file, LearnedName::Kind kind) {
+std::string what_it_has(hid_t file, const std::string& kind) {
     constexpr std::size_t most = 8;
-    const std::string group = fmt::format("learned/{}", group_name(kind));
-    if (!hdf5::exists(file, group)) return fmt::format("no {} learned in that run", group_name(kind));
+    const std::string group = fmt::format("learned/{}", kind);
+    if (!hdf5::exists(file, group)) return fmt::format("no {} learned in that run", kind);
     return "it has those of: " + first_names(names_in(file, group), most);
 }
 
 Array read_matrix(hid_t file, const LearnedLayout& wanted, std::optional<std::size_t> slot) {
-    const std::string path = "learned/" + member_path(wanted.name);
+    const std::string path = member_path("learned", wanted.member);
     if (!hdf5::exists(file, path)) {
-        throw Failure(fmt::format("it lacks the {}\n{}", subject(wanted.name), what_it_has(file, wanted.name.kind)));
+        throw Failure(
+            fmt::format("it lacks the {}\n{}", subject(wanted.member), what_it_has(file, group_of(wanted.member))));
     }
     const Handle dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
     Array matrix = slot ? read_unpadded(dataset, *slot) : hdf5::read_numbers(dataset);
     if (const Shape& shape = matrix.shape; shape != wanted.shape) {
         throw Failure(
             fmt::format("the {} are {} there, but {} in this model\ngive the model the sizes it was trained with",
-                        subject(wanted.name), describe(shape), describe(wanted.shape)));
+                        subject(wanted.member), describe(shape), describe(wanted.shape)));
     }
     if (!std::ranges::all_of(matrix.values, [](double value) { return std::isfinite(value); })) {
-        throw Failure(fmt::format("the {} are not all finite", subject(wanted.name)));
+        throw Failure(fmt::format("the {} are not all finite", subject(wanted.member)));
     }
     return matrix;
 }

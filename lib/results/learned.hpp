@@ -7,6 +7,11 @@
 
 namespace nefsim::results {
 
+struct LearnedLayout {
+    std::string member;  // "connections/NAME" or "ensembles/NAME"
+    Shape shape;
+};
+
 /// For --load: the final values of the `wanted` matrices, in that order, from the result file `path`. Throws Error
 /// (bad input) if that is no result, if its run did not finish, or if a matrix is missing or has another shape.
 /// `run` is a place in the whole sweep; a sweep's file needs it, and no other takes it.

@@ -1,9 +1,11 @@
 #pragma once
+#include <array>
 #include <string>
 
-#include "results/layout.hpp"
-
 namespace nefsim::results {
+
+/// The groups whose arrays come from the build.
+inline constexpr std::array built_groups{"build", "fingerprints"};
 
 /// A member's name as one part of an HDF5 path. It stays as it is, but for the slash that an index such as `[:n//2]`
 /// brings into the name of an unnamed connection.
@@ -14,13 +16,10 @@ inline std::string link_name(const std::string& name) {
     return link;
 }
 
-inline const char* group_name(LearnedName::Kind kind) {
-    return kind == LearnedName::Kind::connection ? "connections" : "ensembles";
-}
-
-/// Where a member is found below /learned or /build.
-inline std::string member_path(const LearnedName& member) {
-    return std::string(group_name(member.kind)) + "/" + link_name(member.name);
+/// `member` is "connections/NAME" or "ensembles/NAME", with the name as the model spells it.
+inline std::string member_path(const std::string& group, const std::string& member) {
+    const std::size_t name = member.find('/') + 1;
+    return group + "/" + member.substr(0, name) + link_name(member.substr(name));
 }
 
 }  // namespace nefsim::results

@@ -26,29 +26,24 @@ std::string folder_of(const std::string& path) {
     return slash == std::string::npos ? "." : path.substr(0, slash + 1);
 }
 
-std::string padded(Status status) {
-    std::string text = to_text(status);
-    text.resize(status_width, '\0');
-    return text;
-}
-
 }  // namespace
 
-RawFile::RawFile(const Destination& destination, const Layout& layout, const Addition& addition)
+RawFile::RawFile(const Destination& destination, const Layout& layout)
     : path_(destination.path()), target_(destination.target()), temporary_(target_ + temporary_suffix) {
     // The destination's lock covers this name too, so a file of that name was left by a killed run.
     unlink(temporary_.c_str());
-    check_room(skeleton_bytes(layout) + addition.bytes);
+    check_room(skeleton_bytes(layout));
     try {
-        offsets_ = write_skeleton(temporary_, layout, addition);
+        offsets_ = write_skeleton(temporary_, layout);
         file_ = Descriptor(open(temporary_.c_str(), O_RDWR | O_CLOEXEC));
         require(static_cast<bool>(file_));
         reserve();
+        if (!find_outcome(layout, Status::running, 0)) throw hdf5::Failure("what was written cannot be read back");
     } catch (const hdf5::Failure& failure) {
-        unlink(temporary_.c_str());
+        discard();
         throw cannot_write(path_, failure.what());
     } catch (...) {
-        unlink(temporary_.c_str());
+        discard();
         throw;
     }
 }
@@ -62,30 +57,20 @@ RawFile::RawFile(const Destination& destination, Offsets offsets)
 }
 
 bool RawFile::find_outcome(const Layout& layout, Status status, std::uint64_t steps) {
-    // Attributes come first in a file, so a small one with the same attributes has them in the same places.
-    const std::string sample = target_ + temporary_suffix;
-    unlink(sample.c_str());
-    Offsets places;
-    try {
-        places = write_skeleton(sample, layout);
-    } catch (const hdf5::Failure&) {
-        places = {};
-    }
-    unlink(sample.c_str());
+    const std::optional<Offsets::Outcome> places = results::find_outcome(file_, layout);
+    if (!places) return false;
+    offsets_.outcome = *places;
     std::string text(status_width, '\0');
     std::uint64_t count = 0;
-    if (!file_.read_at(places.status, text.data(), text.size()) || !file_.read_at(places.steps, &count, sizeof count) ||
-        text != padded(status) || count != steps) {
-        return false;
-    }
-    offsets_.status = places.status;
-    offsets_.steps = places.steps;
-    offsets_.stopped = places.stopped;
-    return true;
+    read(places->status, text.data(), text.size());
+    read(places->steps, &count, sizeof count);
+    return text == padded(status) && count == steps;
 }
 
-RawFile::~RawFile() {
-    if (!temporary_.empty()) unlink(temporary_.c_str());
+RawFile::~RawFile() { discard(); }
+
+void RawFile::discard() const {
+    if (!temporary_.empty()) hdf5::remove_unfinished(temporary_);
 }
 
 void RawFile::require(bool succeeded) const {
@@ -129,14 +114,29 @@ void RawFile::write(std::uint64_t offset, const void* data, std::size_t size) co
     require(file_.write_at(offset, data, size));
 }
 
-void RawFile::write_steps(std::uint64_t steps) const { write(offsets_.steps, &steps, sizeof steps); }
+void RawFile::write_steps(std::uint64_t steps) const { write(offsets_.outcome.steps, &steps, sizeof steps); }
 
 void RawFile::write_outcome(Status status, std::uint64_t steps, bool stopped) const {
     write_steps(steps);
     const std::int64_t flag = stopped ? 1 : 0;
-    write(offsets_.stopped, &flag, sizeof flag);
+    write(offsets_.outcome.stopped, &flag, sizeof flag);
     // The status comes last: it vouches for the rest.
-    write(offsets_.status, padded(status).data(), status_width);
+    write(offsets_.outcome.status, padded(status).data(), status_width);
+}
+
+void RawFile::write_run_outcomes(std::size_t first, std::span<const RunOutcome> outcomes) const {
+    std::vector<std::uint64_t> steps;
+    std::vector<std::uint8_t> stopped;
+    std::string statuses;
+    for (const RunOutcome& outcome : outcomes) {
+        steps.push_back(outcome.steps);
+        stopped.push_back(outcome.stopped ? 1 : 0);
+        statuses += to_text(outcome.status);
+        statuses.resize(steps.size() * status_width, '\0');
+    }
+    write(offsets_.by_run.steps + 8 * first, steps.data(), 8 * steps.size());
+    write(offsets_.by_run.stopped + first, stopped.data(), stopped.size());
+    write(offsets_.by_run.status + status_width * first, statuses.data(), statuses.size());
 }
 
 void RawFile::copy(std::uint64_t offset, const RawFile& source, std::uint64_t source_offset, std::uint64_t size) const {
@@ -163,6 +163,8 @@ void RawFile::release(std::uint64_t offset, std::uint64_t size) const {
     fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
               static_cast<off_t>(size));
 }
+
+void RawFile::flush() const { require(Descriptor(fcntl(file_.get(), F_DUPFD_CLOEXEC, 0)).close()); }
 
 void RawFile::sync() const { require(fdatasync(file_.get()) == 0 || errno == EINVAL || errno == ENOSYS); }
 

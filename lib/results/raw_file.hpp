@@ -12,7 +12,7 @@ namespace nefsim::results {
 class RawFile {
 public:
     /// Lays the file out beside the destination, and reserves all its space on the disk.
-    RawFile(const Destination& destination, const Layout& layout, const Addition& addition = {});
+    RawFile(const Destination& destination, const Layout& layout);
     /// Opens the file that is at the destination.
     RawFile(const Destination& destination, Offsets offsets);
     RawFile(const RawFile&) = delete;
@@ -22,17 +22,22 @@ public:
 
     const Offsets& offsets() const { return offsets_; }
 
-    /// Finds the places of the attributes that change, in a file that was opened and has these values. Returns false
-    /// if they are not where this release would put them.
+    /// Finds the attributes that change, in a file that was opened and has these values. False if that fails.
     bool find_outcome(const Layout& layout, Status status, std::uint64_t steps);
 
+    /// Reserves all its space on the disk, where the file system can.
+    void reserve() const;
     void read(std::uint64_t offset, void* data, std::size_t size) const;
     void write(std::uint64_t offset, const void* data, std::size_t size) const;
     void write_steps(std::uint64_t steps) const;
+    /// Those of a sweep's runs from the slot `first` on.
+    void write_run_outcomes(std::size_t first, std::span<const RunOutcome> outcomes) const;
     void write_outcome(Status status, std::uint64_t steps, bool stopped) const;
     void copy(std::uint64_t offset, const RawFile& source, std::uint64_t source_offset, std::uint64_t size) const;
     /// Gives the disk space of unused bytes back, where the file system can.
     void release(std::uint64_t offset, std::uint64_t size) const;
+    /// Makes a network file system report now what it would otherwise report only on closing.
+    void flush() const;
     void sync() const;
 
     /// Puts the file at the destination, in one step.
@@ -41,7 +46,7 @@ public:
 
 private:
     void check_room(double bytes) const;
-    void reserve() const;
+    void discard() const;
     void require(bool succeeded) const;
 
     std::string path_;

@@ -1,7 +1,5 @@
 #include "results/reopen.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "results/names.hpp"
@@ -30,13 +28,6 @@ void forget_rows(const RawFile& file, std::size_t probe, std::uint64_t first, st
     }
 }
 
-Error lost_rows(const Destination& destination, const std::string& probe) {
-    return cannot_resume(destination.path(),
-                         fmt::format("probe {} lacks samples that it had at the checkpoint\nthe file was changed, or "
-                                     "the checkpoint is of another run; remove that to simulate from the start",
-                                     probe));
-}
-
 }  // namespace
 
 Reopened reopen(const Destination& destination, Layout& layout, const Progress& progress) {
@@ -47,30 +38,32 @@ Reopened reopen(const Destination& destination, Layout& layout, const Progress& 
     for (ProbeLayout& probe : layout.probes) {
         const auto had = earlier.probes.find(link_name(probe.name));
         const auto count = progress.rows.find(probe.name);
-        if (had == earlier.probes.end() || count == progress.rows.end()) throw lost_rows(destination, probe.name);
+        if (had == earlier.probes.end() || count == progress.rows.end())
+            throw lost_rows(destination.path(), probe.name);
         const auto& [rows, width, place] = had->second;
-        if (probe.events) probe.rows = rows;
-        if (count->second > std::min(rows, probe.rows) || width != row_bytes(probe, layout.precision) ||
+        if (probe.has_events()) probe.rows = rows;
+        if (count->second > std::min(rows, probe.rows) || width != layout.row_bytes(probe) ||
             (rows > 0 && (place.values == 0 || place.times == 0))) {
-            throw lost_rows(destination, probe.name);
+            throw lost_rows(destination.path(), probe.name);
         }
         offsets.probes.push_back(place);
         found.counts.push_back(count->second);
         found.in_place = found.in_place && rows == probe.rows;
     }
-    for (const LearnedLayout& learned : layout.learned) {
-        const auto had = earlier.learned.find(member_path(learned.name));
-        offsets.learned.push_back(had == earlier.learned.end() ? 0 : had->second);
-        found.in_place = found.in_place && offsets.learned.back() != 0;
+    for (const ArrayLayout& array : layout.arrays) {
+        const auto had = earlier.learned.find(array.path);
+        offsets.arrays.push_back(had == earlier.learned.end() ? 0 : had->second);
+        found.in_place = found.in_place && offsets.arrays.back() != 0;
     }
 
     found.file = std::make_unique<RawFile>(destination, std::move(offsets));
     for (std::size_t i = 0; i < layout.probes.size(); ++i) {
         const bool has_all = found.counts[i] == 0 || time_of_row(*found.file, i, found.counts[i] - 1) > 0;
-        if (!has_all) throw lost_rows(destination, layout.probes[i].name);
+        if (!has_all) throw lost_rows(destination.path(), layout.probes[i].name);
     }
     found.in_place = found.in_place && found.file->find_outcome(earlier.layout, earlier.status, earlier.steps);
     if (!found.in_place) return found;
+    found.file->reserve();  // a run that failed to cut it to size may have given some back
     found.file->write_outcome(Status::running, progress.steps, false);
     for (std::size_t i = 0; i < layout.probes.size(); ++i) {
         forget_rows(*found.file, i, found.counts[i], layout.probes[i].rows);

@@ -1,17 +1,16 @@
 #include "results/skeleton.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
-#include <cerrno>
+#include <array>
+#include <cstring>
+#include <numeric>
 
 #include "results/datasets.hpp"
 #include "results/header.hpp"
 #include "results/names.hpp"
 #include "support/embedded.hpp"
-#include "support/files.hpp"
-#include "support/hash.hpp"
-#include "support/hdf5.hpp"
 
 namespace nefsim::results {
 namespace {
@@ -20,46 +19,56 @@ using hdf5::check;
 using hdf5::Handle;
 using hdf5::offset_of;
 
-/// HDF5 does not tell where an attribute's value lies. So those that change get a value that occurs nowhere else,
-/// which is then looked for. The default file format has no checksums that overwriting it would break.
-Digest marker(const Layout& layout, const char* attribute) {
-    return Digest().add(layout.command).add(layout.device).add(attribute);
-}
+// A scale lists its datasets in one attribute, which cannot exceed 64 KiB.
+constexpr std::size_t most_attached = 2000;
 
-void find_attributes(const std::string& path, std::size_t head_size, const Layout& layout, Offsets& offsets) {
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    std::string head(head_size, '\0');
-    if (!file || !file.read_at(0, head.data(), head.size())) throw hdf5::Failure(describe_errno(errno));
-    const auto find = [&](const char* attribute, std::size_t width) {
-        const Digest value = marker(layout, attribute);
-        const std::string_view bytes(reinterpret_cast<const char*>(&value), width);
-        const std::size_t at = head.find(bytes);
-        if (at == std::string::npos || at != head.rfind(bytes)) {
-            throw std::logic_error(fmt::format("the attribute '{}' was not found once in the new file", attribute));
-        }
-        return at;
-    };
-    offsets.status = find("status", status_width);
-    offsets.steps = find("steps", sizeof(std::int64_t));
-    offsets.stopped = find("stopped", sizeof(std::int64_t));
+/// HDF5 does not tell where an attribute's value lies. In its earliest format, which has no checksums that overwriting
+/// would break, an attribute is: version 1, a zero, three sizes, the three parts padded to 8 bytes each, and the value.
+std::uint64_t find_attribute(std::string_view head, const std::string& name) {
+    const std::string_view with_end(name.c_str(), name.size() + 1);
+    std::array<std::uint16_t, 4> lead{};
+    for (std::size_t at = sizeof lead; (at = head.find(with_end, at)) != std::string_view::npos; ++at) {
+        std::memcpy(lead.data(), &head[at - sizeof lead], sizeof lead);
+        if (lead[0] != 1 || lead[1] != with_end.size()) continue;
+        const auto padded = [&](std::size_t part) { return (lead[part] + 7U) / 8 * 8; };
+        return at + padded(1) + padded(2) + padded(3);
+    }
+    return 0;
 }
 
 class SkeletonWriter {
 public:
     SkeletonWriter(hid_t file, const Layout& layout) : file_(file), layout_(layout) {}
 
+    Offsets write() && {
+        write_attributes();
+        write_provenance();
+        if (layout_.sweep) write_runs(*layout_.sweep);
+        const Handle probes = make_group(file_, "probes");
+        for (const ProbeLayout& probe : layout_.probes) offsets_.probes.push_back(place_probe(probes, probe));
+        for (const ArrayLayout& array : layout_.arrays) {
+            const hid_t type = real_type(layout_.precision_of(array));
+            offsets_.arrays.push_back(offset_of(place_array(file_, array.path, type, array.shape)));
+        }
+        if (index_) index_->close();
+        return std::move(offsets_);
+    }
+
+private:
+    /// netCDF looks for a dataset's scales only in its own group and those above it, and xarray for its coordinates
+    /// only in the former.
+    static void link_runs(hid_t group) { check(H5Lcreate_soft("/runs/index", group, "run", H5P_DEFAULT, H5P_DEFAULT)); }
+
+    void set_whole(const char* name, std::int64_t value) const { set_attribute(file_, name, H5T_NATIVE_INT64, &value); }
+
     void write_attributes() const {
-        static_assert(sizeof(Digest) == status_width);
-        const Digest status = marker(layout_, "status");
-        const Digest steps = marker(layout_, "steps");
-        const Digest stopped = marker(layout_, "stopped");
-        set_attribute(file_, "status", text_type(status_width), &status);
-        set_attribute(file_, "steps", H5T_NATIVE_INT64, &steps);
-        set_attribute(file_, "stopped", H5T_NATIVE_INT64, &stopped);
-        set_attribute(file_, "format_version", H5T_NATIVE_INT64, &format_version);
+        set_attribute(file_, "status", text_type(status_width), padded(Status::running).data());
+        set_whole("steps", 0);
+        set_whole("stopped", 0);
+        set_whole("format_version", format_version);
         set_attribute(file_, "dt", H5T_NATIVE_DOUBLE, &layout_.dt);
-        set_attribute(file_, "seed", H5T_NATIVE_INT64, &layout_.seed);
-        set_attribute(file_, "noise_seed", H5T_NATIVE_INT64, &layout_.noise_seed);
+        set_whole("seed", layout_.seed);
+        set_whole("noise_seed", layout_.noise_seed);
         set_text(file_, "nefsim_version", std::string(version()));
         set_text(file_, "device", layout_.device);
         set_text(file_, "precision", to_text(layout_.precision));
@@ -81,24 +90,9 @@ public:
         store_input_column(inputs, "name", &InputFile::name);
         store_input_column(inputs, "hash", &InputFile::hash);
         store_input_column(inputs, "text", &InputFile::text);
-        for (const BuiltArray& built : layout_.build) {
-            store_array(file_, fmt::format("build/{}/{}", member_path(built.member), built.field), *built.value);
-        }
+        for (const BuiltArray& built : layout_.build) store_array(file_, built.path, *built.value);
     }
 
-    Offsets place_results() const {
-        Offsets offsets;
-        const Handle probes = make_group(file_, "probes");
-        for (const ProbeLayout& probe : layout_.probes) offsets.probes.push_back(place_probe(probes, probe));
-        for (const LearnedLayout& learned : layout_.learned) {
-            const Handle matrix =
-                place(file_, "learned/" + member_path(learned.name), real_type(layout_.precision), learned.shape);
-            offsets.learned.push_back(offset_of(matrix));
-        }
-        return offsets;
-    }
-
-private:
     void store_input_column(hid_t group, const char* name, std::string InputFile::*field) const {
         std::vector<const char*> texts;
         texts.reserve(layout_.inputs.size());
@@ -106,78 +100,156 @@ private:
         store_texts(group, name, {texts.size()}, texts);
     }
 
-    Offsets::Probe place_probe(hid_t probes, const ProbeLayout& probe) const {
+    void write_runs(const SweepLayout& sweep) {
+        set_text(file_, "sweep_id", sweep.id);
+        set_whole("sweep_runs", static_cast<std::int64_t>(sweep.total_runs));
+        set_whole("shard", static_cast<std::int64_t>(sweep.shard));
+        set_whole("shards", static_cast<std::int64_t>(sweep.shards));
+        std::vector<std::int64_t> index(sweep.runs);
+        std::iota(index.begin(), index.end(), sweep.first_run);
+        index_.emplace(place(file_, "runs/index", H5T_NATIVE_INT64, {sweep.runs}));
+        fill(*index_, H5T_NATIVE_INT64, index.data(), index.size());
+        link_runs(file_);
+
+        const Handle keys = make_group(file_, "runs/keys");
+        for (std::size_t i = 0; i < sweep.keys.size(); ++i)
+            store_key(keys, sweep.keys[i], static_cast<std::int64_t>(i));
+        offsets_.by_run = {offset_of(place_by_run(file_, "runs/status", text_type(status_width), {})),
+                           offset_of(place_by_run(file_, "runs/steps", H5T_NATIVE_INT64, {})),
+                           offset_of(place_by_run(file_, "runs/stopped", H5T_NATIVE_UINT8, {}))};
+    }
+
+    void store_key(hid_t group, const KeyColumn& key, std::int64_t position) {
+        const std::string name = link_name(key.name);
+        if (key.kind == KeyColumn::Kind::text) {
+            std::vector<const char*> texts;
+            texts.reserve(key.texts.size());
+            for (const std::string& text : key.texts) texts.push_back(text.c_str());
+            store_texts(group, name, {texts.size()}, texts);
+        } else {
+            const hid_t type = key.kind == KeyColumn::Kind::whole ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
+            Handle dataset = place_array(group, name, type, {key.numbers.shape.begin() + 1, key.numbers.shape.end()});
+            fill(dataset, H5T_NATIVE_DOUBLE, key.numbers.values.data(), key.numbers.size());
+            dataset.close();
+        }
+        set_attribute(open_dataset(group, name), "position", H5T_NATIVE_INT64, &position);
+    }
+
+    /// In a sweep, with a leading axis of runs.
+    Handle place_by_run(hid_t parent, const std::string& name, hid_t type, Shape shape) {
+        if (index_) shape.insert(shape.begin(), layout_.runs());
+        Handle dataset = place(parent, name, type, shape);
+        if (index_ && attached_++ < most_attached) attach_scale(dataset, 0, *index_, "run");
+        return dataset;
+    }
+
+    Handle place_array(hid_t parent, const std::string& name, hid_t type, const Shape& shape) {
+        Handle dataset = place_by_run(parent, name, type, shape);
+        if (index_ && attached_ <= most_attached) add_index_scales(file_, dataset, 1, shape, true);
+        return dataset;
+    }
+
+    Offsets::Probe place_probe(hid_t probes, const ProbeLayout& probe) {
         const Handle group = make_group(probes, link_name(probe.name));
         Shape shape{probe.rows};
-        const Handle times = place(group, "t", H5T_NATIVE_DOUBLE, shape);
-        if (!probe.events) shape.insert(shape.end(), probe.sample_shape.begin(), probe.sample_shape.end());
-        const Handle values = probe.events ? place(group, "neuron", H5T_NATIVE_UINT32, shape)
-                                           : place(group, "data", real_type(layout_.precision), shape);
-        attach_scale(values, 0, times, "t");
+        Handle times = place(group, "t", H5T_NATIVE_DOUBLE, shape);
+        shape.insert(shape.end(), probe.sample_shape.begin(), probe.sample_shape.end());
+        const Handle values = probe.has_events() ? place(group, "neuron", H5T_NATIVE_UINT32, shape)
+                                                 : place_by_run(group, "data", real_type(layout_.precision), shape);
+        const unsigned time_axis = layout_.is_log(probe) ? 0 : 1;
+        attach_scale(values, time_axis, times, "t");
+        add_index_scales(group, values, time_axis + 1, probe.sample_shape);
         ProbeMeaning meaning = layout_.meaning_of(probe.name);
-        if (probe.events) meaning.kind = ProbeKind::events;
+        meaning.kind = probe.kind;
         write_meaning(meaning, group, values, times);
-        if (!probe.events) add_index_scales(group, values, 1, probe.sample_shape);
-        return {offset_of(values), offset_of(times)};
+
+        Offsets::Probe offsets{offset_of(values), offset_of(times)};
+        if (!layout_.is_log(probe)) {
+            fill(times, H5T_NATIVE_DOUBLE, probe.times.data(), probe.times.size());
+            link_runs(group);
+        } else if (layout_.sweep) {
+            const Handle runs = place(group, "run", H5T_NATIVE_UINT32, shape);
+            attach_scale(runs, 0, times, "t");
+            offsets.runs = offset_of(runs);
+        }
+        times.close();
+        return offsets;
     }
 
     hid_t file_;
     const Layout& layout_;
+    std::optional<Handle> index_;  // of a sweep's runs
+    std::size_t attached_ = 0;
+    Offsets offsets_;
 };
 
 }  // namespace
 
-std::uint64_t row_bytes(const ProbeLayout& probe, Precision precision) {
-    return probe.events ? sizeof(std::uint32_t) : element_count(probe.sample_shape) * real_bytes(precision);
-}
-
-std::uint64_t matrix_bytes(const LearnedLayout& learned, Precision precision) {
-    return element_count(learned.shape) * real_bytes(precision);
+std::string padded(Status status) {
+    std::string text = to_text(status);
+    text.resize(status_width, '\0');
+    return text;
 }
 
 double skeleton_bytes(const Layout& layout) {
     double bytes = 0;
     // Each item has a header and a link, whose name lies in a heap that grows by doubling.
-    const auto add = [&](const std::string& name, std::uint64_t size, std::uint64_t count = 1) {
-        bytes += 2048 + 4 * static_cast<double>(name.size()) + static_cast<double>(size) * static_cast<double>(count);
+    const auto add = [&](const std::string& name, const Shape& factors) {
+        bytes += 2048 + 4 * static_cast<double>(name.size());
+        bytes += std::accumulate(factors.begin(), factors.end(), 1.0, std::multiplies<>());
     };
-    add(layout.command, 16384 + layout.model.size());
+    const auto add_scales = [&](const Shape& shape) {
+        for (const std::size_t length : shape) add("index", {length, sizeof(std::uint32_t)});
+    };
+    add(layout.command, {16384 + layout.model.size()});
     for (const Parameter& item : layout.parameters)
-        add(item.name, item.value ? 8 * item.value->size() : item.json.size());
-    for (const InputFile& input : layout.inputs) add(input.name, input.text.size());
-    for (const BuiltArray& built : layout.build) add(built.member.name, sizeof(double), built.value->size());
-    for (const LearnedLayout& learned : layout.learned) add(learned.name.name, matrix_bytes(learned, layout.precision));
+        add(item.name, {item.value ? 8 * item.value->size() : item.json.size()});
+    for (const InputFile& input : layout.inputs) add(input.name, {input.text.size()});
+    for (const BuiltArray& built : layout.build) add(built.path, {built.value->size(), sizeof(double)});
+    for (const ArrayLayout& array : layout.arrays) {
+        add(array.path, {layout.runs(), layout.run_bytes(array)});
+        if (layout.sweep) add_scales(array.shape);
+    }
     for (const ProbeLayout& probe : layout.probes) {
-        add(probe.name, row_bytes(probe, layout.precision), probe.rows);
-        add("t", sizeof(double), probe.rows);
-        add(layout.meaning_of(probe.name).quantity, 0);
-        if (probe.events) continue;
-        for (const std::size_t length : probe.sample_shape) add("index", sizeof(std::uint32_t), length);
+        add(probe.name, {layout.is_log(probe) ? 1 : layout.runs(), probe.rows, layout.row_bytes(probe)});
+        add("t", {probe.rows, sizeof(double)});
+        add(layout.meaning_of(probe.name).quantity, {});
+        add_scales(probe.sample_shape);
+        if (layout.sweep && probe.has_events()) add("run", {probe.rows, sizeof(std::uint32_t)});
+    }
+    if (!layout.sweep) return bytes;
+    add("runs", {32768 + 64 * layout.runs()});
+    for (const KeyColumn& key : layout.sweep->keys) {
+        add(key.name, {key.numbers.size(), sizeof(double)});
+        add_scales(key.numbers.shape);
+        for (const std::string& text : key.texts) bytes += 48 + static_cast<double>(text.size());
     }
     return bytes;
 }
 
-Offsets write_skeleton(const std::string& path, const Layout& layout, const Addition& addition) {
+Offsets write_skeleton(const std::string& path, const Layout& layout) {
     const Handle access = hdf5::file_access();
+    // From HDF5 2.0 on, the default format has checksums on the attributes that are overwritten in place.
+    check(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V110));
     // No time then straddles two pages, where a kill could leave half of it.
     check(H5Pset_alignment(access, 1, sizeof(double)));
     // The sieve buffer would read and rewrite 64 KiB around every small dataset.
     check(H5Pset_sieve_buf_size(access, 0));
     Handle file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access));
-
-    const SkeletonWriter writer(file, layout);
-    writer.write_attributes();
-    check(H5Fflush(file, H5F_SCOPE_LOCAL));
-    hsize_t head_size = 0;
-    check(H5Fget_filesize(file, &head_size));
-    writer.write_provenance();
-    Offsets offsets = writer.place_results();
-    if (addition.write) addition.write(file);
+    Offsets offsets = SkeletonWriter(file, layout).write();
     check(H5Fflush(file, H5F_SCOPE_LOCAL));
     file.close();
-
-    find_attributes(path, head_size, layout, offsets);
     return offsets;
+}
+
+std::optional<Offsets::Outcome> find_outcome(const Descriptor& file, const Layout& layout) {
+    // The root's attributes are written first, and only their own texts can lie between them.
+    const std::size_t reach = 65536 + 2 * (layout.command.size() + layout.options.size() + layout.device.size());
+    std::string head(std::min(reach, static_cast<std::size_t>(lseek(file.get(), 0, SEEK_END))), '\0');
+    if (!file.read_at(0, head.data(), head.size())) return {};
+    const Offsets::Outcome found{find_attribute(head, "status"), find_attribute(head, "steps"),
+                                 find_attribute(head, "stopped")};
+    return found.status != 0 && found.steps != 0 && found.stopped != 0 ? std::optional(found) : std::nullopt;
 }
 
 }  // namespace nefsim::results

@@ -33,7 +33,7 @@ ir::Graph saved_graph(checkpoint::Checkpoint& saved, results::Layout& layout, Re
 
 PlannedModel plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& opener, Phases& phases,
                              results::Layout& layout, Report& report) {
-    layout.learned = learned_layouts(graph);
+    layout.arrays = learned_arrays(graph);
     phases.end("build");
     const device::Device& device = opener.device();
     phases.end("open device");

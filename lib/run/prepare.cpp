@@ -51,8 +51,8 @@ std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& w
     if (request.memo == nullptr) return read();
     Digest key = Digest().add("learned");
     std::size_t bytes = 0;
-    for (const auto& [name, shape] : wanted) {
-        key.add(name.kind).add(name.name).add_all(shape);
+    for (const auto& [member, shape] : wanted) {
+        key.add(member).add_all(shape);
         bytes += element_count(shape) * sizeof(double);
     }
     return request.memo->get<std::vector<ArrayPtr>>(key, read, [&](const auto&) { return bytes; });

@@ -3,19 +3,11 @@
 #include <algorithm>
 
 #include "model/description.hpp"
-#include "results/skeleton.hpp"
+#include "results/names.hpp"
 #include "run/probe_meaning.hpp"
 #include "run/schedule.hpp"
 
 namespace nefsim::run {
-namespace {
-
-results::LearnedName member_name(std::string_view group, std::string name) {
-    using Kind = results::LearnedName::Kind;
-    return {group == "ensembles" ? Kind::ensemble : Kind::connection, std::move(name)};
-}
-
-}  // namespace
 
 results::Layout describe_source(const model::Description& description) {
     results::Layout layout;
@@ -30,17 +22,17 @@ results::Layout describe_source(const model::Description& description) {
     return layout;
 }
 
+std::string build_path(const builder::SavedArray& saved) {
+    return results::member_path("build", saved.path.at(0) + "/" + saved.path.at(1)) + "/" + saved.path.at(2);
+}
+
+std::string learned_path(const std::string& saved_as) { return results::member_path("learned", saved_as); }
+
 std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved) {
     std::vector<results::BuiltArray> arrays;
     arrays.reserve(saved.size());
-    for (const auto& [path, values] : saved)
-        arrays.push_back({member_name(path.at(0), path.at(1)), path.at(2), values});
+    for (const builder::SavedArray& array : saved) arrays.push_back({build_path(array), array.values});
     return arrays;
-}
-
-results::LearnedName learned_name(const std::string& path) {
-    const std::size_t slash = path.find('/');
-    return member_name(path.substr(0, slash), path.substr(slash + 1));
 }
 
 std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph) {
@@ -48,26 +40,37 @@ std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph) {
     for (const ir::Operator& op : graph.operators) {
         const auto* product = op.as<ir::LearnedProduct>();
         if (product != nullptr && !product->saved_as.empty()) {
-            layouts.push_back({learned_name(product->saved_as), product->weights->shape});
+            layouts.push_back({product->saved_as, product->weights->shape});
         }
     }
     return layouts;
 }
 
+std::vector<results::ArrayLayout> learned_arrays(const ir::Graph& graph) {
+    std::vector<results::ArrayLayout> arrays;
+    for (const auto& [member, shape] : learned_layouts(graph)) arrays.push_back({learned_path(member), shape});
+    return arrays;
+}
+
+results::ProbeLayout probe_layout(const ir::Probe& probe, std::uint64_t steps) {
+    using enum results::ProbeKind;
+    if (probe.event_height > 0) return {probe.name, events};
+    const results::ProbeKind reduced = probe.sampling.part_steps == 0 ? metric : metric_in_parts;
+    return {probe.name, probe.reduction == Reduction::none ? samples : reduced, probe.shape, row_count(probe, steps)};
+}
+
 std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan) {
     std::vector<results::ProbeLayout> layouts;
-    for (const plan::ProbeBuffer& buffer : plan.probes) {
-        const ir::Probe& probe = buffer.probe;
-        const bool events = probe.event_height > 0;
-        layouts.push_back({probe.name, probe.shape, events ? 0 : row_count(probe, plan.options.steps), events});
-    }
+    for (const plan::ProbeBuffer& buffer : plan.probes)
+        layouts.push_back(probe_layout(buffer.probe, plan.options.steps));
     return layouts;
 }
 
 std::uint64_t sample_bytes(const plan::Plan& plan) {
     double bytes = 0;
     for (const results::ProbeLayout& probe : probe_layouts(plan)) {
-        const std::size_t row_bytes = results::row_bytes(probe, plan.options.precision) + sizeof(double);
+        const std::size_t row_bytes =
+            element_count(probe.sample_shape) * real_bytes(plan.options.precision) + sizeof(double);
         bytes += static_cast<double>(probe.rows) * static_cast<double>(row_bytes);
     }
     return static_cast<std::uint64_t>(std::min(bytes, 1e19));

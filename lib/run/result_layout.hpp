@@ -2,21 +2,24 @@
 #pragma once
 #include "builder/build.hpp"
 #include "plan/plan.hpp"
-#include "results/layout.hpp"
+#include "results/learned.hpp"
 
 namespace nefsim::run {
 
 /// The steps, the seeds and what the model was read from.
 results::Layout describe_source(const model::Description& description);
 
-std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved);
+/// Paths in the result.
+std::string build_path(const builder::SavedArray& saved);
+std::string learned_path(const std::string& saved_as);
 
-/// `path` is a `LearnedProduct::saved_as`.
-results::LearnedName learned_name(const std::string& path);
+std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved);
 
 /// The matrices that are saved, in the order of their operators.
 std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph);
+std::vector<results::ArrayLayout> learned_arrays(const ir::Graph& graph);
 
+results::ProbeLayout probe_layout(const ir::Probe& probe, std::uint64_t steps);
 std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan);
 /// What the samples and their times take on the disk. Without events, whose number only the run can tell.
 std::uint64_t sample_bytes(const plan::Plan& plan);

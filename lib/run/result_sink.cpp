@@ -5,31 +5,15 @@
 #include "run/result_layout.hpp"
 
 namespace nefsim::run {
-namespace {
-
-template <class Real>
-void append_reals(std::span<const std::byte> bytes, std::vector<double>& values) {
-    const auto* reals = reinterpret_cast<const Real*>(bytes.data());
-    values.insert(values.end(), reals, reals + bytes.size() / sizeof(Real));
-}
-
-}  // namespace
-
-std::map<ResultSink::LearnedKey, std::size_t> ResultSink::places_of(
-    const std::vector<results::LearnedLayout>& learned) {
-    std::map<LearnedKey, std::size_t> places;
-    for (std::size_t i = 0; i < learned.size(); ++i) places[{learned[i].name.kind, learned[i].name.name}] = i;
-    return places;
-}
 
 ResultSink::ResultSink(results::Destination destination, results::Layout layout, const plan::Plan& plan,
                        const std::optional<results::Progress>& progress)
-    : learned_places_(places_of(layout.learned)),
-      is_float32_(plan.options.precision == Precision::float32),
-      writer_(progress ? results::Writer(std::move(destination), std::move(layout), *progress)
+    : writer_(progress ? results::Writer(std::move(destination), std::move(layout), *progress)
                        : results::Writer(std::move(destination), std::move(layout))) {
+    if (!progress) writer_.publish();
     for (std::size_t i = 0; i < plan.probes.size(); ++i) {
         const ir::Probe& probe = plan.probes[i].probe;
+        places_.push_back(writer_.layout().probe_named(probe.name));
         if (probe.reduction == Reduction::none) continue;
         results::Metric& metric = metrics_[i] = {
             .name = probe.name, .has_parts = probe.sampling.part_steps != 0, .width = element_count(probe.shape)};
@@ -39,40 +23,42 @@ ResultSink::ResultSink(results::Destination destination, results::Layout layout,
 }
 
 void ResultSink::add_rows(std::size_t probe, std::span<const std::byte> rows, std::span<const double> times) {
-    writer_.append_rows(probe, rows.data(), times);
+    const results::Layout& layout = writer_.layout();
+    buffer_.add_rows(0, places_[probe], layout.probes[places_[probe]].sample_shape, rows, times);
     const auto found = metrics_.find(probe);
     if (found == metrics_.end()) return;
     results::Metric& metric = found->second;
     metric.samples += times.size();
     if (!metric.has_values()) {
         metric.values.clear();
-    } else if (is_float32_) {
-        append_reals<float>(rows, metric.values);
-    } else {
-        append_reals<double>(rows, metric.values);
+        return;
     }
+    for (std::size_t i = 0; i < times.size() * metric.width; ++i)
+        metric.values.push_back(read_real(rows.data(), i, layout.precision));
 }
 
 void ResultSink::add_events(std::size_t probe, std::span<const double> times, std::span<const std::uint32_t> neurons) {
-    writer_.append_events(probe, times, neurons);
+    buffer_.add_events(0, places_[probe], times, neurons);
 }
 
-void ResultSink::commit(std::uint64_t step) { writer_.commit(step); }
+void ResultSink::commit(std::uint64_t step) {
+    buffer_.set_outcome(0, {.steps = step});
+    buffer_.flush();
+}
+
+results::Progress ResultSink::secure() {
+    writer_.secure();
+    return {writer_.outcomes()[0].steps, writer_.rows(0)};
+}
 
 void ResultSink::add_learned(const std::vector<plan::Plan::Learned>& matrices) {
-    for (const auto& [path, weights] : matrices) {
-        const results::LearnedName name = learned_name(path);
-        const std::size_t place = learned_places_.at({name.kind, name.name});
-        if (is_float32_) {
-            writer_.write_learned(place, std::vector<float>(weights.values.begin(), weights.values.end()).data());
-        } else {
-            writer_.write_learned(place, weights.values.data());
-        }
-    }
+    for (const auto& [path, weights] : matrices) buffer_.add_array(0, learned_path(path), weights);
 }
 
 void ResultSink::finish(results::Status status, std::uint64_t steps, bool stopped) {
-    writer_.finish(status, steps, stopped);
+    buffer_.set_outcome(0, results::outcome_of(status, steps, stopped));
+    buffer_.flush();
+    writer_.finish();
 }
 
 std::vector<results::Metric> ResultSink::metrics() const {

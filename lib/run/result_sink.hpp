@@ -20,7 +20,7 @@ public:
     void add_events(std::size_t probe, std::span<const double> times, std::span<const std::uint32_t> neurons) override;
     void commit(std::uint64_t step) override;
 
-    results::Progress secure() { return writer_.secure(); }
+    results::Progress secure();
     void add_learned(const std::vector<plan::Plan::Learned>& matrices);
     void finish(results::Status status, std::uint64_t steps, bool stopped);
 
@@ -28,14 +28,10 @@ public:
     std::vector<results::Metric> metrics() const;
 
 private:
-    using LearnedKey = std::pair<results::LearnedName::Kind, std::string>;
-
-    static std::map<LearnedKey, std::size_t> places_of(const std::vector<results::LearnedLayout>& learned);
-
-    std::map<LearnedKey, std::size_t> learned_places_;
-    std::map<std::size_t, results::Metric> metrics_;  // by probe
-    bool is_float32_;
     results::Writer writer_;
+    results::Writer::Buffer buffer_{writer_};
+    std::vector<std::size_t> places_;                 // in the result, of the plan's probes
+    std::map<std::size_t, results::Metric> metrics_;  // by probe
 };
 
 }  // namespace nefsim::run

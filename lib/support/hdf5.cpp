@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -114,6 +115,11 @@ Handle open_file(const std::string& path, const Location& where) {
     } catch (const Failure& cause) {
         throw failure(fmt::format("it is not an HDF5 file, or it is damaged ({})", cause.what()));
     }
+}
+
+void remove_unfinished(const std::string& path) {
+    [[maybe_unused]] const int emptied = truncate(path.c_str(), 0);
+    unlink(path.c_str());
 }
 
 bool exists(hid_t parent, const std::string& path) { return H5Oexists_by_name(parent, path.c_str(), H5P_DEFAULT) > 0; }

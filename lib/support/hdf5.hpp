@@ -52,6 +52,9 @@ Handle file_access();
 /// Opens a file for reading. Throws Error (bad input) if it is unreadable or not HDF5.
 Handle open_file(const std::string& path, const Location& where = {});
 
+/// Removes a file that was being written, and frees its space even if HDF5, having failed to close it, keeps it open.
+void remove_unfinished(const std::string& path);
+
 /// Whether there is a dataset or group at `path`, which may have several parts.
 bool exists(hid_t parent, const std::string& path);
 

@@ -29,7 +29,7 @@ struct Station {
 /// What all lanes share.
 class Shift {
 public:
-    Shift(const Job& job, const Models& models, const Cache& cache, Batcher& batcher, results::SweepWriter& writer,
+    Shift(const Job& job, const Models& models, const Cache& cache, Batcher& batcher, results::Writer& writer,
           Report& report)
         : job_(job),
           models_(models),
@@ -38,7 +38,7 @@ public:
           writer_(writer),
           report_(report),
           done_(report.resumed) {
-        if (job.progress) job.progress(done_, writer.layout().runs);
+        if (job.progress) job.progress(done_, writer.layout().runs());
     }
 
     void run_lane(Station& station) {
@@ -61,9 +61,9 @@ private:
     bool keeps_going() const { return !has_thrown_ && run::stop_signal() == 0; }
 
     void store_failures(const Batcher::Load& load) {
-        results::SweepWriter::Buffer buffer(writer_);
+        results::Writer::Buffer buffer(writer_);
         for (const auto& [slot, error] : load.failures) {
-            buffer.end_run(slot, {results::RunStatus::failed});
+            buffer.set_outcome(slot, {results::RunStatus::failed});
             const std::scoped_lock lock(mutex_);
             count_end(slot, 0, &error);
         }
@@ -82,7 +82,7 @@ private:
                 const run::BatchSimulator::Run& run = simulator.run(index);
                 if (run.has_ended) count_end(batch.runs[index].slot, run.steps, run.failure ? &*run.failure : nullptr);
             }
-            if (job_.progress) job_.progress(done_, writer_.layout().runs);
+            if (job_.progress) job_.progress(done_, writer_.layout().runs());
         }
         const std::scoped_lock lock(mutex_);
         ++report_.batches;
@@ -94,7 +94,7 @@ private:
         ++done_;
         report_.simulated_steps += steps;
         if (failure == nullptr) return;
-        const std::uint64_t run = writer_.layout().first_run + slot;
+        const std::uint64_t run = writer_.layout().first_run() + slot;
         report_.failures[run] = models_.blame(*failure, run);
         if (report_.failures.size() > most_reported) report_.failures.erase(std::prev(report_.failures.end()));
     }
@@ -113,7 +113,7 @@ private:
     const Models& models_;
     const Cache& cache_;
     Batcher& batcher_;
-    results::SweepWriter& writer_;
+    results::Writer& writer_;
     std::mutex mutex_;  // for the two below
     Report& report_;
     std::uint64_t done_;
@@ -138,7 +138,7 @@ Crew::Crew(std::vector<std::string> wishes) {
 }
 
 void Crew::work(const Job& job, const Models& models, const Cache& cache, std::vector<Family> families,
-                results::SweepWriter& writer, Report& report) const {
+                results::Writer& writer, Report& report) const {
     std::vector<Station> stations(devices().size());
     std::vector<Station*> lanes;
     for (std::size_t i = 0; i < stations.size(); ++i) {
@@ -147,8 +147,8 @@ void Crew::work(const Job& job, const Models& models, const Cache& cache, std::v
         lanes.insert(lanes.end(), lanes_for(devices()[i]), &stations[i]);
     }
     // Even a small sweep should reach every device.
-    const std::uint64_t left = writer.layout().runs - report.resumed;
-    Batcher batcher(models, writer.layout().first_run, std::move(families),
+    const std::uint64_t left = writer.layout().runs() - report.resumed;
+    Batcher batcher(models, writer.layout().first_run(), std::move(families),
                     left / (stations.size() > 1 ? lanes.size() : 1) + 1);
     Shift shift(job, models, cache, batcher, writer, report);
     std::vector<std::future<void>> others;

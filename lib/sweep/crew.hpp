@@ -18,7 +18,7 @@ public:
 
     /// Simulates the runs of `families`, until they are done or a signal comes. Fills in what `report` says of them.
     void work(const Job& job, const Models& models, const Cache& cache, std::vector<Family> families,
-              results::SweepWriter& writer, Report& report) const;
+              results::Writer& writer, Report& report) const;
 
 private:
     using Contexts = std::vector<std::shared_future<device::Context>>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "run/result_layout.hpp"
 #include "sweep/survey.hpp"
 #include "sweep/threads.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 /// Puts the samples of one run after another into their places in the result.
 class RunSink : public run::SampleSink {
 public:
-    RunSink(const run::Batch& batch, results::SweepWriter& writer)
+    RunSink(const run::Batch& batch, results::Writer& writer)
         : batch_(batch), layout_(writer.layout()), buffer_(writer) {
         for (const plan::ProbeBuffer& buffer : batch.model.plan.probes)
             places_.push_back(layout_.probe_named(buffer.probe.name));
@@ -23,12 +24,12 @@ public:
         simulator.read(index, *this);
         const run::BatchSimulator::Run& end = simulator.run(index);
         if (!end.has_ended) return;
-        for (const builder::SavedArray& saved : run_->saved) add_array(build_path(saved), *saved.values);
+        for (const builder::SavedArray& saved : run_->saved) add_array(run::build_path(saved), *saved.values);
         if (!end.failure) {
-            for (const auto& [path, weights] : simulator.learned(index)) add_array(learned_path(path), weights);
+            for (const auto& [path, weights] : simulator.learned(index)) add_array(run::learned_path(path), weights);
         }
-        buffer_.end_run(run_->slot, {end.failure ? results::RunStatus::failed : results::RunStatus::complete,
-                                     end.stopped, end.steps});
+        buffer_.set_outcome(run_->slot, {end.failure ? results::RunStatus::failed : results::RunStatus::complete,
+                                         end.stopped, end.steps});
     }
 
     void flush() { buffer_.flush(); }
@@ -54,13 +55,11 @@ public:
     void commit(std::uint64_t /*step*/) override {}
 
 private:
-    void add_array(const std::string& path, const Array& values) {
-        buffer_.add_array(run_->slot, layout_.array_at(path), values);
-    }
+    void add_array(const std::string& path, const Array& values) { buffer_.add_array(run_->slot, path, values); }
 
     const run::Batch& batch_;
-    const results::SweepLayout& layout_;
-    results::SweepWriter::Buffer buffer_;
+    const results::Layout& layout_;
+    results::Writer::Buffer buffer_;
     std::vector<std::size_t> places_;  // in the result, of the plan's probes
     const run::Batch::Run* run_ = nullptr;
 };
@@ -68,7 +67,7 @@ private:
 }  // namespace
 
 void deliver(const run::Batch& batch, run::BatchSimulator& simulator, std::span<const std::size_t> active,
-             results::SweepWriter& writer) {
+             results::Writer& writer) {
     constexpr std::size_t runs_worth_a_thread = 256;
     const std::size_t threads = std::clamp<std::size_t>(active.size() / runs_worth_a_thread, 1, core_count());
     const auto store_part = [&](std::size_t part) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/sweep/layout.hpp"
+#include "results/runs.hpp"
 #include "support/hash.hpp"
 
 namespace nefsim::sweep {

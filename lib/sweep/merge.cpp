@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "results/sweep/reader.hpp"
+#include "results/sweep_reader.hpp"
 
 namespace nefsim::sweep {
 namespace {
@@ -44,8 +43,7 @@ private:
     void read(const std::string& path) {
         try {
             const results::SweepReader reader(path);
-            shards_.push_back({path, reader.layout(), results::Tally(reader.outcomes()), reader.is_finished()});
-            shards_.back().layout.probes.clear();
+            shards_.push_back({path, reader.sweep(), results::Tally(reader.outcomes()), reader.is_finished()});
             shards_.back().layout.keys.clear();
         } catch (const Error& error) {
             std::ranges::copy(error.problems(), std::back_inserter(problems_));
@@ -110,7 +108,7 @@ private:
 /// A sweep's identity covers only the files of run 0. The first input is the model, and the others are sorted.
 void require_same_files(const results::SweepReader& shard, const std::vector<InputFile>& known) {
     if (known.empty()) return;
-    const std::vector<InputFile>& inputs = shard.common().inputs;
+    const std::vector<InputFile>& inputs = shard.layout().inputs;
     for (std::size_t i = 1; i < inputs.size(); ++i) {
         const InputFile& input = inputs[i];
         const auto same = std::ranges::lower_bound(known.begin() + 1, known.end(), input.name, {}, &InputFile::name);
@@ -122,29 +120,29 @@ void require_same_files(const results::SweepReader& shard, const std::vector<Inp
     }
 }
 
-void add_shard(const results::SweepReader& shard, results::Layout& common, results::SweepLayout& whole) {
-    const results::SweepLayout& part = shard.layout();
-    if (whole.id.empty()) {
-        common = shard.common();
-        whole = {.id = part.id, .total_runs = part.total_runs, .runs = part.total_runs, .keys = part.keys};
-    } else {
-        const auto fits = [](const results::KeyColumn& a, const results::KeyColumn& b) {
-            return a.kind == b.kind && a.numbers.rank() == b.numbers.rank() &&
-                   (a.numbers.rank() == 0 ||
-                    std::equal(a.numbers.shape.begin() + 1, a.numbers.shape.end(), b.numbers.shape.begin() + 1));
-        };
-        if (!std::ranges::equal(whole.keys, part.keys, fits) || part.total_runs != whole.total_runs ||
-            shard.common().precision != common.precision) {
-            throw Error(Exit::bad_input, fmt::format("'{}' has been changed since it was written", shard.path()));
-        }
-        for (std::size_t i = 0; i < part.keys.size(); ++i) whole.keys[i].append(part.keys[i]);
-        require_same_files(shard, common.inputs);
-        results::add_inputs(common.inputs, shard.common().inputs);
-        if (common.device.find(shard.common().device) == std::string::npos)
-            common.device += ", " + shard.common().device;
+void add_shard(const results::SweepReader& shard, results::Layout& common) {
+    const results::SweepLayout& part = shard.sweep();
+    if (!common.sweep) {
+        common = shard.layout();
+        common.sweep = {.id = part.id, .total_runs = part.total_runs, .runs = part.total_runs, .keys = part.keys};
+        return;
     }
-    for (const results::SweepProbe& probe : part.probes) whole.cover(probe);
-    for (const results::RunArray& array : part.arrays) whole.cover(array);
+    results::SweepLayout& whole = *common.sweep;
+    const auto fits = [](const results::KeyColumn& a, const results::KeyColumn& b) {
+        return a.kind == b.kind && a.numbers.rank() == b.numbers.rank() &&
+               (a.numbers.rank() == 0 ||
+                std::equal(a.numbers.shape.begin() + 1, a.numbers.shape.end(), b.numbers.shape.begin() + 1));
+    };
+    if (!std::ranges::equal(whole.keys, part.keys, fits) || part.total_runs != whole.total_runs ||
+        shard.layout().precision != common.precision) {
+        throw Error(Exit::bad_input, fmt::format("'{}' has been changed since it was written", shard.path()));
+    }
+    for (std::size_t i = 0; i < part.keys.size(); ++i) whole.keys[i].append(part.keys[i]);
+    require_same_files(shard, common.inputs);
+    results::add_inputs(common.inputs, shard.layout().inputs);
+    if (common.device.find(shard.layout().device) == std::string::npos) common.device += ", " + shard.layout().device;
+    for (const results::ProbeLayout& probe : shard.layout().probes) common.cover(probe);
+    for (const results::ArrayLayout& array : shard.layout().arrays) common.cover(array);
 }
 
 }  // namespace
@@ -153,12 +151,11 @@ results::Tally merge(const std::vector<std::string>& paths, results::Destination
                      const std::string& command) {
     const Inspection inspection(paths);
     results::Layout common;
-    results::SweepLayout whole;
-    for (const Shard& shard : inspection.shards()) add_shard(results::SweepReader(shard.path), common, whole);
+    for (const Shard& shard : inspection.shards()) add_shard(results::SweepReader(shard.path), common);
     common.command = command;
 
-    results::SweepWriter writer(std::move(destination), std::move(common), std::move(whole), INFINITY);
-    for (const Shard& shard : inspection.shards()) results::SweepReader(shard.path).copy_ended_runs(writer);
+    results::Writer writer(std::move(destination), std::move(common));
+    for (const Shard& shard : inspection.shards()) results::SweepReader(shard.path).copy_runs(writer);
     writer.finish();
     return results::Tally(writer.outcomes());
 }

@@ -1,6 +1,6 @@
 #pragma once
 #include "results/destination.hpp"
-#include "results/sweep/layout.hpp"
+#include "results/runs.hpp"
 
 namespace nefsim::sweep {
 

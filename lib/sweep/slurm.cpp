@@ -67,7 +67,7 @@ void prepare_folder(const Job& job, const Models& models, const Submission& subm
             const results::SweepReader shard(path);
             require_same_sweep(shard, models, {.shard = i, .shards = submission.shards});
             // A finished shard's task would refuse too, but the merge would take its file all the same.
-            const results::SweepLayout& part = shard.layout();
+            const results::SweepLayout& part = shard.sweep();
             if (reads_files) require_same_inputs(shard, survey(models, part.first_run, part.runs, {}).inputs);
         } else if (unlink(path.c_str()) != 0) {
             throw results::cannot_write(path, describe_errno(errno));

@@ -7,7 +7,7 @@
 
 #include "results/csv.hpp"
 #include "results/metric.hpp"
-#include "results/sweep/reader.hpp"
+#include "results/sweep_reader.hpp"
 #include "support/output_file.hpp"
 
 namespace nefsim::sweep {
@@ -39,8 +39,8 @@ public:
         std::size_t widest = 1;
         for (const MetricColumns& metric : metrics_) widest = std::max(widest, metric.stored);
         const std::size_t at_once = results::Metric::most_values / widest + 1;
-        for (std::size_t first = 0; first < layout_.runs; first += at_once) {
-            const std::size_t count = std::min(at_once, layout_.runs - first);
+        for (std::size_t first = 0; first < layout_.runs(); first += at_once) {
+            const std::size_t count = std::min(at_once, layout_.runs() - first);
             for (MetricColumns& metric : metrics_) metric.values = reader_.values(metric.probe, first, count);
             for (std::size_t i = 0; i < count; ++i) add_row(first + i, i);
         }
@@ -53,10 +53,10 @@ private:
 
     void add_header() {
         text_ = "run";
-        for (const KeyColumn& key : layout_.keys) add_name(key.name, "parameters.");
+        for (const KeyColumn& key : reader_.sweep().keys) add_name(key.name, "parameters.");
         text_ += ",status,steps,stopped";
         for (std::size_t i = 0; i < layout_.probes.size(); ++i) {
-            const results::SweepProbe& probe = layout_.probes[i];
+            const results::ProbeLayout& probe = layout_.probes[i];
             const std::size_t width = element_count(probe.sample_shape);
             const std::size_t count = probe.kind == Kind::metric ? width : probe.times.size() * width;
             if (probe.kind == Kind::samples || probe.kind == Kind::events || count > results::Metric::most_values)
@@ -72,8 +72,8 @@ private:
     void add_row(std::size_t slot, std::size_t among_read) {
         const auto out = std::back_inserter(text_);
         const results::RunOutcome& outcome = reader_.outcomes()[slot];
-        fmt::format_to(out, "{}", layout_.first_run + slot);
-        for (const KeyColumn& key : layout_.keys) text_ += ',' + csv_cell(key.text(slot));
+        fmt::format_to(out, "{}", layout_.first_run() + slot);
+        for (const KeyColumn& key : reader_.sweep().keys) text_ += ',' + csv_cell(key.text(slot));
         fmt::format_to(out, ",{},{},{:d}", to_text(outcome.status), outcome.steps, outcome.stopped);
         for (const MetricColumns& metric : metrics_) {
             for (std::size_t column = 0; column < metric.count; ++column) {
@@ -86,7 +86,7 @@ private:
     }
 
     results::SweepReader reader_;
-    const results::SweepLayout& layout_;
+    const results::Layout& layout_;
     results::ColumnNames names_{{"run", "status", "steps", "stopped"}};
     std::vector<MetricColumns> metrics_;
     std::string text_;

@@ -6,7 +6,6 @@
 #include <atomic>
 #include <set>
 
-#include "results/names.hpp"
 #include "run/result_layout.hpp"
 #include "run/schedule.hpp"
 #include "support/files.hpp"
@@ -15,21 +14,12 @@
 namespace nefsim::sweep {
 namespace {
 
-using results::SweepProbe;
-
 constexpr std::size_t most_reported = 10;
 
-SweepProbe probe_layout(const ir::Probe& probe, std::uint64_t steps, double dt) {
-    using enum results::ProbeKind;
-    if (probe.event_height > 0) return {probe.name, events};
+results::ProbeLayout with_times(const ir::Probe& probe, std::uint64_t steps, double dt) {
+    results::ProbeLayout layout = run::probe_layout(probe, steps);
     const ir::Sampling& sampling = probe.sampling;
-    const bool reduces = probe.reduction != Reduction::none;
-    SweepProbe layout{probe.name,
-                      !reduces                   ? samples
-                      : sampling.part_steps == 0 ? metric
-                                                 : metric_in_parts,
-                      probe.shape};
-    const std::uint64_t rows = run::row_count(probe, steps);
+    const std::uint64_t rows = layout.rows;
     if (rows > host_memory() / 64) {
         throw Error(Exit::no_resources, fmt::format("the probe {} has {} samples a run, too many for a sweep\n"
                                                     "use sample_every, reduce or a window on it, or fewer steps",
@@ -37,7 +27,7 @@ SweepProbe probe_layout(const ir::Probe& probe, std::uint64_t steps, double dt) 
     }
     for (std::uint64_t step = 0; layout.times.size() < rows;) {
         step = run::kept_step(sampling, run::kept_until(sampling, step));
-        if (reduces) step = planned_row_step(sampling, step, steps);
+        if (probe.reduction != Reduction::none) step = planned_row_step(sampling, step, steps);
         layout.times.push_back(static_cast<double>(step) * dt);
     }
     return layout;
@@ -126,18 +116,14 @@ private:
     }
 
     void cover(const builder::Built& built, std::uint64_t steps) {
-        results::SweepLayout& layout = survey_.layout;
-        const Precision precision = models_.request().planning.precision;
+        results::Layout& layout = survey_.layout;
         for (const ir::Operator& op : built.graph.operators) {
             const auto* probe = op.as<ir::Probe>();
-            if (probe != nullptr && probe->stored) layout.cover(probe_layout(*probe, steps, built.graph.dt));
-            const auto* product = op.as<ir::LearnedProduct>();
-            if (product == nullptr || product->saved_as.empty()) continue;
-            layout.cover(results::RunArray{learned_path(product->saved_as), product->weights->shape, precision});
+            if (probe != nullptr && probe->stored) layout.cover(with_times(*probe, steps, built.graph.dt));
         }
-        for (const builder::SavedArray& saved : built.saved) {
-            layout.cover(results::RunArray{build_path(saved), saved.values->shape, Precision::float64});
-        }
+        for (const results::ArrayLayout& array : run::learned_arrays(built.graph)) layout.cover(array);
+        for (const builder::SavedArray& saved : built.saved)
+            layout.cover(results::ArrayLayout{run::build_path(saved), saved.values->shape});
     }
 
     /// A mistake that many runs have is reported for the first.
@@ -179,15 +165,6 @@ Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, co
 
 std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps) {
     return run::kept_step(sampling, run::kept_until(sampling, std::min(steps, run::part_end(sampling, step))) - 1);
-}
-
-std::string learned_path(const std::string& saved_as) {
-    return "learned/" + results::member_path(run::learned_name(saved_as));
-}
-
-std::string build_path(const builder::SavedArray& saved) {
-    const results::BuiltArray built = run::built_arrays({saved}).front();
-    return fmt::format("build/{}/{}", results::member_path(built.member), built.field);
 }
 
 }  // namespace nefsim::sweep

@@ -1,5 +1,6 @@
 // Checks every run before the first starts, and finds what the result file and the batches need to know.
 #pragma once
+#include "results/layout.hpp"
 #include "sweep/models.hpp"
 
 namespace nefsim::sweep {
@@ -12,7 +13,7 @@ struct Family {
 };
 
 struct Survey {
-    results::SweepLayout layout;  // its probes and arrays
+    results::Layout layout;  // its probes and arrays
     std::vector<InputFile> inputs;
     std::vector<Family> families;  // ordered by their first slots
     std::uint64_t most_neurons = 0;
@@ -23,8 +24,5 @@ Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, co
 
 /// The step at which a reduction's row with the kept `step` in it is final, in a run that takes all its `steps`.
 std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps);
-
-std::string learned_path(const std::string& saved_as);
-std::string build_path(const builder::SavedArray& saved);
 
 }  // namespace nefsim::sweep

@@ -21,7 +21,7 @@ using results::RunStatus;
 [[noreturn]] void refuse_to_resume(const results::SweepReader& earlier, const std::string& cause) {
     throw Error(Exit::bad_input, fmt::format("cannot resume '{}': {}\nit was made by: {}\n"
                                              "repeat that command with --resume, or start again with --force instead",
-                                             earlier.path(), cause, earlier.common().command));
+                                             earlier.path(), cause, earlier.layout().command));
 }
 
 Survey survey_shard(const Models& models, const Job& job) {
@@ -29,7 +29,7 @@ Survey survey_shard(const Models& models, const Job& job) {
     const std::uint64_t first = job.shard * total / job.shards;
     const std::uint64_t count = (job.shard + 1) * total / job.shards - first;
     Survey found = survey(models, first, count, job.model.warn);
-    results::SweepLayout& layout = found.layout;
+    results::SweepLayout& layout = found.layout.sweep.emplace();
     layout.id = models.identity().hex();
     layout.total_runs = total;
     layout.shard = job.shard;
@@ -40,11 +40,14 @@ Survey survey_shard(const Models& models, const Job& job) {
     return found;
 }
 
-results::Layout common_layout(const Models& models, const Job& job, const Survey& found, const Report& report) {
+results::Layout whole_layout(const Models& models, const Job& job, Survey& found, const Report& report) {
     results::Layout common = run::describe_source(models.read_base());
     const std::vector<InputFile> unordered = std::exchange(common.inputs, {});
     results::add_inputs(common.inputs, unordered);
     results::add_inputs(common.inputs, found.inputs);
+    common.sweep = std::move(found.layout.sweep);
+    common.probes = std::move(found.layout.probes);
+    common.arrays = std::move(found.layout.arrays);
     common.command = job.command;
     common.options = run::decisive_options(job.model);
     common.device = report.device;
@@ -65,7 +68,7 @@ results::Destination claim_output(const Job& job) {
 }
 
 void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job) {
-    const results::SweepLayout& layout = earlier.layout();
+    const results::SweepLayout& layout = earlier.sweep();
     if (layout.id != models.identity().hex()) {
         refuse_to_resume(earlier, "it is from a different sweep, with another model, other values or other options");
     }
@@ -78,7 +81,7 @@ void require_same_sweep(const results::SweepReader& earlier, const Models& model
 void require_same_inputs(const results::SweepReader& earlier, const std::vector<InputFile>& inputs) {
     std::map<std::string_view, std::string_view> by_name;
     std::set<std::string_view> hashes;
-    for (const InputFile& input : earlier.common().inputs) {
+    for (const InputFile& input : earlier.layout().inputs) {
         by_name[input.name] = input.hash;
         hashes.insert(input.hash);
     }
@@ -109,17 +112,19 @@ Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
         require_same_inputs(*earlier, found.inputs);
         report.tally = results::Tally(earlier->outcomes());
         report.resumed = report.tally.runs - report.tally.pending();
-        report.device = earlier->common().device;
+        report.device = earlier->layout().device;
         if (earlier->is_finished()) return report;
-        for (const results::SweepProbe& probe : earlier->layout().probes) found.layout.cover(probe);
+        for (const results::ProbeLayout& probe : earlier->layout().probes) found.layout.cover(probe);
     }
     report.device = names_of(crew.devices());
     phases.end("open device");
 
     run::defer_stop_signals();
-    results::SweepWriter writer(std::move(*destination), common_layout(models, job, found, report),
-                                std::move(found.layout), job.sync_seconds);
-    if (earlier) earlier->copy_ended_runs(writer);
+    results::Writer writer(std::move(*destination), whole_layout(models, job, found, report));
+    if (earlier) {
+        earlier->copy_runs(writer);
+        writer.secure();  // the earlier file may be safe on the disk
+    }
     earlier.reset();
     writer.publish();
     for (Family& family : found.families) {

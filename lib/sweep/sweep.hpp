@@ -1,6 +1,6 @@
 // Many runs of one model, from the model file to a closed result file.
 #pragma once
-#include "results/sweep/reader.hpp"
+#include "results/sweep_reader.hpp"
 #include "sweep/models.hpp"
 
 namespace nefsim::sweep {

@@ -9,7 +9,7 @@
 #include "results/datasets.hpp"
 #include "results/header.hpp"
 #include "results/read/cursor.hpp"
-#include "results/sweep/reader.hpp"
+#include "results/sweep_reader.hpp"
 #include "support/counts.hpp"
 #include "support/files.hpp"
 #include "support/suggest.hpp"
@@ -65,7 +65,7 @@ Result::~Result() = default;
 
 std::int64_t Result::file() const { return open_->file; }
 
-const SweepLayout* Result::sweep() const { return open_->sweep ? &open_->sweep->layout() : nullptr; }
+const SweepLayout* Result::sweep() const { return open_->sweep ? &open_->sweep->sweep() : nullptr; }
 
 const KeyColumn* Result::key_named(const std::string& name) const {
     if (!open_->sweep) return nullptr;
@@ -107,13 +107,10 @@ void Result::read(const Selection& selection) {
     if (is_sweep(file())) open_->sweep.emplace(path_, Handle(H5Freopen(file())));
     select_runs(selection.run);
     select_probes(selection.probes);
-    for (const char* group : {"connections", "ensembles"}) {
-        for (const std::string& name : names_in(file(), fmt::format("learned/{}", group))) {
-            const std::string path = fmt::format("{}/{}", group, name);
-            Shape shape = hdf5::shape_of(open_dataset(file(), "learned/" + path));
-            if (open_->sweep && !shape.empty()) shape.erase(shape.begin());
-            learned_.push_back({path, shape, source_.precision});
-        }
+    for (const std::string& path : datasets_below(file(), "learned")) {
+        Shape shape = hdf5::shape_of(open_dataset(file(), path));
+        if (open_->sweep && !shape.empty()) shape.erase(shape.begin());
+        learned_.push_back({path.substr(path.find('/') + 1), shape});
     }
 }
 

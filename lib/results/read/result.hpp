@@ -2,7 +2,7 @@
 #include <memory>
 #include <optional>
 
-#include "results/sweep/layout.hpp"
+#include "results/layout.hpp"
 #include "support/error.hpp"
 
 namespace nefsim::results {
@@ -43,7 +43,7 @@ public:
     /// Those selected, in the order of the selection, or else of their names.
     const std::vector<StoredProbe>& probes() const { return probes_; }
     /// Paths below /learned, with the shapes that one run has.
-    const std::vector<RunArray>& learned() const { return learned_; }
+    const std::vector<ArrayLayout>& learned() const { return learned_; }
 
     /// Null for a single run.
     const SweepLayout* sweep() const;
@@ -85,7 +85,7 @@ private:
     std::uint64_t steps_ = 0;
     bool stopped_ = false;
     std::vector<StoredProbe> probes_;
-    std::vector<RunArray> learned_;
+    std::vector<ArrayLayout> learned_;
     std::vector<RunOutcome> outcomes_;
     std::vector<std::size_t> slots_;
     bool is_one_run_ = true;

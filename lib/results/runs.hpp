@@ -1,13 +1,11 @@
-// What a sweep's result has beyond that of a single run. A slot is a run's place in one file.
+// The runs of a result, and how each has ended. A slot is a run's place in one file; a single run has slot 0.
 #pragma once
+#include <cstdint>
 #include <span>
 
-#include "results/layout.hpp"
+#include "support/provenance.hpp"
 
 namespace nefsim::results {
-
-/// A factor: 3 x 0.001 and 6 x 0.0005 are one time, though their last bits differ.
-inline constexpr double same_time = 1 + 1e-14;
 
 /// The values of one key: numbers with a leading axis of runs, or else a text for each run.
 struct KeyColumn {
@@ -27,44 +25,19 @@ struct KeyColumn {
 /// A number, or nested lists of them.
 std::string array_text(std::span<const double> values, std::span<const std::size_t> shape);
 
-struct SweepProbe {
-    std::string name;
-    ProbeKind kind = ProbeKind::samples;
-    Shape sample_shape;         // covers those of all runs
-    std::vector<double> times;  // at which any run samples, rising
-    std::uint64_t event_room = 0;
-
-    /// The row for one of `times`.
-    std::size_t row_of(double time) const;
-};
-
-/// An array of /learned or /build that each run has.
-struct RunArray {
-    std::string path;
-    Shape shape;  // covers those of all runs
-    Precision precision = Precision::float32;
-};
-
+/// What a sweep's result has beyond that of a single run.
 struct SweepLayout {
     std::string id;  // equal for all shards of one sweep
     std::uint64_t total_runs = 0;
     std::uint64_t shard = 0, shards = 1;
     std::uint64_t first_run = 0, runs = 0;  // those in this file
     std::vector<KeyColumn> keys;
-    std::vector<SweepProbe> probes;  // ordered by name
-    std::vector<RunArray> arrays;    // ordered by path
-
-    /// Makes room for what another run has. Throws Error if that cannot share a dataset with what is there.
-    void cover(const SweepProbe& probe);
-    void cover(const RunArray& array);
-
-    /// Places in `probes` and `arrays`.
-    std::size_t probe_named(const std::string& name) const;
-    std::size_t array_at(const std::string& path) const;
 };
 
+enum class Status { running, complete, interrupted, failed };
 enum class RunStatus : std::uint8_t { pending, complete, failed };
 
+const char* to_text(Status status);
 const char* to_text(RunStatus status);
 
 struct RunOutcome {
@@ -72,6 +45,9 @@ struct RunOutcome {
     bool stopped = false;
     std::uint64_t steps = 0;
 };
+
+/// That of a single run whose file has this status.
+RunOutcome outcome_of(Status status, std::uint64_t steps, bool stopped);
 
 /// What a result file holds.
 struct Tally {
@@ -83,8 +59,5 @@ struct Tally {
     std::uint64_t pending() const { return runs - complete - failed; }
     Status status() const;
 };
-
-/// Adds those of `more` that are new, and keeps all but the first, which is the model, ordered by name.
-void add_inputs(std::vector<InputFile>& inputs, const std::vector<InputFile>& more);
 
 }  // namespace nefsim::results

@@ -1,5 +1,5 @@
 #pragma once
-#include "results/sweep/writer.hpp"
+#include "results/writer.hpp"
 #include "support/hdf5.hpp"
 
 namespace nefsim::results {
@@ -11,9 +11,8 @@ public:
     SweepReader(std::string path, hdf5::Handle file);
 
     const std::string& path() const { return path_; }
-    /// Without probes and matrices.
-    const Layout& common() const { return common_; }
-    const SweepLayout& layout() const { return sweep_; }
+    const Layout& layout() const { return layout_; }
+    const SweepLayout& sweep() const { return *layout_.sweep; }
     const std::vector<RunOutcome>& outcomes() const { return outcomes_; }
     /// Whether the sweep went to its end, with or without failed runs.
     bool is_finished() const { return is_finished_; }
@@ -21,26 +20,24 @@ public:
     /// All values of a probe for `count` runs from the slot `first` on.
     std::vector<double> values(std::size_t probe, std::size_t first, std::size_t count) const;
 
-    /// Gives `writer`, whose layout covers this one, the runs that have ended.
-    void copy_ended_runs(SweepWriter& writer) const;
+    /// Gives `writer`, whose layout covers this one, the runs that have ended. Those `under_way`, by slot, are instead
+    /// left pending, with their build and exactly these rows.
+    void copy_runs(Writer& writer, const std::map<std::size_t, Rows>& under_way = {}) const;
 
 private:
+    class Copier;
+
     [[noreturn]] void refuse(const char* cause) const;
-    void read_common();
-    void read_runs();
-    void read_keys();
+    void read_runs(SweepLayout& sweep);
+    void read_keys(SweepLayout& sweep);
     void read_probes();
     void read_arrays(const std::string& group);
-    void copy_rows(std::size_t probe, const SweepLayout& to, SweepWriter::Buffer& buffer) const;
-    void copy_events(std::size_t probe, const SweepLayout& to, SweepWriter::Buffer& buffer) const;
-    void copy_array(const RunArray& array, const SweepLayout& to, SweepWriter::Buffer& buffer) const;
     hdf5::Handle probe_dataset(std::size_t probe, const char* name) const;
     bool has_ended(std::size_t slot) const { return outcomes_[slot].status != RunStatus::pending; }
 
     std::string path_;
     hdf5::Handle file_;
-    Layout common_;
-    SweepLayout sweep_;
+    Layout layout_;
     std::vector<RunOutcome> outcomes_;
     bool is_finished_ = false;
 };
