@@ -91,8 +91,9 @@ int submit(const Arguments& arguments, const sweep::Job& job, const Cache& cache
     const bool talks = !arguments.has("--quiet") && !arguments.has("--json");
     const sweep::Submission done = sweep::submit_to_slurm(job, request, cache, [&](const sweep::Submission& queued) {
         if (!talks) return;
-        print(fmt::format("Submitted {} as job {}, in {}. They and their logs go to {}", counted(queued.runs, "run"),
-                          queued.array_job, counted(queued.shards, "shard"), printable(queued.folder)));
+        print(fmt::format("Submitted {} as job {}, in {}. They{} go to {}", counted(queued.runs, "run"),
+                          queued.array_job, counted(queued.shards, "shard"), queued.holds_logs ? " and their logs" : "",
+                          printable(queued.folder)));
     });
     if (done.array_job.empty() && !request.summary.empty()) sweep::write_summary(done.output, request.summary);
     if (arguments.has("--json")) {

@@ -56,7 +56,7 @@ bool is_installed(const std::string& program) {
     return false;
 }
 
-ProcessResult run_process(std::vector<std::string> words) {
+int run_process(std::vector<std::string> words, const std::function<void(const std::string&)>& take_line) {
     std::array<int, 2> ends{-1, -1};
     int failure = pipe2(ends.data(), O_CLOEXEC) == 0 ? 0 : errno;
     const Descriptor reading(ends[0]);
@@ -67,16 +67,19 @@ ProcessResult run_process(std::vector<std::string> words) {
         throw Error(Exit::no_resources, fmt::format("cannot start {}: {}", words[0], describe_errno(failure)));
     writing.close();
 
-    ProcessResult result;
+    std::string unread;
     std::array<char, 4096> part{};
     for (ssize_t count = 0; (count = TEMP_FAILURE_RETRY(read(reading.get(), part.data(), part.size()))) > 0;) {
-        result.output.append(part.data(), static_cast<std::size_t>(count));
+        unread.append(part.data(), static_cast<std::size_t>(count));
+        for (std::size_t end = 0; (end = unread.find('\n')) != std::string::npos; unread.erase(0, end + 1)) {
+            take_line(unread.substr(0, end));
+        }
     }
+    if (!unread.empty()) take_line(unread);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     constexpr int signal_base = 128;
-    result.status = WIFEXITED(status) ? WEXITSTATUS(status) : signal_base + WTERMSIG(status);
-    return result;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : signal_base + WTERMSIG(status);
 }
 
 }  // namespace nefsim

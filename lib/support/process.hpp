@@ -1,5 +1,6 @@
 // Calling other programs.
 #pragma once
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,13 +12,8 @@ std::string shell_word(const std::string& word);
 /// Whether the PATH has this program.
 bool is_installed(const std::string& program);
 
-struct ProcessResult {
-    int status = 0;  // as a shell gives it
-    std::string output;
-};
-
-/// Runs a program from the PATH to its end, without a shell. It shares our standard error. Throws Error if it cannot
-/// be started.
-ProcessResult run_process(std::vector<std::string> words);
+/// Runs a program from the PATH to its end, without a shell, and returns its status as a shell would. `take_line` gets
+/// its output as it comes; it shares our standard error. Throws Error if it cannot be started.
+int run_process(std::vector<std::string> words, const std::function<void(const std::string&)>& take_line);
 
 }  // namespace nefsim

@@ -1,11 +1,14 @@
 #include "sweep/slurm.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <filesystem>
 
 #include "support/process.hpp"
+#include "sweep/sbatch_options.hpp"
+#include "sweep/slurm_queue.hpp"
 #include "sweep/survey.hpp"
 
 namespace nefsim::sweep {
@@ -13,19 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The output of `sbatch`. Its own complaints go straight to standard error.
-ProcessResult sbatch(const SlurmRequest& request, const std::string& name, const std::string& log,
-                     const std::vector<std::string>& own, const std::string& script) {
-    // Later options win, so the user may choose the name and the log but not the rest.
-    std::vector<std::string> words{"sbatch", "--job-name=" + name, "--output=" + log, "--open-mode=append",
-                                   "--requeue"};
-    words.insert(words.end(), request.sbatch_options.begin(), request.sbatch_options.end());
-    words.insert(words.end(), own.begin(), own.end());
-    words.insert(words.end(), {"--parsable", "--wrap=" + script});
-    ProcessResult result = run_process(words);
-    result.output.resize(std::min(result.output.find_first_not_of("0123456789"), result.output.size()));
-    return result;
-}
+std::string job_record(const Submission& submission) { return submission.folder + "/jobs"; }
 
 /// Slurm replaces %a and the like in the name of a log, unless it has a backslash.
 std::string log_name(const std::string& folder, const std::string& name) {
@@ -33,6 +24,16 @@ std::string log_name(const std::string& folder, const std::string& name) {
     std::string escaped;
     for (const char letter : folder) escaped.append(letter == '%' ? 2 : 1, letter);
     return escaped + "/" + name;
+}
+
+SlurmJob queue(const Submission& submission, const std::string& name, const std::string& log, const std::string& script,
+               const std::vector<std::string>& own, const SbatchOptions& users) {
+    // Later options win, so the user may choose the name and the log.
+    std::vector<std::string> words{"--job-name=" + name, "--output=" + log_name(submission.folder, log),
+                                   "--open-mode=append", "--requeue", "--wrap=" + script};
+    words.insert(words.end(), own.begin(), own.end());
+    words.insert(words.end(), users.for_both.begin(), users.for_both.end());
+    return queue_job(words, job_record(submission));
 }
 
 /// Relative paths keep their meaning whatever --chdir Slurm is given.
@@ -75,12 +76,22 @@ void prepare_folder(const Job& job, const Models& models, const Submission& subm
     }
 }
 
+void require_none_queued(const Submission& submission) {
+    const std::vector<std::string> ids = jobs_in_queue(job_record(submission));
+    if (ids.empty()) return;
+    throw results::cannot_write(submission.output,
+                                fmt::format("jobs that write it are already in Slurm's queue\n"
+                                            "wait for them, end them with 'scancel {}', or choose another name with -o",
+                                            fmt::join(ids, " ")));
+}
+
 /// Fills in the output and its folder, and the tally if there is nothing left to do.
-void prepare(const Job& job, const Models& models, Submission& submission) {
+results::Destination prepare(const Job& job, const Models& models, Submission& submission) {
     const std::vector<InputFile> inputs = survey(models, 0, submission.runs, job.model.warn).inputs;
-    const results::Destination claim = claim_output(job);
+    results::Destination claim = claim_output(job);
     submission.output = claim.path();
     submission.folder = fs::absolute(submission.output + ".shards");
+    require_none_queued(submission);
     if (job.resume && fs::exists(submission.output)) {
         const results::SweepReader earlier(submission.output);
         require_same_sweep(earlier, models, job);
@@ -88,6 +99,23 @@ void prepare(const Job& job, const Models& models, Submission& submission) {
         if (earlier.is_finished()) submission.tally = results::Tally(earlier.outcomes());
     }
     if (!submission.tally) prepare_folder(job, models, submission, inputs.size() > 1);
+    return claim;
+}
+
+SlurmJob queue_array(const SlurmRequest& request, const Submission& submission, const SbatchOptions& options) {
+    std::error_code ignored;
+    fs::remove(job_record(submission), ignored);
+    std::vector<std::string> own = options.for_array;
+    own.push_back(fmt::format("--array=0-{}{}", submission.shards - 1, options.throttle));
+    SlurmJob array = queue(submission, "nefsim", "%a.log", shard_script(request, submission), own, options);
+    if (!array.id.empty()) return array;
+
+    fs::remove(submission.folder, ignored);  // only if it is empty
+    std::string advice = "mend the --sbatch options or --slurm, as it says above";
+    if (const auto largest = largest_array(); largest && submission.shards > *largest) {
+        advice = fmt::format("this cluster's MaxArraySize is {}, and --slurm may be no larger", *largest);
+    }
+    throw Error(Exit::bad_input, "sbatch refused the job array\n" + advice);
 }
 
 }  // namespace
@@ -101,36 +129,33 @@ Submission submit_to_slurm(const Job& job, const SlurmRequest& request, const Ca
     }
     const Models models(job.model, job.axes, cache);
     Submission submission{.runs = models.grid().runs(), .shards = std::min(request.shards, models.grid().runs())};
-    prepare(job, models, submission);
+    const SbatchOptions options = sort_sbatch_options(request.sbatch_options, request.shards, submission.shards);
+    submission.holds_logs = !options.moves_logs;
+    std::optional claim = prepare(job, models, submission);
     if (submission.tally) return submission;
 
-    submission.array_job =
-        sbatch(request, "nefsim", log_name(submission.folder, "%a.log"),
-               {fmt::format("--array=0-{}", submission.shards - 1)}, shard_script(request, submission))
-            .output;
-    if (submission.array_job.empty()) {
-        std::error_code not_empty;
-        fs::remove(submission.folder, not_empty);
-        throw Error(Exit::bad_input,
-                    "sbatch refused the job array\nmend the --sbatch options or --slurm, as it says above");
-    }
+    const SlurmJob array = queue_array(request, submission, options);
+    claim.reset();  // the record of the jobs now keeps a second command away, and the merge needs the lock
+    submission.array_job = array.id;
     announce(submission);
 
-    std::vector<std::string> options{"--dependency=afterany:" + submission.array_job};
-    if (request.wait) options.emplace_back("--wait");
-    const ProcessResult merge = sbatch(request, "nefsim-merge", log_name(submission.folder, "merge.log"), options,
-                                       merge_script(request, submission));
-    submission.merge_job = merge.output;
-    if (merge.output.empty()) {
+    const bool waits = request.wait || options.wait;
+    std::vector<std::string> own{"--dependency=afterany:" + array.id};
+    if (!array.cluster.empty()) own.push_back("--clusters=" + array.cluster);
+    if (waits) own.emplace_back("--wait");
+    const SlurmJob merge =
+        queue(submission, "nefsim-merge", "merge.log", merge_script(request, submission), own, options);
+    submission.merge_job = merge.id;
+    if (merge.id.empty()) {
         throw Error(Exit::bad_input,
                     fmt::format("sbatch refused the merge\nonce job {} has ended, merge the files in '{}' yourself",
                                 submission.array_job, submission.folder));
     }
-    if (!request.wait) return submission;
+    if (!waits) return submission;
     if (merge.status != 0 && merge.status != static_cast<int>(Exit::bad_value)) {
         throw Error(merge.status == static_cast<int>(Exit::cannot_write) ? Exit::cannot_write : Exit::no_resources,
                     fmt::format("the shards could not be merged, since some did not finish or the merge failed\n"
-                                "the logs in '{}' say why; --resume submits what is left",
+                                "the jobs' logs, by default in '{}', say why; --resume submits what is left",
                                 submission.folder));
     }
     submission.tally = results::Tally(results::SweepReader(submission.output).outcomes());

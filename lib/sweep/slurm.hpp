@@ -14,14 +14,16 @@ struct SlurmRequest {
 
 struct Submission {
     std::string output;
-    std::string folder;  // of the shards and logs
+    std::string folder;  // of the shards
+    bool holds_logs = true;
     std::uint64_t runs = 0, shards = 0;
     std::string array_job, merge_job;     // empty if --resume found nothing to do
     std::optional<results::Tally> tally;  // once the result is there
 };
 
 /// Checks every run first. `announce` is called once the array is queued, before any waiting.
-/// Throws Error if Slurm refuses a job, or if the wait ends without a result.
+/// Throws Error if jobs for the same output are still queued, if Slurm refuses a job, or if the wait ends without a
+/// result.
 Submission submit_to_slurm(const Job& job, const SlurmRequest& request, const Cache& cache,
                            const std::function<void(const Submission&)>& announce);
 
