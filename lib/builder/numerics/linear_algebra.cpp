@@ -42,19 +42,6 @@ void replace_fallback_kernels() {
     set_blas_threads(1);
 }
 
-/// An OpenMP build of OpenBLAS has no count of its own, but takes that of the calling thread. So each call of it is
-/// made while one of these lives.
-class OneThread {
-public:
-    OneThread() { omp_set_num_threads(1); }
-    ~OneThread() { omp_set_num_threads(threads_); }
-    OneThread(const OneThread&) = delete;
-    OneThread& operator=(const OneThread&) = delete;
-
-private:
-    int threads_ = omp_get_max_threads();
-};
-
 int length(std::size_t count) {
     if (count > INT32_MAX) throw Error(Exit::no_resources, "a matrix has more rows or columns than BLAS can count");
     return static_cast<int>(count);
@@ -72,7 +59,7 @@ void require_success(lapack_int status) {
 
 /// Adds `matrix`, read as `transpose` says, times `vector` to `out`.
 void add_matrix_times_vector(const Array& matrix, Transpose transpose, const Array& vector, Array& out) {
-    const OneThread one;
+    const SerialBlas serial;
     cblas_dgemv(CblasRowMajor, blas_flag(transpose), length(matrix.rows()), length(matrix.columns()), 1,
                 matrix.values.data(), length(matrix.columns()), vector.values.data(), 1, 1, out.values.data(), 1);
 }
@@ -102,7 +89,7 @@ int tile_side(int side) { return side > 640 && side <= 2560 ? 256 : 640; }
 template <class Work>
 void for_each_tile(int rows, int columns, int side, const Work& work) {
     const auto do_tile = [&](int top, int left) {
-        const OneThread one;
+        const SerialBlas serial;
         work(Tile{top, left, std::min(side, rows - top), std::min(side, columns - left)});
     };
     if (rows <= side && columns <= side) return do_tile(0, 0);
@@ -134,8 +121,12 @@ void add_gram(const View& a, int inner, double scale, Array& sum, int corner) {
 
 }  // namespace
 
+SerialBlas::SerialBlas() : threads_(omp_get_max_threads()) { omp_set_num_threads(1); }
+
+SerialBlas::~SerialBlas() { omp_set_num_threads(threads_); }
+
 void set_blas_threads(int count) {
-    const OneThread puts_back;  // an OpenMP build sets our count too
+    const SerialBlas puts_back;  // an OpenMP build sets our count too
     openblas_set_num_threads(count);
 }
 
@@ -204,7 +195,8 @@ bool factor_cholesky(Array& matrix) {
     for (int first = 0;; first += step) {
         const int rows = std::min(step, side - first);
         const int next = first + rows;
-        if (const OneThread one; LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', rows, &matrix(first, first), side) != 0) {
+        if (const SerialBlas serial;
+            LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', rows, &matrix(first, first), side) != 0) {
             return false;
         }
         if (next == side) return true;
@@ -217,7 +209,7 @@ bool factor_cholesky(Array& matrix) {
 }
 
 void solve_cholesky(const Array& factor, Array& rows) {
-    const OneThread one;
+    const SerialBlas serial;
     const int side = length(factor.rows());
     if (rows.rows() > 1) {
         LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', side, length(rows.rows()), factor.values.data(), side,
@@ -232,7 +224,7 @@ void solve_cholesky(const Array& factor, Array& rows) {
 
 bool invert(Array& matrix) {
     const int side = length(matrix.rows());
-    const OneThread one;
+    const SerialBlas serial;
     std::vector<lapack_int> pivots(side);
     return LAPACKE_dgetrf(LAPACK_COL_MAJOR, side, side, matrix.values.data(), side, pivots.data()) == 0 &&
            LAPACKE_dgetri(LAPACK_COL_MAJOR, side, matrix.values.data(), side, pivots.data()) == 0;
@@ -243,7 +235,7 @@ SingularValues singular_values(Array matrix) {
     SingularValues result{Array::filled({matrix.rows(), count}), std::vector<double>(count),
                           Array::filled({count, matrix.columns()})};
     const int columns = length(matrix.columns());
-    const OneThread one;
+    const SerialBlas serial;
     require_success(LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', columns, length(matrix.rows()), matrix.values.data(), columns,
                                    result.values.data(), result.right.values.data(), columns, result.left.values.data(),
                                    length(count)));
@@ -253,7 +245,7 @@ SingularValues singular_values(Array matrix) {
 void orthonormalize(Array& matrix) {
     const int side = length(matrix.rows());
     std::vector<double> reflectors(side), diagonal(side);
-    const OneThread one;
+    const SerialBlas serial;
     require_success(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, side, side, matrix.values.data(), side, reflectors.data()));
     for (int i = 0; i < side; ++i) diagonal[i] = matrix(i, i);
     require_success(LAPACKE_dorgqr(LAPACK_COL_MAJOR, side, side, side, matrix.values.data(), side, reflectors.data()));
@@ -265,7 +257,7 @@ void orthonormalize(Array& matrix) {
 std::vector<std::complex<double>> eigenvalues(Array matrix) {
     const int side = length(matrix.rows());
     std::vector<double> real(side), imaginary(side);
-    const OneThread one;
+    const SerialBlas serial;
     require_success(LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', side, matrix.values.data(), side, real.data(),
                                   imaginary.data(), nullptr, 1, nullptr, 1));
     std::vector<std::complex<double>> values;

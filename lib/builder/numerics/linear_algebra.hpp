@@ -7,6 +7,19 @@
 
 namespace nefsim::numerics {
 
+/// Every call of BLAS or LAPACK needs one of these alive on its thread: an OpenMP build of OpenBLAS has no count of
+/// threads of its own, but takes the caller's.
+class SerialBlas {
+public:
+    SerialBlas();
+    ~SerialBlas();
+    SerialBlas(const SerialBlas&) = delete;
+    SerialBlas& operator=(const SerialBlas&) = delete;
+
+private:
+    int threads_;
+};
+
 /// Results need 1, which is set at the start. Leaves the number of OpenMP's threads as it is.
 void set_blas_threads(int count);
 

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "builder/numerics/linear_algebra.hpp"
+
 namespace nefsim::numerics {
 namespace {
 
@@ -131,6 +133,7 @@ private:
 }  // namespace
 
 std::vector<double> nonnegative_least_squares(const Array& vectors, std::span<const double> target) {
+    const SerialBlas serial;
     return ActiveSet(vectors, target).solve();
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builder/numerics/linear_algebra.hpp"
+
 namespace nefsim::numerics {
 namespace {
 
@@ -126,6 +128,7 @@ private:
         const auto n = static_cast<lapack_int>(count);
         const auto width = static_cast<lapack_int>(degree_);
         std::vector<lapack_int> pivots(count);
+        const SerialBlas serial;
         return LAPACKE_dgbsv_work(LAPACK_COL_MAJOR, n, width, width, static_cast<lapack_int>(size), bands.values.data(),
                                   3 * width + 1, pivots.data(), weights_.values.data(), n) == 0;
     }
