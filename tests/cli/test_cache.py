@@ -1,7 +1,12 @@
 """The cache may cost time, but never changes a result."""
 
 import contextlib
+import os
+import platform
 import shutil
+import subprocess
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,21 +65,62 @@ def test_adding_an_ensemble_solves_only_that_one(warm):
     assert len(set(warm.cache.glob("decoders/*")) - before) == len(before) // 20
 
 
-def test_decoders_do_not_depend_on_the_cores_or_on_what_else_is_solved(nefsim):
+@pytest.mark.parametrize("blas", ["usual", "openmp"])
+def test_the_build_does_not_depend_on_the_cores_or_on_what_else_is_solved(nefsim, blas):
+    """Sizes on both sides of the tiles', and each kind of factorisation."""
+    libraries = {}
+    if blas == "openmp":
+        folder = next(Path("/usr/lib").glob("*/openblas-openmp"), None) or pytest.skip("needs libopenblas0-openmp")
+        libraries = {"LD_LIBRARY_PATH": folder}
+    solvers = [(30, "LstsqL2"), (1400, "LstsqL2"), (700, "LstsqL2nz"), (300, "LstsqNoise"), (300, "Lstsq")]
+    solvers.append((150, "NnlsL2"))
     model = {
         "duration": 0,
-        "ensembles": {name: {"n_neurons": 700, "dimensions": 2} for name in "ab"},
-        "connections": [{"name": "ab", "pre": "a", "post": "b"}, {"name": "ba", "pre": "b", "post": "a"}],
+        "ensembles": {f"e{i}": {"n_neurons": n, "dimensions": 3} for i, (n, _) in enumerate(solvers)},
+        "connections": [
+            {"name": f"c{i}", "pre": f"e{i}", "post": "e0", "solver": solver} for i, (_, solver) in enumerate(solvers)
+        ],
     }
 
-    def decoders(threads, *options):
-        result = nefsim.run(model, "--save-build", *options, env={"OMP_NUM_THREADS": threads})
-        return result.read("build/connections/ab/weights")
+    def build(threads, *options, under=(), **more):
+        env = {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads, **libraries, **more}
+        result = nefsim.run(model, "--save-build", *options, env=env, under=under)
+        names = [f"ensembles/e{i}/{part}" for i in range(len(solvers)) for part in ("encoders", "gain", "bias")]
+        names += [f"connections/c{i}/weights" for i in range(len(solvers))]
+        return {name: hash(result.read(f"build/{name}").tobytes()) for name in names}, result.process.stderr
 
-    expected = decoders(2, "--no-cache")
-    assert np.array_equal(decoders(1, "--no-cache"), expected)
-    decoders(2, "--set", "ensembles.a.seed=1")  # leaves only `a` to solve, which then gets both cores
-    assert np.array_equal(decoders(2), expected)
+    expected, _ = build(None, "--no-cache", under=["taskset", "-c", min(os.sched_getaffinity(0))])
+    found, teams = build(7, "--no-cache", OMP_DISPLAY_AFFINITY="true", OMP_AFFINITY_FORMAT="team of %N")
+    assert found == expected
+    assert "team of 7" in teams
+    assert build(3, "--no-cache", OMP_THREAD_LIMIT=1)[0] == expected  # as when each solve runs alone
+    build(2, "--set", "ensembles.e1.seed=1")  # leaves only e1 to solve, which then gets all cores
+    assert build(2)[0] == expected
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 kernels")
+def test_decoders_from_other_blas_kernels_are_not_taken(warm):
+    before = len(list(warm.cache.glob("decoders/*")))
+    warm.run(MODEL, env={"OPENBLAS_CORETYPE": "Nehalem"})
+    assert len(list(warm.cache.glob("decoders/*"))) == 2 * before
+
+
+def test_only_this_hosts_abandoned_compiler_folders_are_removed(nefsim):
+    """Another host's lock may not show on a shared file system."""
+    scratch = nefsim.folder / "scratch"
+    scratch.mkdir()
+    on_host = ["unshare", "--uts", "sh", "-c", 'hostname "$0" && exec "$@"']
+    if subprocess.run([*on_host, "trial", "true"], check=False).returncode != 0:
+        pytest.skip("needs the right to make namespaces")
+    os.mkfifo(nefsim.folder / "never.json")
+    with nefsim.start("run", "never.json", env={"TMPDIR": scratch}, under=[*on_host, "node1"]) as process:
+        while not (folders := list(scratch.iterdir())) and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    os.utime(folders[0], (0, 0))
+    for host, left in ("node2", folders), ("node1", []):
+        nefsim("devices", env={"TMPDIR": scratch}, under=[*on_host, host])
+        assert list(scratch.iterdir()) == left
 
 
 def test_sixteen_processes_fill_one_cache(warm, cold):
