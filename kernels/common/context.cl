@@ -30,7 +30,7 @@ DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local uint* exchange) {
     c.tables = tables + run * header.tables_stride;
     c.state = state + run * header.state_stride;
     c.signals = signals + run * header.signals_stride;
-    c.feed = feed;
+    c.feed = feed + run * header.feed_stride;
     c.probes = probes + run * header.probes_stride;
     c.exchange = exchange;
     c.step = first_step;

@@ -18,7 +18,7 @@ enum {
 typedef struct {
     uint ring_mask, ring_frame, local_frame;
     // How far apart the runs of a batch lie in each arena; 0 means that they share it.
-    uint constants_stride, tables_stride, state_stride, signals_stride, probes_stride;
+    uint constants_stride, tables_stride, state_stride, signals_stride, feed_stride, probes_stride;
     // Where the tables have a word for each run: how many of the block's steps it takes. 0 if all runs take all.
     uint run_steps;
 } Header;
