@@ -12,6 +12,10 @@ void add_sampling(Digest& digest, const ir::Sampling& sampling) {
     digest.add(sampling.period).add_all(std::array{sampling.start, sampling.end, sampling.part_steps});
 }
 
+void add_launches(Digest& digest, const std::vector<plan::Launch>& launches) {
+    for (const plan::Launch& launch : launches) digest.add(launch.kernel).add(launch.entry).add(launch.groups);
+}
+
 /// What the host computes for, or reads from, all runs in the same way.
 void add_host_side(Digest& digest, const plan::Plan& plan) {
     const plan::Details& details = *plan.details;
@@ -22,10 +26,26 @@ void add_host_side(Digest& digest, const plan::Plan& plan) {
     }
     for (const plan::SamplingFeed& feed : details.sampling_feeds) add_sampling(digest.add(feed.offset), feed.sampling);
     for (const plan::TimeFeed& feed : details.time_feeds) digest.add(feed.terms->digest()).add_all(feed.offsets);
+    for (const plan::HostCall& call : plan.host_calls) {
+        digest.add(call.function).add(call.size_in).add(call.size_out).add(call.ahead).add(call.region);
+        digest.add(call.feed_offset).add(call.input_offset).add(call.input_stride).add(call.input_delay);
+    }
     for (const plan::LearnedMatrix& matrix : details.learned) digest.add(matrix.path).add_all(matrix.tiles);
 }
 
 }  // namespace
+
+Batch::Run& Batch::add(PlannedModel&& planned, std::uint64_t steps) {
+    plan::Plan& plan = planned.plan;
+    Run& run = runs.emplace_back(
+        Run{steps, std::move(plan.tables.head), std::move(plan.state.head), std::move(plan.signals.head)});
+    if (!constants) constants = std::make_shared<const std::vector<std::byte>>(std::move(plan.constants.head));
+    if (model && !planned.graph) return run;
+    const auto kept = std::make_shared<const PlannedModel>(std::move(planned));
+    if (!model) model = kept;
+    if (kept->graph) run.model = kept;
+    return run;
+}
 
 Digest batch_digest(const plan::Plan& plan) {
     Digest digest = codegen::program_digest(plan);
@@ -35,9 +55,8 @@ Digest batch_digest(const plan::Plan& plan) {
     digest.add_bytes(plan.tables.head.data(), sizeof(plan::rows::Header));
     for (const plan::Region& region : plan.regions) {
         digest.add(region.each_step);
-        for (const plan::Launch& launch : region.launches) {
-            digest.add(launch.kernel).add_all(std::array<std::uint64_t, 2>{launch.entry, launch.groups});
-        }
+        add_launches(digest, region.launches);
+        add_launches(digest, region.without_barrier);
     }
     add_host_side(digest, plan);
     return digest;

@@ -1,22 +1,39 @@
-// Runs of equal structure, which share one program and each launch.
+// Runs of equal structure, which share one program and each launch. A single run is a batch of one.
 #pragma once
+#include <functional>
+#include <span>
+
 #include "builder/build.hpp"
+#include "checkpoint/checkpoint.hpp"
 #include "run/planned_model.hpp"
 #include "support/hash.hpp"
 
 namespace nefsim::run {
 
+/// Computes the output of an `ir::HostCall` in one step. It is called on the thread that advances the engine.
+using HostFunction = std::function<void(std::uint64_t step, std::span<const double> input, std::span<double> output)>;
+
 struct Batch {
     /// What sets one run apart.
     struct Run {
-        std::size_t slot = 0;  // the caller's number for it
         std::uint64_t steps = 0;
         std::vector<std::byte> tables, state, signals;  // as in `plan::Arena::head`
+        std::shared_ptr<const PlannedModel> model;      // its own, if that has the graph which checkpoints need
+
+        std::vector<HostFunction> host_functions;  // by `ir::HostCall::function`
+        /// Of the same graph, from any device and plan. All runs of a batch start from the same step.
+        std::shared_ptr<const checkpoint::Position> start;
+
+        // For the caller
+        std::size_t slot = 0;
         std::vector<builder::SavedArray> saved;
     };
 
-    PlannedModel model;                                       // any run's, without the contents of its arenas
-    std::shared_ptr<const std::vector<std::byte>> constants;  // the pool that all were planned with
+    /// Takes the contents of the plan's arenas. The plans of one batch have the same `batch_digest`.
+    Run& add(PlannedModel&& planned, std::uint64_t steps);
+
+    std::shared_ptr<const PlannedModel> model;                // any run's, without the contents of its arenas
+    std::shared_ptr<const std::vector<std::byte>> constants;  // a single run's own, or the pool of all
     std::vector<Run> runs;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "run/device_memory.hpp"
+
 namespace nefsim::run {
 namespace {
 
@@ -27,51 +29,61 @@ std::vector<ByteRange> joined(std::vector<ByteRange> ranges) {
 
 }  // namespace
 
-BlockBuffer::BlockBuffer(const device::Context& context, device::Queue& queue, const plan::Plan& plan)
-    : buffer_(context, plan.probe_bytes),
-      in_place_(reads_in_place(context.device())),
-      copy_(context, in_place_ ? 0 : buffer_.size()),
-      transfers_(context),
-      view_(copy_.bytes()),
-      status_bytes_(plan.block_steps * word_bytes) {
+BlockBuffer::BlockBuffer(const device::Context& context, device::Queue& queue)
+    : context_(context), queue_(queue), transfers_(context), in_place_(reads_in_place(context.device())) {}
+
+void BlockBuffer::lay_out(const plan::Plan& plan, std::size_t runs) {
+    runs_ = runs;
+    stride_ = stride_for(plan.probe_bytes);
+    status_bytes_ = (runs - 1) * stride_ + plan.block_steps * word_bytes;
+    status_is_clean_ = false;
+    zeros_.resize(runs * word_bytes);
+    event_counts_.clear();
     for (const plan::ProbeBuffer& probe : plan.probes) {
         if (probe.probe.event_height > 0) event_counts_.push_back({probe.offset, word_bytes});
     }
+    if (buffer_.size() >= runs * stride_) return;
+    buffer_ = {};
+    copy_ = {};
+    buffer_ = device::Buffer(context_, runs * stride_);
+    copy_ = device::PinnedMemory(context_, in_place_ ? 0 : buffer_.size());
+    view_ = copy_.bytes();
     // Drivers allocate at first use, which must not be in the middle of the run.
-    queue.fill(buffer_, 0, buffer_.size(), 0);
+    queue_.fill(buffer_, 0, buffer_.size(), 0);
 }
 
-void BlockBuffer::release(device::Queue& queue) {
+void BlockBuffer::release() {
     if (!in_place_ || view_.empty()) return;
-    queue.unmap(buffer_, view_);
+    queue_.unmap(buffer_, view_);
     view_ = {};
 }
 
-void BlockBuffer::open(device::Queue& queue) {
+void BlockBuffer::open() {
     static_assert(plan::all_well == 0xFFFFFFFF);
-    release(queue);
-    if (!status_is_clean_) queue.fill(buffer_, 0, status_bytes_, 0xFF);
+    release();
+    if (!status_is_clean_) queue_.fill(buffer_, 0, status_bytes_, 0xFF);
     status_is_clean_ = false;
-    for (const ByteRange count : event_counts_) queue.fill(buffer_, count.offset, count.size, 0);
+    for (const ByteRange count : event_counts_) queue_.write_rows(buffer_, count.offset, stride_, zeros_, count.size);
 }
 
-void BlockBuffer::close(device::Queue& queue) {
+void BlockBuffer::close() {
     if (in_place_) {
-        view_ = queue.map(buffer_, closed_);
+        view_ = queue_.map(buffer_, closed_);
     } else {
-        closed_ = queue.mark();
+        closed_ = queue_.mark();
     }
-    queue.flush();
+    queue_.flush();
 }
 
-BlockStatus BlockBuffer::await(std::uint32_t steps) {
+std::vector<BlockStatus> BlockBuffer::await(std::span<const std::uint32_t> steps) {
     closed_.wait();
     std::vector<ByteRange> needed = event_counts_;
-    needed.push_back({0, steps * word_bytes});
+    needed.push_back({0, shows_all() ? runs_ * stride_ : steps[0] * word_bytes});
     fetch(std::move(needed));
-    const BlockStatus status = block_status(view_, steps);
-    status_is_clean_ = status.word == plan::all_well;
-    return status;
+    std::vector<BlockStatus> statuses(runs_);
+    for (std::size_t run = 0; run < runs_; ++run) statuses[run] = block_status(bytes_of(run), steps[run]);
+    status_is_clean_ = std::ranges::all_of(statuses, [](BlockStatus status) { return status.word == plan::all_well; });
+    return statuses;
 }
 
 void BlockBuffer::fetch(std::vector<ByteRange> ranges) {

@@ -16,32 +16,43 @@ struct ByteRange {
 /// place; any other is copied to pinned memory, on a queue of its own so that the next block can run meanwhile.
 class BlockBuffer {
 public:
-    BlockBuffer(const device::Context& context, device::Queue& queue, const plan::Plan& plan);
+    BlockBuffer(const device::Context& context, device::Queue& queue);
+
+    /// For the blocks of a batch. Memory is kept from batch to batch.
+    void lay_out(const plan::Plan& plan, std::size_t runs);
     const device::Buffer& on_device() const { return buffer_; }
 
     /// Queue these before and after a block's launches.
-    void open(device::Queue& queue);
-    void close(device::Queue& queue);
+    void open();
+    void close();
     /// Ends the host's view.
-    void release(device::Queue& queue);
+    void release();
 
-    /// Waits for the block, and makes the event counts visible.
-    BlockStatus await(std::uint32_t steps);
-    /// Makes more of the buffer visible.
+    /// Waits for the block, of which each run took `steps`, and makes the event counts visible.
+    std::vector<BlockStatus> await(std::span<const std::uint32_t> steps);
+    /// Whether `await` has made the samples visible too, as it does for more than one run.
+    bool shows_all() const { return in_place_ || runs_ > 1; }
+    /// Otherwise this makes more of them visible.
     void fetch(std::vector<ByteRange> ranges);
 
-    std::span<const std::byte> bytes() const { return view_; }
+    std::span<const std::byte> bytes_of(std::size_t run) const { return view_.subspan(run * stride_, stride_); }
 
 private:
-    device::Buffer buffer_;
-    bool in_place_;
-    device::PinnedMemory copy_;
+    device::Context context_;
+    device::Queue& queue_;
     device::Queue transfers_;
+    bool in_place_;
+    device::Buffer buffer_;
+    device::PinnedMemory copy_;
     std::span<const std::byte> view_;
     device::Event closed_;
-    std::uint64_t status_bytes_;
+
+    std::size_t runs_ = 0;
+    std::uint64_t stride_ = 0;
+    std::uint64_t status_bytes_ = 0;  // from the first run's first word to the last run's last
     bool status_is_clean_ = false;
-    std::vector<ByteRange> event_counts_;
+    std::vector<ByteRange> event_counts_;  // of the first run
+    std::vector<std::byte> zeros_;         // a word for each run
 };
 
 }  // namespace nefsim::run

@@ -8,14 +8,14 @@ namespace nefsim::run {
 
 bool Checkpointer::is_due() const { return checkpoint_requested() || since_last_.seconds() >= period_seconds_; }
 
-std::optional<Error> Checkpointer::save(Simulator& simulator, ResultSink& sink) {
+std::optional<Error> Checkpointer::save(Engine& engine, ResultSink& sink) {
     clear_checkpoint_request();
     // A checkpoint vouches for the rows before it, so they reach the disk first.
     results::Progress progress = sink.secure();
     std::optional<Error> failure;
     try {
-        checkpoint::write(path_,
-                          {source_, neurons_, simulator.model().graph, simulator.position(), std::move(progress.rows)});
+        checkpoint::write(
+            path_, {source_, neurons_, engine.batch().model->graph, engine.position(0), std::move(progress.rows)});
     } catch (const Error& error) {
         failure = error;
     } catch (const std::bad_alloc&) {

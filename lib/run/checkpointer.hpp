@@ -1,7 +1,7 @@
 #pragma once
 #include "checkpoint/checkpoint.hpp"
+#include "run/engine.hpp"
 #include "run/result_sink.hpp"
-#include "run/simulator.hpp"
 #include "support/stopwatch.hpp"
 
 namespace nefsim::run {
@@ -16,7 +16,7 @@ public:
     bool is_due() const;
 
     /// Returns what went wrong with the checkpoint, which need not end a run. Trouble with the result is thrown.
-    std::optional<Error> save(Simulator& simulator, ResultSink& sink);
+    std::optional<Error> save(Engine& engine, ResultSink& sink);
 
     void remove() const { checkpoint::remove(path_); }
 

@@ -1,6 +1,7 @@
 #include "run/host_calls.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace nefsim::run {
@@ -26,14 +27,16 @@ auto input_motion(const plan::HostCall& call) {
 
 }  // namespace
 
-HostCalls::HostCalls(const device::Context& context, const plan::Plan& plan, std::vector<HostFunction> functions)
-    : functions_(std::move(functions)), real_bytes_(plan.real_bytes()) {
+HostCalls::HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch)
+    : queue_(queue), memory_(memory), runs_(batch.runs), real_bytes_(batch.model->plan.real_bytes()) {
+    const plan::Plan& plan = batch.model->plan;
     for (const plan::HostCall& planned : plan.host_calls) {
-        if (planned.function >= functions_.size()) throw std::logic_error("a host function is missing");
+        for (const Batch::Run& run : runs_) {
+            if (planned.function >= run.host_functions.size()) throw std::logic_error("a host function is missing");
+        }
         if (planned.ahead) {
             ahead_.push_back(planned);
         } else {
-            takes_turns_ = true;
             turns_.resize(plan.regions.size());
             turns_[planned.region].calls.push_back({planned});
         }
@@ -78,18 +81,20 @@ void HostCalls::lay_out(const device::Context& context, Turn& turn) const {
         call->output_place =
             extend(writes.back(), planned.feed_offset - writes.back().first.feed_offset, planned.size_out);
     }
+    turn.input_bytes = end_of(reads);
     turn.output_bytes = end_of(writes);
-    turn.inputs = device::PinnedMemory(context, end_of(reads));
-    turn.outputs = device::PinnedMemory(context, turn.output_bytes * output_rows);
+    turn.inputs = device::PinnedMemory(context, runs_.size() * turn.input_bytes);
+    turn.outputs = device::PinnedMemory(context, output_rows * runs_.size() * turn.output_bytes);
 }
 
-bool HostCalls::call(const plan::HostCall& planned, std::uint64_t step, const std::byte* input, std::byte* output) {
+bool HostCalls::call(std::size_t run, const plan::HostCall& planned, std::uint64_t step, const std::byte* input,
+                     std::byte* output) {
     const bool is_float = real_bytes_ == sizeof(float);
     input_.resize(planned.size_in);
     output_.assign(planned.size_out, 0);
     (is_float ? load<float> : load<double>)(input, input_);
     try {
-        functions_[planned.function](step, input_, output_);
+        runs_[run].host_functions[planned.function](step, input_, output_);
     } catch (...) {
         thrown_ = std::current_exception();
         return false;
@@ -98,43 +103,62 @@ bool HostCalls::call(const plan::HostCall& planned, std::uint64_t step, const st
     return true;
 }
 
-std::uint32_t HostCalls::call_ahead(Block block, std::span<std::byte> feed) {
+std::uint32_t HostCalls::call_ahead(Block block, std::span<const std::uint32_t> taken,
+                                    const DeviceMemory::BlockInput& input) {
     if (ahead_.empty()) return block.count;
     for (std::uint32_t offset = 0; offset < block.count; ++offset) {
-        for (const plan::HostCall& planned : ahead_) {
-            std::byte* row = &feed[planned.feed_offset + offset * (planned.size_out * real_bytes_)];
-            if (!call(planned, block.first + offset, nullptr, row)) return offset;
+        for (std::size_t run = 0; run < runs_.size(); ++run) {
+            if (offset >= taken[run]) continue;
+            const std::span<std::byte> feed = memory_.feed_of(input, run);
+            for (const plan::HostCall& planned : ahead_) {
+                std::byte* row = feed.data() + planned.feed_offset + offset * (planned.size_out * real_bytes_);
+                if (!call(run, planned, block.first + offset, nullptr, row)) return offset;
+            }
         }
     }
     return block.count;
 }
 
-bool HostCalls::take_turn(device::Queue& queue, const Arenas& arenas, const Turn& turn, std::uint64_t step) {
-    const std::span<std::byte> inputs = turn.inputs.bytes();
+bool HostCalls::take_turn(const Turn& turn, std::uint64_t step) {
+    const std::uint64_t row = step % output_rows;
+    const auto inputs = [&](std::size_t run) { return turn.inputs.bytes().subspan(run * turn.input_bytes); };
+    const auto outputs = [&](std::size_t run) {
+        return turn.outputs.bytes().subspan((row * runs_.size() + run) * turn.output_bytes);
+    };
     for (const auto& [first, place, bytes] : turn.reads) {
         const std::uint64_t frame = (step - first.input_delay) % first.input_frames;
-        queue.read(arenas.signals, first.input_offset + frame * first.input_stride, inputs.subspan(place, bytes));
+        const std::uint64_t offset = first.input_offset + frame * first.input_stride;
+        for (const std::size_t run : active_) memory_.read_signals(run, offset, inputs(run).subspan(place, bytes));
     }
-    const std::uint64_t row = step % output_rows;
-    if (!turn.reads.empty() || (row == 0 && !turn.calls.empty())) queue.finish();
+    if (!turn.reads.empty() || (row == 0 && !turn.calls.empty())) queue_.finish();
 
-    const std::span<std::byte> outputs = turn.outputs.bytes().subspan(row * turn.output_bytes);
-    for (; next_call_ < turn.calls.size(); ++next_call_) {
-        const auto& [planned, input_place, output_place] = turn.calls[next_call_];
-        if (!call(planned, step, inputs.data() + input_place, outputs.data() + output_place)) return false;
+    for (const std::size_t run : active_) {
+        if (run < next_run_) continue;
+        if (std::exchange(next_run_, run) != run) next_call_ = 0;
+        for (; next_call_ < turn.calls.size(); ++next_call_) {
+            const auto& [planned, input_place, output_place] = turn.calls[next_call_];
+            if (!call(run, planned, step, inputs(run).data() + input_place, outputs(run).data() + output_place)) {
+                return false;
+            }
+        }
     }
-    next_call_ = 0;
+    next_run_ = next_call_ = 0;
     for (const auto& [first, place, bytes] : turn.writes) {
-        queue.write(arenas.feed, first.feed_offset, outputs.subspan(place, bytes));
+        for (const std::size_t run : active_) {
+            memory_.write_feed(run, first.feed_offset, outputs(run).subspan(place, bytes));
+        }
     }
     return true;
 }
 
-std::uint32_t HostCalls::take_turns(device::Queue& queue, const Arenas& arenas, Block block,
+std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> taken,
                                     const std::function<void(std::size_t, std::uint32_t)>& launch) {
+    active_.resize(runs_.size());
+    std::iota(active_.begin(), active_.end(), 0);
     for (std::uint32_t offset = 0; offset < block.count; ++offset) {
+        std::erase_if(active_, [&](std::size_t run) { return offset >= taken[run]; });
         for (; next_region_ < turns_.size(); ++next_region_) {
-            if (!take_turn(queue, arenas, turns_[next_region_], block.first + offset)) return offset;
+            if (!take_turn(turns_[next_region_], block.first + offset)) return offset;
             launch(next_region_, offset);
         }
         next_region_ = 0;

@@ -50,40 +50,40 @@ PlannedModel plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener
     return model;
 }
 
-void advance_with_checkpoints(Simulator& simulator, ResultSink& sink, Checkpointer& checkpointer, const Job& job) {
-    const std::uint64_t planned = simulator.model().plan.options.steps;
+void advance_with_checkpoints(Engine& engine, ResultSink& sink, Checkpointer& checkpointer, const Job& job) {
+    const std::uint64_t planned = engine.batch().model->plan.options.steps;
+    const auto deliver = [&](std::span<const std::size_t>) { engine.read(0, sink); };
     for (;;) {
         bool has_begun = false;  // however short the period, a block lies between two checkpoints
-        simulator.advance(planned - simulator.step(), sink, [&] {
-            if (job.progress) job.progress(simulator.step(), planned);
+        engine.advance(Engine::to_the_end, deliver, [&] {
+            if (job.progress) job.progress(engine.step(), planned);
             return stop_signal() == 0 && !(std::exchange(has_begun, true) && checkpointer.is_due());
         });
-        if (simulator.step() == planned || simulator.stopped() || simulator.failure() || stop_signal() != 0) return;
-        const std::optional<Error> failure = checkpointer.save(simulator, sink);
+        if (engine.is_done() || stop_signal() != 0) return;
+        const std::optional<Error> failure = checkpointer.save(engine, sink);
         if (failure && job.model.warn) {
             job.model.warn({{}, failure->problems().at(0).message + "\nthe run goes on, and will try again"});
         }
     }
 }
 
-void simulate(Simulator& simulator, ResultSink& sink, Checkpointer& checkpointer, const Job& job, Phases& phases,
+void simulate(Engine& engine, ResultSink& sink, Checkpointer& checkpointer, const Job& job, Phases& phases,
               Report& report) {
-    advance_with_checkpoints(simulator, sink, checkpointer, job);
+    advance_with_checkpoints(engine, sink, checkpointer, job);
     phases.end("simulate");
 
-    report.steps = simulator.step();
-    report.stopped = simulator.stopped();
-    report.failure = simulator.failure();
+    report.steps = engine.step();
+    report.stopped = engine.run(0).stopped;
+    report.failure = engine.run(0).failure;
     if (report.failure) {
         report.status = results::Status::failed;
-    } else if (report.steps < simulator.model().plan.options.steps && !report.stopped) {
+    } else if (!engine.is_done()) {
         report.status = results::Status::interrupted;
         report.signal = stop_signal();
-        report.failure = checkpointer.save(simulator, sink);
+        report.failure = checkpointer.save(engine, sink);
     } else {
-        if (job.keep_checkpoint) report.failure = checkpointer.save(simulator, sink);
-        simulator.finish(sink);
-        sink.add_learned(simulator.learned());
+        if (job.keep_checkpoint) report.failure = checkpointer.save(engine, sink);
+        sink.add_learned(engine.finish(0, sink));
     }
     sink.finish(report.status, report.steps, report.stopped);
     if (report.status == results::Status::complete && !job.keep_checkpoint) checkpointer.remove();
@@ -110,31 +110,31 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
     if (saved) description = {};
     ir::Graph graph = saved ? saved_graph(*saved, layout, report)
                             : build_graph(std::move(description), job, cache, phases, layout, report);
-    PlannedModel model = plan_for_device(std::move(graph), job, opener, phases, layout, report);
+    Batch batch;
+    Batch::Run& run = batch.add(plan_for_device(std::move(graph), job, opener, phases, layout, report), layout.steps);
+    if (saved) run.start = std::make_shared<checkpoint::Position>(std::move(saved->position));
     const device::Context context = opener.context();
     phases.end("open device");
-    Simulator simulator(context, std::move(model), {.cache = &cache, .profiling = job.profiling}, phases);
+    Engine engine(context, {.cache = &cache, .profiling = job.profiling});
+    engine.load(std::move(batch), phases);
     std::optional<results::Progress> progress;
-    if (saved) {
-        simulator.move_to(std::exchange(saved->position, {}));
-        progress = {simulator.step(), std::move(saved->rows)};
-    }
+    if (saved) progress = {engine.step(), std::move(saved->rows)};
 
     defer_stop_signals();
     Checkpointer checkpointer(checkpoint::path_beside(destination->target()), source_of(layout), report.neurons,
                               job.checkpoint_seconds);
-    ResultSink sink(std::move(*destination), std::move(layout), simulator.model().plan, progress);
+    ResultSink sink(std::move(*destination), std::move(layout), engine.batch().model->plan, progress);
     if (!progress) checkpointer.remove();  // that of a file which has now been replaced
     phases.end("create file");
     report.setup_seconds = phases.total();
 
-    simulate(simulator, sink, checkpointer, job, phases, report);
+    simulate(engine, sink, checkpointer, job, phases, report);
     report.run_seconds = phases.total() - report.setup_seconds;
     report.metrics = sink.metrics();
-    report.program_cached = simulator.program_was_cached();
+    report.program_cached = engine.program_was_cached();
     if (job.profiling) {
-        report.kernels = simulator.kernel_profile();
-        report.members = simulator.model().members;
+        report.kernels = engine.kernel_profile();
+        report.members = engine.batch().model->members;
     }
     return report;
 }

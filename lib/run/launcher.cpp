@@ -1,5 +1,6 @@
 #include "run/launcher.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace nefsim::run {
@@ -18,20 +19,29 @@ void set(device::Kernel& kernel, Argument argument, const Value& value) {
 
 }  // namespace
 
-Launcher::Launcher(const plan::Plan& plan, const device::Program& program, const Arenas& arenas, bool profiling,
-                   std::uint32_t runs, bool with_barriers)
-    : block_steps_(plan.block_steps), profiling_(profiling), runs_(runs) {
-    for (const plan::Region& region : plan.regions) {
+Launcher::Launcher(const plan::Plan& plan, device::Program program, const Arenas& arenas, bool profiling,
+                   std::uint32_t runs, std::uint32_t groups_at_once)
+    : plan_(plan), program_(std::move(program)), arenas_(arenas), profiling_(profiling), runs_(runs) {
+    arrange(groups_at_once);
+}
+
+void Launcher::arrange(std::uint32_t groups_at_once) {
+    const auto fits = [&](const plan::Launch& launch) { return launch.groups * runs_ <= groups_at_once; };
+    regions_.clear();
+    uses_barrier_ = false;
+    for (const plan::Region& region : plan_.regions) {
         const std::size_t begin = entries_.size();
-        const bool avoids_barrier = !with_barriers && !region.without_barrier.empty();
+        const bool has_barrier = !region.without_barrier.empty();
+        const bool avoids_barrier = has_barrier && !std::ranges::all_of(region.launches, fits);
+        if (has_barrier && !avoids_barrier) uses_barrier_ = true;
         for (const plan::Launch& launch : avoids_barrier ? region.without_barrier : region.launches) {
             if (launch.groups == 0) continue;
-            device::Kernel kernel = program.kernel(launch.kernel);
-            set(kernel, Argument::constants, arenas.constants);
-            set(kernel, Argument::tables, arenas.tables);
-            set(kernel, Argument::state, arenas.state);
-            set(kernel, Argument::signals, arenas.signals);
-            set(kernel, Argument::feed, arenas.feed);
+            device::Kernel kernel = program_.kernel(launch.kernel);
+            set(kernel, Argument::constants, arenas_.constants);
+            set(kernel, Argument::tables, arenas_.tables);
+            set(kernel, Argument::state, arenas_.state);
+            set(kernel, Argument::signals, arenas_.signals);
+            set(kernel, Argument::feed, arenas_.feed);
             set(kernel, Argument::entry, launch.entry);
             entries_.push_back({launch, kernel});
         }
@@ -49,7 +59,7 @@ void Launcher::warm_up(device::Queue& queue, const device::Device& device, const
         set(entry.kernel, Argument::first_step, std::uint64_t{1});
         set(entry.kernel, Argument::steps, std::uint32_t{0});
         set(entry.kernel, Argument::block_offset, std::uint32_t{0});
-        for (const std::uint64_t groups : {launch.groups_for(1), launch.groups_for(block_steps_)}) {
+        for (const std::uint64_t groups : {launch.groups_for(1), launch.groups_for(plan_.block_steps)}) {
             const bool is_large =
                 device.driver == device::Driver::pocl && groups * launch.group_size >= pocl_small_range;
             if (!warm.emplace(launch.kernel, launch.group_size, is_large).second) continue;
@@ -108,7 +118,8 @@ void Launcher::enqueue_region(device::Queue& queue, const Region& region, Block 
     }
 }
 
-void Launcher::record(const std::vector<Timing>& timings) {
+void Launcher::record(const std::vector<Timing>& timings, double seconds) {
+    busy_seconds_ += seconds;
     for (const Timing& timing : timings) {
         ++entries_[timing.launch].timed_launches;
         entries_[timing.launch].timed_seconds += timing.event.seconds();
@@ -116,13 +127,25 @@ void Launcher::record(const std::vector<Timing>& timings) {
 }
 
 std::vector<KernelProfile> Launcher::profile() const {
+    const auto untimed_seconds = [](const Entry& entry) {
+        const double mean = entry.timed_seconds / static_cast<double>(std::max<std::uint64_t>(entry.timed_launches, 1));
+        return mean * static_cast<double>(entry.launches - entry.timed_launches);
+    };
+    double timed = 0;
+    double untimed = 0;
+    for (const Entry& entry : entries_) {
+        timed += entry.timed_seconds;
+        untimed += untimed_seconds(entry);
+    }
+    // Launches that were timed may be the slower ones, but the others can have had only the time that is left.
+    const double share = untimed > 0 ? std::clamp((busy_seconds_ - timed) / untimed, 0.0, 1.0) : 0;
+
     std::vector<KernelProfile> kernels;
     for (const Entry& entry : entries_) {
-        const double mean = entry.timed_seconds / static_cast<double>(std::max<std::uint64_t>(entry.timed_launches, 1));
         const auto steps = static_cast<double>(entry.steps);
         kernels.push_back({.name = entry.launch.name,
                            .launches = entry.launches,
-                           .seconds = mean * static_cast<double>(entry.launches),
+                           .seconds = entry.timed_seconds + share * untimed_seconds(entry),
                            .flops = entry.launch.flops * steps,
                            .bytes = entry.launch.bytes * steps,
                            .members = entry.launch.members});

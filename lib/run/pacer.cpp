@@ -27,13 +27,15 @@ std::uint32_t Pacer::next_steps() const {
     return std::min(steps_by_time_, steps_by_events_);
 }
 
-void Pacer::block_ended(std::uint32_t steps, double queued_at) {
-    if (is_fixed_) return;
+double Pacer::block_ended(std::uint32_t steps, double queued_at) {
     const std::scoped_lock lock(mutex_);
     const double end = now();
     const double seconds = end - std::max(queued_at, last_end_);
     last_end_ = end;
-    steps_by_time_ = within_limits(steps * block_seconds / std::max(seconds, block_seconds / largest_growth));
+    if (!is_fixed_ && steps > 0) {
+        steps_by_time_ = within_limits(steps * block_seconds / std::max(seconds, block_seconds / largest_growth));
+    }
+    return seconds;
 }
 
 void Pacer::events_filled(std::uint32_t steps, double share) {

@@ -15,8 +15,8 @@ public:
     std::uint32_t next_steps() const;
     double now() const { return clock_.seconds(); }
 
-    /// A block that was queued at the time `queued_at` has just ended.
-    void block_ended(std::uint32_t steps, double queued_at);
+    /// A block that was queued at the time `queued_at` has just ended. Returns the seconds that it had the device.
+    double block_ended(std::uint32_t steps, double queued_at);
     /// A block filled this share of its fullest event buffer.
     void events_filled(std::uint32_t steps, double share);
 

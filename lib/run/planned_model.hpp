@@ -11,12 +11,11 @@ struct PlannedModel {
     plan::Plan plan;
     double dt = 0;
     std::vector<ir::Member> members;
-    /// Only if it was asked for, or if a grid barrier may time out, to plan again without one.
-    std::shared_ptr<const ir::Graph> graph;
+    std::shared_ptr<const ir::Graph> graph;  // only if it was asked for
 
     /// Whether a block may have to be undone, which takes a copy of the state.
-    bool needs_replays() const;
-    /// All of a simulator's buffers.
+    bool needs_replays(bool uses_barrier) const;
+    /// All the buffers of a single run.
     std::uint64_t device_bytes() const;
 };
 

@@ -39,12 +39,10 @@ ByteRange SampleReader::used_range(std::size_t probe, std::span<const std::byte>
     return {buffer.offset + sizeof(std::uint32_t), count * sizeof(Spike)};
 }
 
-void SampleReader::read(BlockBuffer& buffer, Block block, std::uint32_t good_steps, SampleSink& sink) {
-    const RowSteps steps = steps_in(block);
+std::vector<ByteRange> SampleReader::used_ranges(std::span<const std::byte> bytes, const RowSteps& steps) const {
     std::vector<ByteRange> used;
-    for (std::size_t i = 0; i < probes_.size(); ++i) used.push_back(used_range(i, buffer.bytes(), steps));
-    buffer.fetch(used);
-    read(buffer.bytes(), steps, {block.first, good_steps}, sink);
+    for (std::size_t i = 0; i < probes_.size(); ++i) used.push_back(used_range(i, bytes, steps));
+    return used;
 }
 
 void SampleReader::read(std::span<const std::byte> bytes, const RowSteps& steps, Block good, SampleSink& sink) {

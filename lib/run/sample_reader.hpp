@@ -8,19 +8,20 @@
 
 namespace nefsim::run {
 
-/// Turns finished blocks into samples with their times.
+/// Turns one run's finished blocks into samples with their times.
 class SampleReader {
 public:
+    /// `plan` must outlive it.
     SampleReader(const plan::Plan& plan, double dt);
 
-    /// Gives `sink` the samples of the first `good_steps` steps of `block`. Blocks must come in order.
-    void read(BlockBuffer& buffer, Block block, std::uint32_t good_steps, SampleSink& sink);
-
-    /// The same for one run of a batch. `bytes` is its part of the probes buffer, and `steps` is from `steps_in`.
+    /// The `row_steps` of each probe, which are the same for all runs that took the same steps.
     using RowSteps = std::vector<std::vector<std::uint64_t>>;
-    void read(std::span<const std::byte> bytes, const RowSteps& steps, Block good, SampleSink& sink);
-    /// The `row_steps` of each probe.
     RowSteps steps_in(Block block) const;
+
+    /// What `read` looks at in `bytes`, the run's part of the probes buffer. It needs only the event counts.
+    std::vector<ByteRange> used_ranges(std::span<const std::byte> bytes, const RowSteps& steps) const;
+    /// Gives `sink` the samples of `good`, the steps of a block before any fault. Blocks must come in order.
+    void read(std::span<const std::byte> bytes, const RowSteps& steps, Block good, SampleSink& sink);
 
     /// Gives `sink` the reductions whose parts the end of the run cuts short.
     void finish(SampleSink& sink);
@@ -42,7 +43,7 @@ private:
     void read_rows(std::size_t probe, std::span<const std::byte> bytes, std::span<const std::uint64_t> steps,
                    std::uint64_t last_good_step, SampleSink& sink);
 
-    std::vector<plan::ProbeBuffer> probes_;
+    std::span<const plan::ProbeBuffer> probes_;
     std::size_t real_bytes_;
     double dt_;
     std::vector<OpenRow> open_rows_;

@@ -6,7 +6,7 @@
 namespace nefsim::run {
 
 /// Takes a simulation's samples in order of time. Probes are numbered as in `Plan::probes`. Calls come from the
-/// simulator's own thread, one at a time, and the memory that they show is reused afterwards.
+/// engine's own thread, one at a time, and the memory that they show is reused afterwards.
 class SampleSink {
 public:
     virtual ~SampleSink() = default;

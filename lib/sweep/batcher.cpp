@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "plan/constant_pool.hpp"
-#include "run/batch_memory.hpp"
+#include "run/device_memory.hpp"
 #include "run/signals.hpp"
 #include "support/files.hpp"
 #include "sweep/threads.hpp"
@@ -91,21 +91,16 @@ private:
         plan::Plan& plan = model.plan;
         plan.options.pool = nullptr;
         const Digest digest = run::batch_digest(plan);
-        run::Batch::Run run{slot,
-                            prepared.planning.steps,
-                            std::move(plan.tables.head),
-                            std::move(plan.state.head),
-                            std::move(plan.signals.head),
-                            std::move(prepared.built.saved)};
 
         const std::scoped_lock lock(mutex_);
         run::Batch& batch = batches_[digest];
         if (batch.runs.empty()) {
-            run_bytes_ = std::max(run_bytes_, run::BatchMemory::bytes_a_run(model));
+            run_bytes_ = std::max(run_bytes_, run::DeviceMemory::bytes_a_run(model));
             wanted_ = std::min(wanted_, runs_to_fill(plan, device_));
-            batch.model = std::move(model);
         }
-        batch.runs.push_back(std::move(run));
+        run::Batch::Run& run = batch.add(std::move(model), prepared.planning.steps);
+        run.slot = slot;
+        run.saved = std::move(prepared.built.saved);
     }
 
     const Models& models_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 
 #include "device/choice.hpp"
 #include "device/drivers.hpp"
@@ -22,8 +23,34 @@ std::size_t lanes_for(const Device& device) { return is_checker(device) ? 1 : de
 struct Station {
     const Device* device = nullptr;
     std::shared_future<device::Context> context;
-    run::Programs programs;
-    std::mutex busy;  // the lanes take turns, so that runs end early and a kill loses few
+    std::shared_ptr<run::Programs> programs = std::make_shared<run::Programs>();
+
+    // The lanes take turns, so that runs end early and a kill loses few.
+    std::mutex mutex;
+    std::condition_variable freed;
+    const void* turn = nullptr;
+};
+
+/// A lane's use of its station's device. Unlike a lock, another thread may end it.
+class Turn {
+public:
+    explicit Turn(Station& station) : station_(station) {
+        std::unique_lock lock(station.mutex);
+        station.freed.wait(lock, [&] { return station.turn == nullptr; });
+        station.turn = this;
+    }
+    ~Turn() { end(); }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+
+    void end() {
+        const std::scoped_lock lock(station_.mutex);
+        if (station_.turn == this) station_.turn = nullptr;
+        station_.freed.notify_one();
+    }
+
+private:
+    Station& station_;
 };
 
 /// What all lanes share.
@@ -43,13 +70,14 @@ public:
 
     void run_lane(Station& station) {
         try {
-            Batcher::Load load;  // outlives the simulator's queue, which reads it
-            std::optional<run::BatchSimulator> simulator;
-            while (keeps_going() && !(load = batcher_.next(station.device->limits)).empty()) {
+            std::optional<run::Engine> engine;
+            for (Batcher::Load load; keeps_going() && !(load = batcher_.next(station.device->limits)).empty();) {
                 store_failures(load);
-                if (!simulator) simulator.emplace(station.context.get(), station.programs, &cache_, job_.profiling);
-                for (const run::Batch& batch : load.batches) simulate(station, *simulator, batch);
-                load = {};
+                if (!engine) {
+                    engine.emplace(station.context.get(),
+                                   run::Engine::Options{&cache_, job_.profiling, station.programs});
+                }
+                for (run::Batch& batch : load.batches) simulate(station, *engine, std::move(batch));
             }
         } catch (...) {
             has_thrown_ = true;
@@ -70,23 +98,30 @@ private:
         buffer.flush();
     }
 
-    void simulate(Station& station, run::BatchSimulator& simulator, const run::Batch& batch) {
-        simulator.start(batch);
-        std::unique_lock turn(station.busy);
-        while (keeps_going() && !simulator.is_done()) {
-            const std::vector<std::size_t> active = simulator.run_block();
-            if (simulator.is_done()) turn.unlock();
-            deliver(batch, simulator, active, writer_);
-            const std::scoped_lock lock(mutex_);
-            for (const std::size_t index : active) {
-                const run::BatchSimulator::Run& run = simulator.run(index);
-                if (run.has_ended) count_end(batch.runs[index].slot, run.steps, run.failure ? &*run.failure : nullptr);
-            }
-            if (job_.progress) job_.progress(done_, writer_.layout().runs());
-        }
+    void simulate(Station& station, run::Engine& engine, run::Batch batch) {
+        if (!keeps_going()) return;
+        run::Phases unreported;
+        engine.load(std::move(batch), unreported);
+        Turn turn(station);
+        const auto store_block = [&](std::span<const std::size_t> active) {
+            if (engine.is_done()) turn.end();
+            deliver(engine, active, writer_);
+            count_ends(engine, active);
+        };
+        engine.advance(run::Engine::to_the_end, store_block, [this] { return keeps_going(); });
         const std::scoped_lock lock(mutex_);
         ++report_.batches;
-        if (job_.profiling) add_profile(simulator.kernel_profile(), batch.model.members);
+        if (job_.profiling) add_profile(engine.kernel_profile(), engine.batch().model->members);
+    }
+
+    void count_ends(const run::Engine& engine, std::span<const std::size_t> active) {
+        const std::scoped_lock lock(mutex_);
+        for (const std::size_t index : active) {
+            const run::Engine::Run& run = engine.run(index);
+            if (run.has_ended)
+                count_end(engine.batch().runs[index].slot, run.step, run.failure ? &*run.failure : nullptr);
+        }
+        if (job_.progress) job_.progress(done_, writer_.layout().runs());
     }
 
     void count_end(std::size_t slot, std::uint64_t steps, const Error* failure) {

@@ -15,31 +15,29 @@ class RunSink : public run::SampleSink {
 public:
     RunSink(const run::Batch& batch, results::Writer& writer)
         : batch_(batch), layout_(writer.layout()), buffer_(writer) {
-        for (const plan::ProbeBuffer& buffer : batch.model.plan.probes)
+        for (const plan::ProbeBuffer& buffer : batch.model->plan.probes)
             places_.push_back(layout_.probe_named(buffer.probe.name));
     }
 
-    void store(run::BatchSimulator& simulator, std::size_t index) {
+    void store(run::Engine& engine, std::size_t index) {
         run_ = &batch_.runs[index];
-        simulator.read(index, *this);
-        const run::BatchSimulator::Run& end = simulator.run(index);
+        engine.read(index, *this);
+        const run::Engine::Run& end = engine.run(index);
         if (!end.has_ended) return;
         for (const builder::SavedArray& saved : run_->saved) add_array(run::build_path(saved), *saved.values);
-        if (!end.failure) {
-            for (const auto& [path, weights] : simulator.learned(index)) add_array(run::learned_path(path), weights);
-        }
+        for (const auto& [path, weights] : engine.finish(index, *this)) add_array(run::learned_path(path), weights);
         buffer_.set_outcome(run_->slot, {end.failure ? results::RunStatus::failed : results::RunStatus::complete,
-                                         end.stopped, end.steps});
+                                         end.stopped, end.step});
     }
 
     void flush() { buffer_.flush(); }
 
     void add_rows(std::size_t index, std::span<const std::byte> rows, std::span<const double> times) override {
-        const ir::Probe& probe = batch_.model.plan.probes[index].probe;
+        const ir::Probe& probe = batch_.model->plan.probes[index].probe;
         std::vector<double> planned;
         if (probe.reduction != Reduction::none) {
             // A stop may have cut the last part short.
-            const double dt = batch_.model.dt;
+            const double dt = batch_.model->dt;
             const auto step = static_cast<std::uint64_t>(std::round(times.back() / dt));
             planned.assign(times.begin(), times.end());
             planned.back() = static_cast<double>(planned_row_step(probe.sampling, step, run_->steps)) * dt;
@@ -66,14 +64,13 @@ private:
 
 }  // namespace
 
-void deliver(const run::Batch& batch, run::BatchSimulator& simulator, std::span<const std::size_t> active,
-             results::Writer& writer) {
+void deliver(run::Engine& engine, std::span<const std::size_t> active, results::Writer& writer) {
     constexpr std::size_t runs_worth_a_thread = 256;
     const std::size_t threads = std::clamp<std::size_t>(active.size() / runs_worth_a_thread, 1, core_count());
     const auto store_part = [&](std::size_t part) {
-        RunSink sink(batch, writer);
+        RunSink sink(engine.batch(), writer);
         for (std::size_t i = part * active.size() / threads; i < (part + 1) * active.size() / threads; ++i) {
-            sink.store(simulator, active[i]);
+            sink.store(engine, active[i]);
         }
         sink.flush();
     };

@@ -5,26 +5,27 @@
 namespace nefsim::python {
 
 Simulation::Simulation(const Network& network, const device::Context& context, const Options& options,
-                       std::vector<run::HostFunction> functions) {
+                       std::vector<run::HostFunction> functions)
+    : engine_(context, {.cache = &cache_, .profiling = options.profiling}) {
     plan::Options planning = network.prepared().planning;
     planning.precision = options.float64 ? Precision::float64 : Precision::float32;
     planning.block_steps = options.block_steps;
     planning.steps = UINT32_MAX;  // a script does not say how long it will run
-    run::PlannedModel model = run::plan_model(network.prepared().built.graph, context.device().limits, planning);
-    samples_.emplace(model.plan);
+    run::Batch batch;
+    batch.add(run::plan_model(network.prepared().built.graph, context.device().limits, planning), UINT64_MAX)
+        .host_functions = std::move(functions);
+    samples_.emplace(batch.model->plan);
 
     const KeptSignalHandlers handlers;
     run::Phases unreported;
-    simulator_.emplace(context, std::move(model),
-                       run::Simulator::Options{
-                           .cache = &cache_, .profiling = options.profiling, .host_functions = std::move(functions)},
-                       unreported);
+    engine_.load(std::move(batch), unreported);
 }
 
 void Simulation::advance(std::uint64_t steps, const std::function<void()>& between_blocks) {
+    const auto deliver = [this](std::span<const std::size_t>) { engine_.read(0, *samples_); };
     std::exception_ptr thrown;
     try {
-        simulator_->advance(steps, *samples_, [&] {
+        engine_.advance(steps, deliver, [&] {
             try {
                 between_blocks();
             } catch (...) {
@@ -36,15 +37,15 @@ void Simulation::advance(std::uint64_t steps, const std::function<void()>& betwe
         thrown = std::current_exception();
     }
     // A bad value comes first, since it may be what made a host function throw.
-    if (const std::optional<Error>& failure = simulator_->failure()) throw Error(*failure);
+    if (const std::optional<Error>& failure = engine_.run(0).failure) throw Error(*failure);
     if (thrown) std::rethrow_exception(thrown);
 }
 
 std::vector<Simulation::KernelLine> Simulation::profile() const {
     std::vector<KernelLine> lines;
-    for (const run::KernelProfile& kernel : simulator_->kernel_profile()) {
+    for (const run::KernelProfile& kernel : engine_.kernel_profile()) {
         lines.emplace_back(kernel.name, kernel.launches, kernel.seconds, kernel.flops, kernel.bytes,
-                           run::summarize_members(kernel.members, simulator_->model().members));
+                           run::summarize_members(kernel.members, engine_.batch().model->members));
     }
     return lines;
 }

@@ -1,7 +1,7 @@
 #pragma once
 #include "python/module/network.hpp"
 #include "python/module/samples.hpp"
-#include "run/simulator.hpp"
+#include "run/engine.hpp"
 #include "support/cache.hpp"
 
 namespace nefsim::python {
@@ -24,14 +24,14 @@ public:
     /// from `step()`. Throws an `Error` if a value goes bad.
     void advance(std::uint64_t steps, const std::function<void()>& between_blocks);
 
-    std::uint64_t step() const { return simulator_->step(); }
+    std::uint64_t step() const { return engine_.step(); }
     Array take_samples(const std::string& probe) { return samples_->take(probe); }
     std::vector<KernelLine> profile() const;
 
 private:
     Cache cache_ = Cache::standard();
     std::optional<Samples> samples_;
-    std::optional<run::Simulator> simulator_;
+    run::Engine engine_;
 };
 
 }  // namespace nefsim::python

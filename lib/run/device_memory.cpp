@@ -1,0 +1,181 @@
+#include "run/device_memory.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "plan/rows.hpp"
+
+namespace nefsim::run {
+namespace {
+
+constexpr std::uint64_t word_bytes = sizeof(std::uint32_t);
+
+/// Takes one arena's first contents from each run, and puts them end to end.
+std::vector<std::byte> take_heads(std::span<Batch::Run> runs, std::vector<std::byte> Batch::Run::*head) {
+    std::vector<std::byte> heads = std::move(runs[0].*head);
+    heads.reserve(heads.size() * runs.size());
+    for (Batch::Run& run : runs.subspan(1)) {
+        const std::vector<std::byte> own = std::move(run.*head);
+        heads.insert(heads.end(), own.begin(), own.end());
+    }
+    return heads;
+}
+
+}  // namespace
+
+std::uint64_t stride_for(std::uint64_t bytes) {
+    constexpr std::uint64_t alignment = 256;
+    return (bytes + alignment - 1) / alignment * alignment;
+}
+
+std::uint64_t DeviceMemory::bytes_a_run(const PlannedModel& model) {
+    const plan::Plan& plan = model.plan;
+    const std::uint64_t changing = stride_for(plan.state.bytes) + stride_for(plan.signals.bytes);
+    return stride_for(plan.tables.bytes) + 2 * stride_for(plan.probe_bytes) +
+           (model.needs_replays(plan.has_resident) ? 2 : 1) * changing;
+}
+
+void DeviceMemory::make_room(device::Buffer& buffer, std::uint64_t bytes) const {
+    if (buffer.size() >= std::max<std::uint64_t>(bytes, 1)) return;
+    buffer = {};
+    buffer = device::Buffer(context_, bytes);
+}
+
+void DeviceMemory::upload(Batch& batch) {
+    batch_ = &batch;
+    const std::size_t count = run_count();
+    state_stride_ = stride_for(plan().state.bytes);
+    signals_stride_ = stride_for(plan().signals.bytes);
+    feed_stride_ = plan().host_calls.empty() ? 0 : stride_for(plan().feed_bytes);
+
+    upload(arenas_.constants, stride_for(batch.constants->size()), *batch.constants, 1, 0);
+    batch.constants.reset();
+    upload_tables(batch.runs);
+    upload(arenas_.state, count * state_stride_, take_heads(batch.runs, &Batch::Run::state), count, state_stride_);
+    upload(arenas_.signals, count * signals_stride_, take_heads(batch.runs, &Batch::Run::signals), count,
+           signals_stride_);
+    upload(arenas_.feed, feed_bytes(), {}, 1, 0);
+}
+
+/// The first `bytes` of the buffer become zeros, but for `count` equally long heads that start `stride` apart.
+void DeviceMemory::upload(device::Buffer& buffer, std::uint64_t bytes, std::span<const std::byte> heads,
+                          std::size_t count, std::uint64_t stride) {
+    make_room(buffer, bytes);
+    const std::uint64_t head_bytes = heads.size() / count;
+    queue_.fill(buffer, head_bytes, bytes - head_bytes, 0);
+    if (count == 1) {
+        queue_.write(buffer, 0, heads);
+    } else {
+        queue_.write_rows(buffer, 0, stride, heads, head_bytes);
+    }
+    queue_.finish();
+}
+
+void DeviceMemory::upload_tables(std::span<Batch::Run> runs) {
+    const bool are_equal =
+        std::ranges::all_of(runs.subspan(1), [&](const Batch::Run& run) { return run.tables == runs[0].tables; });
+    const std::size_t copies = are_equal ? 1 : runs.size();
+    const std::uint64_t stride = stride_for(plan().tables.bytes);
+    steps_offset_ = runs.size() == 1 ? 0 : copies * stride;
+    std::vector<std::byte> heads = take_heads(runs.first(copies), &Batch::Run::tables);
+
+    plan::rows::Header header{};
+    std::memcpy(&header, heads.data(), sizeof header);
+    header.tables_stride = are_equal ? 0 : static_cast<std::uint32_t>(stride / word_bytes);
+    header.state_stride = static_cast<std::uint32_t>(state_stride_ / plan().real_bytes());
+    header.signals_stride = static_cast<std::uint32_t>(signals_stride_ / plan().real_bytes());
+    header.feed_stride = static_cast<std::uint32_t>(feed_stride_ / word_bytes);
+    header.probes_stride = static_cast<std::uint32_t>(stride_for(plan().probe_bytes) / word_bytes);
+    header.run_steps = static_cast<std::uint32_t>(steps_offset_ / word_bytes);
+    std::memcpy(heads.data(), &header, sizeof header);
+    upload(arenas_.tables, copies * stride + runs.size() * word_bytes, heads, copies, stride);
+}
+
+void DeviceMemory::make_room(BlockInput& input) const {
+    const std::uint64_t steps_bytes = steps_offset_ == 0 ? 0 : run_count() * word_bytes;
+    if (input.feed.bytes().size() < feed_bytes()) input.feed = device::PinnedMemory(context_, feed_bytes());
+    if (input.steps.bytes().size() < steps_bytes) input.steps = device::PinnedMemory(context_, steps_bytes);
+}
+
+std::span<std::byte> DeviceMemory::feed_of(const BlockInput& input, std::size_t run) const {
+    return input.feed.bytes().subspan(run * feed_stride_, plan().feed_bytes);
+}
+
+void DeviceMemory::fill_feed(const BlockInput& input, Block block) const {
+    plan().fill_feed(block.first, block.count, feed_of(input, 0));
+    if (feed_stride_ == 0) return;
+    for (std::size_t run = 1; run < run_count(); ++run) {
+        std::ranges::copy(feed_of(input, 0), feed_of(input, run).begin());
+    }
+}
+
+void DeviceMemory::send(const BlockInput& input, std::span<const std::uint32_t> steps) {
+    queue_.write(arenas_.feed, 0, input.feed.bytes().first(feed_bytes()));
+    if (steps_offset_ == 0) return;
+    std::ranges::copy(std::as_bytes(steps), input.steps.bytes().begin());
+    queue_.write(arenas_.tables, steps_offset_, input.steps.bytes().first(steps.size_bytes()));
+}
+
+void DeviceMemory::read_signals(std::size_t run, std::uint64_t offset, std::span<std::byte> to) {
+    queue_.read(arenas_.signals, run * signals_stride_ + offset, to);
+}
+
+void DeviceMemory::write_feed(std::size_t run, std::uint64_t offset, std::span<const std::byte> from) {
+    queue_.write(arenas_.feed, run * feed_stride_ + offset, from);
+}
+
+void DeviceMemory::save() {
+    make_room(saved_state_, run_count() * state_stride_);
+    make_room(saved_signals_, (run_count() - 1) * signals_stride_ + plan().signal_bytes_to_undo);
+    queue_.copy(arenas_.state, saved_state_);
+    queue_.copy(arenas_.signals, saved_signals_);
+}
+
+void DeviceMemory::restore() {
+    queue_.copy(saved_state_, arenas_.state);
+    queue_.copy(saved_signals_, arenas_.signals);
+}
+
+DeviceMemory::States DeviceMemory::read_states(std::size_t first, std::size_t last) {
+    States states{first, std::vector<std::byte>((last - first + 1) * state_stride_)};
+    queue_.read(arenas_.state, first * state_stride_, states.bytes);
+    queue_.finish();
+    return states;
+}
+
+std::vector<plan::Plan::Learned> DeviceMemory::learned(const States& states, std::size_t run) const {
+    return plan().learned(std::span(states.bytes).subspan((run - states.first) * state_stride_, state_stride_));
+}
+
+std::pair<const device::Buffer&, std::uint64_t> DeviceMemory::place_of(const plan::StateImage::Stretch& stretch,
+                                                                       std::size_t run) const {
+    if (stretch.buffer == plan::Argument::state) return {arenas_.state, run * state_stride_ + stretch.offset};
+    return {arenas_.signals, run * signals_stride_ + stretch.offset};
+}
+
+plan::StateImage DeviceMemory::read_image(std::size_t run, std::uint64_t step) {
+    const std::shared_ptr<const PlannedModel>& model = batch_->runs[run].model;
+    if (!model) throw std::logic_error("a checkpoint needs the graph");
+    plan::StateImage image(model->plan, *model->graph, step);
+    for (plan::StateImage::Stretch& stretch : image.stretches()) {
+        const auto [buffer, offset] = place_of(stretch, run);
+        queue_.read(buffer, offset, stretch.bytes);
+    }
+    queue_.finish();
+    return image;
+}
+
+plan::Snapshot DeviceMemory::read_snapshot(std::size_t run, std::uint64_t step) { return read_image(run, step).read(); }
+
+void DeviceMemory::write_snapshot(std::size_t run, const plan::Snapshot& snapshot) {
+    plan::StateImage image = read_image(run, snapshot.step);
+    image.write(snapshot);
+    for (const plan::StateImage::Stretch& stretch : image.stretches()) {
+        const auto [buffer, offset] = place_of(stretch, run);
+        queue_.write(buffer, offset, stretch.bytes);
+    }
+    queue_.finish();
+}
+
+}  // namespace nefsim::run

@@ -1,0 +1,90 @@
+#pragma once
+#include <span>
+#include <vector>
+
+#include "device/context.hpp"
+#include "run/batch.hpp"
+#include "run/schedule.hpp"
+
+namespace nefsim::run {
+
+/// The buffers that stay the same in every block.
+struct Arenas {
+    device::Buffer constants, tables, state, signals, feed;
+};
+
+/// How far apart the runs of a batch lie if each takes `bytes`. Each is aligned for the widest pack.
+std::uint64_t stride_for(std::uint64_t bytes);
+
+/// The arenas of a batch on a device, with the runs one after another, and all copying to and from them. Buffers are
+/// kept from batch to batch.
+class DeviceMemory {
+public:
+    /// The host's copy of what one block is given. It must stay as it is until that block has ended.
+    struct BlockInput {
+        device::PinnedMemory feed, steps;
+    };
+
+    /// A copy of the state of the runs from `first` on.
+    struct States {
+        std::size_t first = 0;
+        std::vector<std::byte> bytes;
+    };
+
+    DeviceMemory(device::Context context, device::Queue& queue) : context_(std::move(context)), queue_(queue) {}
+
+    /// The device's memory for each run of a batch, without the constants.
+    static std::uint64_t bytes_a_run(const PlannedModel& model);
+
+    /// Frees the host's copies as it goes. `batch` must outlive the calls below.
+    void upload(Batch& batch);
+    const Arenas& arenas() const { return arenas_; }
+
+    void make_room(BlockInput& input) const;
+    /// Computes the feed of a block, but for the outputs of host functions.
+    void fill_feed(const BlockInput& input, Block block) const;
+    std::span<std::byte> feed_of(const BlockInput& input, std::size_t run) const;
+    /// Queues the feed, and how many of the block's steps each run takes.
+    void send(const BlockInput& input, std::span<const std::uint32_t> steps);
+
+    /// Queue the copies around a call of the host. Offsets are in bytes, within the run.
+    void read_signals(std::size_t run, std::uint64_t offset, std::span<std::byte> to);
+    void write_feed(std::size_t run, std::uint64_t offset, std::span<const std::byte> from);
+
+    /// For undoing a block.
+    void save();
+    void restore();
+
+    /// These wait for the device. A snapshot needs the run's own model.
+    States read_states(std::size_t first, std::size_t last);
+    plan::Snapshot read_snapshot(std::size_t run, std::uint64_t step);
+    void write_snapshot(std::size_t run, const plan::Snapshot& snapshot);
+
+    /// Any thread may call it.
+    std::vector<plan::Plan::Learned> learned(const States& states, std::size_t run) const;
+
+private:
+    const plan::Plan& plan() const { return batch_->model->plan; }
+    std::size_t run_count() const { return batch_->runs.size(); }
+    std::uint64_t feed_bytes() const { return (run_count() - 1) * feed_stride_ + plan().feed_bytes; }
+
+    void make_room(device::Buffer& buffer, std::uint64_t bytes) const;
+    void upload(device::Buffer& buffer, std::uint64_t bytes, std::span<const std::byte> heads, std::size_t count,
+                std::uint64_t stride);
+    void upload_tables(std::span<Batch::Run> runs);
+    /// The buffer and the offset of one run's stretch.
+    std::pair<const device::Buffer&, std::uint64_t> place_of(const plan::StateImage::Stretch& stretch,
+                                                             std::size_t run) const;
+    plan::StateImage read_image(std::size_t run, std::uint64_t step);
+
+    device::Context context_;
+    device::Queue& queue_;
+    const Batch* batch_ = nullptr;
+    std::uint64_t state_stride_ = 0, signals_stride_ = 0;
+    std::uint64_t feed_stride_ = 0;   // 0 if the runs share it
+    std::uint64_t steps_offset_ = 0;  // in the tables; 0 for a single run, which takes all steps of every block
+    Arenas arenas_;
+    device::Buffer saved_state_, saved_signals_;
+};
+
+}  // namespace nefsim::run

@@ -1,0 +1,297 @@
+#include "run/engine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "codegen/program.hpp"
+
+namespace nefsim::run {
+namespace {
+
+/// Oclgrind runs commands only while some thread waits, and that must always be the same thread.
+bool allows_threads(const device::Context& context) { return context.device().driver != device::Driver::oclgrind; }
+
+/// Whether something is read at a run's end that later steps would have changed.
+bool needs_exact_end(const plan::Plan& plan) {
+    const auto reduces = [](const plan::ProbeBuffer& buffer) { return buffer.probe.reduction != Reduction::none; };
+    return plan.has_learned() || std::ranges::any_of(plan.probes, reduces);
+}
+
+void shorten(std::vector<std::uint32_t>& taken, std::uint32_t most) {
+    for (std::uint32_t& steps : taken) steps = std::min(steps, most);
+}
+
+}  // namespace
+
+Engine::Engine(const device::Context& context, Options options)
+    : context_(context),
+      options_(std::move(options)),
+      queue_(context, options_.profiling),
+      memory_(context, queue_),
+      slots_{Slot(context, queue_), Slot(context, queue_)} {}
+
+void Engine::load(Batch batch, Phases& phases) {
+    launcher_.reset();
+    batch_ = std::move(batch);
+    const Digest key = codegen::program_digest(plan());
+    compile_and_upload(key, phases);
+
+    const Digest paced = Digest(key).add(plan().block_steps).add(plan().step_seconds).add(batch_.runs.size());
+    if (std::exchange(paced_, paced) != paced) pacer_.emplace(plan());
+    host_.emplace(context_, queue_, memory_, batch_);
+    if (needs_replays()) {
+        if (host_->takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
+        memory_.save();  // so that a lack of memory shows before the first step
+    }
+    move_to_start();
+    queue_.finish();
+    phases.end("upload");
+}
+
+void Engine::upload() {
+    memory_.upload(batch_);
+    // A second buffer is not worth its making for runs that fit into one.
+    const auto fits = [&](const Batch::Run& run) { return run.steps <= plan().block_steps; };
+    slots_in_use_ = std::ranges::all_of(batch_.runs, fits) ? 1 : slots_.size();
+    for (Slot& slot : std::span(slots_).first(slots_in_use_)) {
+        memory_.make_room(slot.input);
+        slot.probes.lay_out(plan(), batch_.runs.size());
+    }
+}
+
+void Engine::compile_and_upload(const Digest& key, Phases& phases) {
+    // A program's files in the cache are those that PoCL made since it was created, so only one may be in the making.
+    static std::mutex compiling;
+    std::unique_lock lock(compiling);
+    Programs& programs = *options_.programs;
+    if (const auto known = programs.find(key); known != programs.end()) {
+        lock.unlock();
+        upload();
+        make_launcher(known->second);
+        return;
+    }
+    const std::string source = codegen::program_source(plan());
+    phases.end("generate");
+    std::future<device::Program> compiled =
+        std::async(allows_threads(context_) ? std::launch::async : std::launch::deferred,
+                   [&] { return device::Program(context_, source, codegen::build_options, options_.cache); });
+    upload();
+    phases.end("upload");
+    const device::Program& program = programs.emplace(key, compiled.get()).first->second;
+    make_launcher(program);
+    launcher_->warm_up(queue_, context_.device(), slots_[0].probes.on_device());
+    program.store();
+    phases.end("compile");
+}
+
+void Engine::make_launcher(const device::Program& program) {
+    const std::uint32_t groups_at_once = trusts_barriers_ ? context_.device().limits.compute_units : 0;
+    launcher_.emplace(plan(), program, memory_.arenas(), options_.profiling,
+                      static_cast<std::uint32_t>(batch_.runs.size()), groups_at_once);
+    program_was_cached_ = program.was_cached();
+}
+
+void Engine::move_to_start() {
+    runs_.assign(batch_.runs.size(), {});
+    unread_.assign(runs_.size(), {});
+    going_.clear();
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        going_.push_back(i);
+        if (const auto start = std::exchange(batch_.runs[i].start, nullptr)) {
+            memory_.write_snapshot(i, start->snapshot);
+            reader(i).reopen(start->open_samples);
+            runs_[i] = {.step = start->snapshot.step, .stopped = start->stopped};
+            if (start->stopped) batch_.runs[i].steps = runs_[i].step;
+        }
+        if (runs_[i].step != runs_[0].step) throw std::logic_error("the runs of a batch start from different steps");
+    }
+    step_ = runs_[0].step;
+    next_step_ = step_ + 1;
+}
+
+void Engine::advance(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going) {
+    try {
+        run_blocks(steps, deliver, keep_going);
+    } catch (...) {
+        // The writer must let go of `deliver` before its owner does.
+        for (const Slot& slot : slots_) {
+            if (slot.delivered.valid()) slot.delivered.wait();
+        }
+        throw;
+    }
+}
+
+void Engine::run_blocks(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going) {
+    for (std::size_t turn = 0; steps > 0; ++turn) {
+        Slot& slot = slots_[turn % slots_in_use_];
+        reclaim(slot);
+        if (going_.empty() || host_->has_thrown() || (keep_going && !keep_going())) break;
+        begin_block(slot, std::min<std::uint64_t>(steps, pacer_->next_steps()));
+        // Unless the block must be checked before the next is queued, the writer awaits it and the device never waits.
+        if (needs_replays() || !allows_threads(context_)) {
+            run_until_it_holds(slot);
+        } else {
+            enqueue(slot);
+        }
+        note_ends(slot);
+        next_step_ += slot.block.count;
+        steps -= slot.block.count;
+        slot.delivered = writer_.submit([this, &slot, &deliver] { hand_over(slot, deliver); });
+    }
+    for (Slot& slot : slots_) reclaim(slot);
+    host_->rethrow();
+}
+
+/// A run that has no steps left ends in a block of none.
+void Engine::begin_block(Slot& slot, std::uint64_t most_steps) {
+    slot.block.first = next_step_;
+    slot.active = going_;
+    slot.taken.assign(batch_.runs.size(), 0);
+    for (const std::size_t i : going_) {
+        slot.taken[i] = static_cast<std::uint32_t>(std::min(most_steps, batch_.runs[i].steps - (next_step_ - 1)));
+    }
+}
+
+void Engine::enqueue(Slot& slot) {
+    Block& block = slot.block;
+    block.count = std::ranges::max(slot.taken);
+    slot.statuses.clear();
+    slot.queued_at = pacer_->now();
+    memory_.fill_feed(slot.input, block);
+    block.count = host_->call_ahead(block, slot.taken, slot.input);
+    memory_.send(slot.input, slot.taken);
+    slot.probes.open();
+    if (host_->takes_turns()) {
+        block.count = host_->take_turns(block, slot.taken, [&](std::size_t region, std::uint32_t offset) {
+            launcher_->enqueue_step(queue_, region, block, offset, slot.probes.on_device(), slot.timings);
+        });
+    } else if (block.count > 0) {
+        slot.timings = launcher_->enqueue(queue_, block, slot.probes.on_device());
+    }
+    slot.probes.close();
+    shorten(slot.taken, block.count);
+}
+
+void Engine::await(Slot& slot) {
+    slot.statuses = slot.probes.await(slot.taken);
+    slot.seconds = pacer_->block_ended(slot.block.count, slot.queued_at);
+}
+
+void Engine::run_until_it_holds(Slot& slot) {
+    if (needs_replays()) memory_.save();
+    for (;;) {
+        enqueue(slot);
+        await(slot);
+        record_times(slot);
+        if (!shorten_for_replay(slot)) return;
+        memory_.restore();
+    }
+}
+
+/// False if the block holds.
+bool Engine::shorten_for_replay(Slot& slot) {
+    // A barrier times out when the device does not run all groups at once, as when another program shares it.
+    if (std::ranges::count(slot.statuses, plan::barrier_timed_out, &BlockStatus::word) > 0) {
+        trusts_barriers_ = false;
+        launcher_->give_up_barriers();
+        return true;
+    }
+    double fullest = 0;
+    bool passed_a_stop = false;
+    for (const std::size_t i : slot.active) {
+        fullest = std::max(fullest, fullest_events(plan(), slot.probes.bytes_of(i)).share);
+        const BlockStatus status = slot.statuses[i];
+        if (status.word != plan::stop_requested || status.step + 1 == slot.taken[i]) continue;
+        slot.taken[i] = status.step + 1;
+        passed_a_stop = true;
+    }
+    pacer_->events_filled(slot.block.count, fullest);
+    if (fullest <= 1 || slot.block.count <= 1) return passed_a_stop && needs_exact_end(plan());
+    shorten(slot.taken, slot.block.count / 2);
+    return true;
+}
+
+/// Of a block that will not be repeated. A fault in one that has not been awaited is found by `reclaim`.
+void Engine::note_ends(Slot& slot) {
+    const auto ends = [&](std::size_t i) {
+        return slot.block.first - 1 + slot.taken[i] == batch_.runs[i].steps ||
+               (!slot.statuses.empty() && slot.statuses[i].word != plan::all_well);
+    };
+    std::vector<std::size_t> ended;
+    std::ranges::copy_if(going_, std::back_inserter(ended), ends);
+    std::erase_if(going_, ends);
+    if (ended.empty() || !plan().has_learned()) return;
+    slot.final_states = std::make_shared<DeviceMemory::States>(memory_.read_states(ended.front(), ended.back()));
+}
+
+void Engine::record_times(Slot& slot) {
+    launcher_->record(std::exchange(slot.timings, {}), std::exchange(slot.seconds, 0));
+}
+
+void Engine::reclaim(Slot& slot) {
+    if (!slot.delivered.valid()) return;
+    slot.delivered.get();
+    record_times(slot);
+    slot.probes.release();
+    for (const std::size_t failed : std::exchange(slot.failed, {})) std::erase(going_, failed);
+}
+
+/// Brings `runs_` up to the end of a block, and leaves out the runs that failed in the one before.
+void Engine::settle(Slot& slot) {
+    std::erase_if(slot.active, [&](std::size_t i) { return runs_[i].has_ended; });
+    row_steps_.clear();
+    for (const std::size_t i : slot.active) {
+        const Block own{slot.block.first, slot.taken[i]};
+        BlockOutcome outcome = block_outcome(*batch_.model, slot.probes.bytes_of(i), own, slot.statuses[i]);
+        Run& run = runs_[i];
+        run.step += outcome.good_steps;
+        run.stopped = run.stopped || outcome.stopped;
+        run.failure = std::move(outcome.failure);
+        run.has_ended = run.failure || run.stopped || run.step == batch_.runs[i].steps;
+        if (run.failure) slot.failed.push_back(i);
+        if (run.has_ended) unread_[i].final_state = slot.final_states;
+        if (!row_steps_.contains(own.count)) row_steps_[own.count] = reader(i).steps_in(own);
+    }
+    slot.final_states.reset();
+}
+
+void Engine::hand_over(Slot& slot, const Deliver& deliver) {
+    if (slot.statuses.empty()) await(slot);
+    if (delivering_ != nullptr) return;  // the delivery of the block before has thrown
+    delivering_ = &slot;
+    settle(slot);
+    if (!slot.active.empty()) deliver(slot.active);
+    for (const std::size_t i : slot.active) {
+        if (runs_[i].step > step_) step_ = runs_[i].step;
+    }
+    delivering_ = nullptr;
+}
+
+SampleReader& Engine::reader(std::size_t index) {
+    std::optional<SampleReader>& reader = unread_[index].reader;
+    return reader ? *reader : reader.emplace(plan(), batch_.model->dt);
+}
+
+void Engine::read(std::size_t index, SampleSink& sink) {
+    Slot& slot = *delivering_;
+    const std::span<const std::byte> bytes = slot.probes.bytes_of(index);
+    const SampleReader::RowSteps& steps = row_steps_.at(slot.taken[index]);
+    if (!slot.probes.shows_all()) slot.probes.fetch(reader(index).used_ranges(bytes, steps));
+    const Block good{slot.block.first, static_cast<std::uint32_t>(runs_[index].step + 1 - slot.block.first)};
+    reader(index).read(bytes, steps, good, sink);
+}
+
+bool Engine::is_done() const { return std::ranges::all_of(runs_, &Run::has_ended); }
+
+std::vector<plan::Plan::Learned> Engine::finish(std::size_t index, SampleSink& sink) {
+    Unread unread = std::exchange(unread_[index], {});
+    if (runs_[index].failure) return {};
+    unread.reader->finish(sink);
+    return plan().has_learned() ? memory_.learned(*unread.final_state, index) : std::vector<plan::Plan::Learned>();
+}
+
+checkpoint::Position Engine::position(std::size_t index) {
+    return {memory_.read_snapshot(index, runs_[index].step), reader(index).open_samples(), runs_[index].stopped};
+}
+
+}  // namespace nefsim::run

@@ -1,0 +1,151 @@
+#pragma once
+#include <array>
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "run/block_buffer.hpp"
+#include "run/host_calls.hpp"
+#include "run/launcher.hpp"
+#include "run/pacer.hpp"
+#include "run/sample_reader.hpp"
+#include "run/worker.hpp"
+
+namespace nefsim::run {
+
+/// The compiled programs of one context, which its engines may share.
+using Programs = std::map<Digest, device::Program>;
+
+/// Simulates one batch after another on a device, block by block, while a thread of its own delivers the block before.
+/// Each run ends on its own: at its last step, at its `stop` or at a fault. Memory does not grow with the number of
+/// steps, and neither the size of blocks nor the other runs ever change a result.
+class Engine {
+public:
+    struct Options {
+        const Cache* cache = nullptr;  // for compiled programs
+        bool profiling = false;
+        std::shared_ptr<Programs> programs = std::make_shared<Programs>();
+    };
+
+    /// How far a run has been delivered.
+    struct Run {
+        std::uint64_t step = 0;  // the last that was simulated without a fault
+        bool has_ended = false;
+        bool stopped = false;          // by the model's `stop`
+        std::optional<Error> failure;  // what ended it in the next step
+    };
+
+    /// Called on the engine's own thread after each block, with the runs that took part. It must `read` each of them.
+    using Deliver = std::function<void(std::span<const std::size_t> active)>;
+    static constexpr std::uint64_t to_the_end = UINT64_MAX;
+
+    Engine(const device::Context& context, Options options);
+    ~Engine() { queue_.abandon(); }
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
+
+    /// Takes the place of the batch before. Compiles, uploads and warms up, and adds the time of each to `phases`.
+    void load(Batch batch, Phases& phases);
+
+    /// Simulates `steps` more steps, or fewer if all runs end or if `keep_going`, which is asked before each block,
+    /// says no. When it returns, all has been delivered. After a throw, use the engine no more, unless a host function
+    /// threw: that only ends the call, after the steps before its own.
+    void advance(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going = {});
+
+    /// Only within `Deliver`: gives `sink` a run's samples of the block. Different threads may read different runs.
+    void read(std::size_t index, SampleSink& sink);
+
+    // Within `Deliver`, or between calls of `advance`
+    const Run& run(std::size_t index) const { return runs_[index]; }
+    bool is_done() const;
+    /// Once for a run that has ended: gives `sink` the reductions over parts that are not complete, and returns the
+    /// learned matrices. A run that failed has neither.
+    std::vector<plan::Plan::Learned> finish(std::size_t index, SampleSink& sink);
+
+    /// Between calls of `advance`: all that has changed in a run since its first step. Not after a failure or `finish`.
+    checkpoint::Position position(std::size_t index);
+
+    /// The furthest step that has been delivered. Any thread may ask.
+    std::uint64_t step() const { return step_; }
+    /// Without the first contents of its buffers.
+    const Batch& batch() const { return batch_; }
+    bool program_was_cached() const { return program_was_cached_; }
+    /// Of the present batch. Times need `Options::profiling`.
+    std::vector<KernelProfile> kernel_profile() const { return merge_by_name(launcher_->profile()); }
+
+private:
+    /// All that belongs to one block while it is under way. Two take turns.
+    struct Slot {
+        Slot(const device::Context& context, device::Queue& queue) : probes(context, queue) {}
+
+        BlockBuffer probes;
+        DeviceMemory::BlockInput input;
+        Block block;
+        std::vector<std::size_t> active;    // the runs that had not ended when it was queued
+        std::vector<std::uint32_t> taken;   // steps, by run
+        std::vector<BlockStatus> statuses;  // by run; empty until it has been awaited
+        std::vector<std::size_t> failed;
+        std::shared_ptr<const DeviceMemory::States> final_states;  // of the runs that end in it, if they learn
+        double queued_at = 0, seconds = 0;
+        std::vector<Launcher::Timing> timings;
+        std::future<void> delivered;
+    };
+
+    /// What is left to be given of a run.
+    struct Unread {
+        std::optional<SampleReader> reader;  // made on the thread that first needs it
+        std::shared_ptr<const DeviceMemory::States> final_state;
+    };
+
+    const plan::Plan& plan() const { return batch_.model->plan; }
+    bool needs_replays() const { return batch_.model->needs_replays(launcher_->uses_barrier()); }
+    SampleReader& reader(std::size_t index);
+
+    void upload();
+    void compile_and_upload(const Digest& key, Phases& phases);
+    void make_launcher(const device::Program& program);
+    void move_to_start();
+
+    void run_blocks(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going);
+    void begin_block(Slot& slot, std::uint64_t most_steps);
+    void enqueue(Slot& slot);
+    void await(Slot& slot);
+    void run_until_it_holds(Slot& slot);
+    bool shorten_for_replay(Slot& slot);
+    void note_ends(Slot& slot);
+    void record_times(Slot& slot);
+    void reclaim(Slot& slot);
+
+    void settle(Slot& slot);
+    void hand_over(Slot& slot, const Deliver& deliver);
+
+    device::Context context_;
+    Options options_;
+    device::Queue queue_;
+    Batch batch_;
+    DeviceMemory memory_;
+    std::optional<Launcher> launcher_;
+    std::optional<HostCalls> host_;
+    std::optional<Pacer> pacer_;
+    Digest paced_;  // the kind of batch that `pacer_` has learned from
+    bool program_was_cached_ = false;
+    bool trusts_barriers_ = true;  // until one has timed out
+    std::array<Slot, 2> slots_;
+    std::size_t slots_in_use_ = 0;
+
+    // Of the thread that advances
+    std::uint64_t next_step_ = 1;
+    std::vector<std::size_t> going_;  // the runs that are not known to have ended
+
+    // Of the thread that delivers, while `advance` lasts
+    std::vector<Run> runs_;
+    std::vector<Unread> unread_;
+    Slot* delivering_ = nullptr;                                 // stays set if that throws
+    std::map<std::uint32_t, SampleReader::RowSteps> row_steps_;  // of that block, by the steps taken
+    std::atomic<std::uint64_t> step_ = 0;
+    Worker writer_;
+};
+
+}  // namespace nefsim::run
