@@ -18,6 +18,8 @@ foreach(folder support expr types model ir builder passes plan codegen device re
     endif()
 endforeach()
 target_compile_options(test_main PRIVATE -O0)
+# PoCL's compiler never frees all of its memory.
+set_tests_properties(run PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 add_subdirectory(fuzz)
 

@@ -291,6 +291,7 @@ std::vector<plan::Plan::Learned> Engine::finish(std::size_t index, SampleSink& s
 }
 
 checkpoint::Position Engine::position(std::size_t index) {
+    if (host_->takes_turns()) throw std::logic_error("a position cannot hold what passes through the host");
     return {memory_.read_snapshot(index, runs_[index].step), reader(index).open_samples(), runs_[index].stopped};
 }
 

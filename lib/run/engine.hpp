@@ -64,7 +64,8 @@ public:
     /// learned matrices. A run that failed has neither.
     std::vector<plan::Plan::Learned> finish(std::size_t index, SampleSink& sink);
 
-    /// Between calls of `advance`: all that has changed in a run since its first step. Not after a failure or `finish`.
+    /// Between calls of `advance`: all that has changed in a run since its first step. Not after a failure or `finish`,
+    /// nor with host functions that are called within a step.
     checkpoint::Position position(std::size_t index);
 
     /// The furthest step that has been delivered. Any thread may ask.

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "device/choice.hpp"
 #include "device/drivers.hpp"
 #include "passes/sketch.hpp"
 #include "run/engine.hpp"
@@ -21,14 +22,18 @@ struct Samples : run::SampleSink {
     std::vector<double> values;
 };
 
-/// x[k] = react(x[k - 1]) + drive(k), where the host computes both terms.
-ir::Graph loop_through_host() {
+/// x[k] = react(x[k - 1]) + drive(k), where the host computes both terms; or x[k - 1] + drive(k) if it does not react.
+ir::Graph loop(bool reacts) {
     testing::Sketch sketch;
     ir::Graph& graph = sketch.graph;
     const ir::SignalId x = graph.add_signal(1);
     const ir::SignalId reaction = graph.add_signal(1);
     const ir::SignalId drive = graph.add_signal(1);
-    sketch.append(ir::HostCall{.function = 0, .input = graph.whole(x, true), .output = reaction});
+    if (reacts) {
+        sketch.append(ir::HostCall{.function = 0, .input = graph.whole(x, true), .output = reaction});
+    } else {
+        sketch.append(ir::Sum{graph.whole(x, true), reaction});
+    }
     sketch.append(ir::HostCall{.function = 1, .ahead = true, .output = drive});
     sketch.append(ir::Sum{testing::operator+(graph.whole(reaction), graph.whole(drive)), x});
     sketch.probe(graph.whole(x));
@@ -51,6 +56,7 @@ class Loops {
 public:
     static constexpr std::size_t slots = 3;
 
+    bool reacts = true;
     std::array<Samples, slots> samples;
     std::array<std::uint64_t, slots> reactions{};  // calls that returned
     std::function<void(std::size_t slot, std::uint64_t step)> before_reaction = [](std::size_t, std::uint64_t) {};
@@ -59,7 +65,7 @@ public:
     run::Batch::Run& add(std::size_t slot, std::uint64_t steps) {
         const plan::Options options{.steps = 100, .block_steps = 7};
         run::Batch::Run& run =
-            batch_.add(run::plan_model(loop_through_host(), context().device().limits, options, true), steps);
+            batch_.add(run::plan_model(loop(reacts), context().device().limits, options, true), steps);
         run.slot = slot;
         run.host_functions = {
             [this, slot](std::uint64_t step, std::span<const double> input, std::span<double> output) {
@@ -145,6 +151,7 @@ TEST_CASE("a run that fails leaves the others of its batch alone") {
 
 TEST_CASE("runs go on from their positions in other batches") {
     Loops loops;
+    loops.reacts = false;
     for (std::size_t slot = 0; slot < Loops::slots; ++slot) loops.add(slot, 30);
     loops.load();
     loops.advance(17);
@@ -158,5 +165,9 @@ TEST_CASE("runs go on from their positions in other batches") {
         loops.load();
         loops.advance();
     }
-    for (std::size_t slot = 0; slot < Loops::slots; ++slot) CHECK(loops.samples[slot].values == expected(slot, 30));
+    for (std::size_t slot = 0; slot < Loops::slots; ++slot) {
+        std::vector<double> sums;
+        for (std::uint64_t step = 1; step <= 30; ++step) sums.push_back(drive(slot, step * (step + 1) / 2));
+        CHECK(loops.samples[slot].values == sums);
+    }
 }
