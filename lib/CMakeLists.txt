@@ -9,23 +9,20 @@ file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/empty.cpp CONTENT "")
 
 nefsim_library(support fmt::fmt hdf5::hdf5 hdf5::hdf5_hl OpenMP::OpenMP_CXX Threads::Threads)
 nefsim_library(expr nefsim_support)
-nefsim_library(types nefsim_expr)
+nefsim_library(numerics nefsim_support Eigen3::Eigen Boost::boost PkgConfig::LINEAR_ALGEBRA ${CMAKE_DL_LIBS})
+nefsim_library(ir nefsim_expr)
+nefsim_library(types nefsim_ir nefsim_numerics)
 nefsim_library(model nefsim_types nlohmann_json::nlohmann_json)
-nefsim_library(ir nefsim_types)
-nefsim_library(builder nefsim_model nefsim_ir Eigen3::Eigen Boost::boost PkgConfig::LINEAR_ALGEBRA ${CMAKE_DL_LIBS})
+nefsim_library(builder nefsim_model)
 nefsim_library(passes nefsim_ir)
 nefsim_library(plan nefsim_ir Boost::boost)
 nefsim_library(codegen nefsim_plan)
 nefsim_library(device nefsim_plan OpenCL::OpenCL)
 nefsim_library(results nefsim_support)
 nefsim_library(plot nefsim_results Boost::boost ZLIB::ZLIB)
-nefsim_library(checkpoint nefsim_plan)
+nefsim_library(checkpoint nefsim_plan nefsim_types)
 nefsim_library(run nefsim_checkpoint nefsim_builder nefsim_passes nefsim_codegen nefsim_device nefsim_results)
 nefsim_library(sweep nefsim_run)
-
-# A square root that may set errno does not vectorise.
-set_source_files_properties(builder/numerics/random_stream.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno
-                            SKIP_PRECOMPILE_HEADERS ON)
 
 target_include_directories(nefsim_support PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
 

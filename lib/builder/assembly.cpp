@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "builder/errors.hpp"
-#include "builder/numerics/filters.hpp"
-#include "builder/numerics/processes.hpp"
 #include "expr/program.hpp"
+#include "types/processes.hpp"
+#include "types/synapses.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -94,7 +94,7 @@ const ir::Dynamics& Assembly::dynamics(const types::Object& synapse, ir::MemberI
     const auto known = dynamics_.find(synapse.digest);
     if (known != dynamics_.end()) return known->second;
     try {
-        return dynamics_.emplace(synapse.digest, numerics::discretize(synapse, graph.dt)).first->second;
+        return dynamics_.emplace(synapse.digest, types::discretize(synapse, graph.dt)).first->second;
     } catch (const Error& error) {
         throw blame(error, member);
     }
@@ -103,7 +103,7 @@ const ir::Dynamics& Assembly::dynamics(const types::Object& synapse, ir::MemberI
 ir::SignalId Assembly::add_process(const types::Object& process, std::size_t size, model::Seed seed,
                                    ir::MemberId member) {
     try {
-        return numerics::add_process(graph, member, process, static_cast<std::uint32_t>(size), seed, options.memo);
+        return types::add_process(graph, member, process, static_cast<std::uint32_t>(size), seed, options.memo);
     } catch (const Error& error) {
         throw blame(error, member);
     }

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "builder/numerics/linear_algebra.hpp"
 #include "builder/tuning.hpp"
+#include "numerics/linear_algebra.hpp"
 #include "support/embedded.hpp"
 
 namespace nefsim::builder {

@@ -9,12 +9,12 @@
 
 #include "builder/errors.hpp"
 #include "builder/matrices.hpp"
-#include "builder/numerics/distributions.hpp"
-#include "builder/numerics/linear_algebra.hpp"
-#include "builder/numerics/solvers.hpp"
 #include "builder/tuning.hpp"
 #include "expr/program.hpp"
 #include "model/decoding.hpp"
+#include "numerics/linear_algebra.hpp"
+#include "types/distributions.hpp"
+#include "types/solvers.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -27,7 +27,7 @@ bool draws_points(const DecoderRequest& request) {
     return request.connection && request.connection->eval_points.distribution;
 }
 
-bool draws(const DecoderRequest& request) { return draws_points(request) || numerics::solver_draws(*request.solver); }
+bool draws(const DecoderRequest& request) { return draws_points(request) || types::solver_draws(*request.solver); }
 
 const expr::Program* function_of(const DecoderRequest& request) {
     const expr::Program* function = request.connection ? request.connection->function.get() : nullptr;
@@ -81,8 +81,8 @@ public:
         const auto draw_transform = [&] {
             if (!request.draws_transform()) return;
             const model::Connection& connection = *request.connection;
-            solved.transform = share(numerics::sample(*connection.transform.values.distribution, connection.size_out,
-                                                      connection.size_mid, stream));
+            solved.transform = share(types::sample(*connection.transform.values.distribution, connection.size_out,
+                                                   connection.size_mid, stream));
         };
         ArrayPtr targets = targets_at(points_, request);
         if (request.post_encoders) {
@@ -121,14 +121,14 @@ private:
     }
 
     Array decode(const types::Object& solver, const Array& targets, RandomStream& stream) {
-        const bool shareable = !numerics::solver_draws(solver);
+        const bool shareable = !types::solver_draws(solver);
         // Learning usually starts from the function 0, which needs no factorisation.
         if (only_check_ || (shareable && all_zero(targets)))
             return Array::filled({targets.columns(), ensemble_.n_neurons});
-        const Digest key = numerics::solver_digest(solver);
+        const Digest key = types::solver_digest(solver);
         if (!decoding_ || !shareable || key != solver_key_) {
             decoding_.reset();
-            decoding_ = numerics::make_decoding(solver, activities_, stream);
+            decoding_ = types::make_decoding(solver, activities_, stream);
             solver_key_ = key;
         }
         return decoding_->solve(targets);
@@ -141,14 +141,14 @@ private:
     ArrayPtr points_;
     ArrayPtr activities_;
     Digest points_key_;
-    std::unique_ptr<numerics::Decoding> decoding_;
+    std::unique_ptr<types::Decoding> decoding_;
     Digest solver_key_;
 };
 
 std::vector<std::size_t> sharing_order(const std::vector<DecoderRequest>& requests) {
     std::vector<std::tuple<Digest, Digest, std::size_t>> keys;
     for (const DecoderRequest& request : requests) {
-        keys.emplace_back(points_digest(request), numerics::solver_digest(*request.solver), keys.size());
+        keys.emplace_back(points_digest(request), types::solver_digest(*request.solver), keys.size());
     }
     std::ranges::sort(keys);
     std::vector<std::size_t> order;
@@ -163,7 +163,7 @@ bool DecoderRequest::draws_transform() const {
 }
 
 Digest DecoderRequest::digest() const {
-    Digest digest = points_digest(*this).add(numerics::solver_digest(*solver));
+    Digest digest = points_digest(*this).add(types::solver_digest(*solver));
     if (connection && connection->targets) {
         digest.add("table").add(*connection->targets);
     } else {

@@ -1,6 +1,6 @@
 #include "builder/matrices.hpp"
 
-#include "builder/numerics/linear_algebra.hpp"
+#include "numerics/linear_algebra.hpp"
 
 namespace nefsim::builder {
 namespace {

@@ -8,12 +8,12 @@
 #include "builder/errors.hpp"
 #include "builder/jobs.hpp"
 #include "builder/matrices.hpp"
-#include "builder/numerics/initial_state.hpp"
-#include "builder/numerics/linear_algebra.hpp"
 #include "builder/transforms.hpp"
 #include "model/decoding.hpp"
+#include "numerics/linear_algebra.hpp"
 #include "support/cache.hpp"
 #include "support/memo.hpp"
+#include "types/neurons.hpp"
 #include "types/registry.hpp"
 
 namespace nefsim::builder {
@@ -97,7 +97,7 @@ private:
 
     void place(Order order, Task& task, std::size_t size) const {
         const types::Object& solver = *order.request.solver;
-        if (solver.is("NoSolver")) {
+        if (types::gives_decoders(solver)) {
             *order.decoders = given_decoders(solver, description_.ensembles[task.ensemble].n_neurons, size);
         } else {
             task.orders.push_back(std::move(order));
@@ -115,7 +115,7 @@ private:
     void order_for_connection(std::size_t index, std::vector<Task>& tasks) {
         const model::Connection& connection = description_.connections[index];
         if (!model::has_neurons(connection.pre, description_)) return;
-        if (connection.full_weights && model::sees_final_targets(*connection.solver)) {
+        if (connection.full_weights && types::sees_final_targets(*connection.solver)) {
             numbers_.connections[index].solved_whole = true;
         } else {
             place(order_of(index), tasks[connection.pre.index], connection.size_mid);
@@ -200,7 +200,7 @@ private:
         try {
             numbers_.ensembles[task.ensemble] = {
                 task.solved->encoders, task.solved->gain, task.solved->bias,
-                numerics::start_neurons(*ensemble.neuron_type, ensemble.n_neurons, ensemble.seed, description_.dt)};
+                types::start_neurons(*ensemble.neuron_type, ensemble.n_neurons, ensemble.seed, description_.dt)};
         } catch (const Error& error) {
             throw blamed(error, "ensembles." + ensemble.name + ".", ensemble.where);
         }

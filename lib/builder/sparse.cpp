@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "builder/jobs.hpp"
-#include "builder/numerics/distributions.hpp"
+#include "types/distributions.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -31,7 +31,7 @@ void for_each_block(std::size_t count, std::size_t size, Work work) {
 std::vector<double> values_in_order(const types::Value& init, std::size_t count, std::uint32_t seed) {
     if (init.is_object()) {
         RandomStream stream(seed);
-        return numerics::sample(*init.object(), count, stream).values;
+        return types::sample(*init.object(), count, stream).values;
     }
     const Array& given = *init.array();
     if (given.size() == count) return given.values;
@@ -42,11 +42,11 @@ std::vector<double> values_in_order(const types::Value& init, std::size_t count,
 }
 
 std::vector<double> values_in_blocks(const types::Value& init, std::size_t count, std::uint32_t seed) {
-    if (!init.is_object() || init.object()->is("Samples")) return values_in_order(init, count, seed);
+    if (!init.is_object() || types::is_given_in_order(*init.object())) return values_in_order(init, count, seed);
     std::vector<double> values(count);
     for_each_block(count, block_entries, [&](std::size_t block, std::size_t first, std::size_t last) {
         RandomStream stream = block_stream(seed, "values", block);
-        std::ranges::copy(numerics::sample(*init.object(), last - first, stream).values, &values[first]);
+        std::ranges::copy(types::sample(*init.object(), last - first, stream).values, &values[first]);
     });
     return values;
 }

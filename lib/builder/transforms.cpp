@@ -2,10 +2,10 @@
 
 #include "builder/errors.hpp"
 #include "builder/jobs.hpp"
-#include "builder/numerics/distributions.hpp"
 #include "builder/sparse.hpp"
 #include "support/memo.hpp"
 #include "types/convolution.hpp"
+#include "types/distributions.hpp"
 #include "types/transform_types.hpp"
 
 namespace nefsim::builder {
@@ -29,7 +29,7 @@ Array make_kernel(const types::Object& convolution, model::Seed seed) {
     Array kernel{shape.kernel_shape(), {}};
     for (std::size_t position = 0; position < element_count(shape.kernel); ++position) {
         const Array part =
-            numerics::sample(*init.object(), shape.input_channels / shape.groups, shape.output_channels, stream);
+            types::sample(*init.object(), shape.input_channels / shape.groups, shape.output_channels, stream);
         kernel.values.insert(kernel.values.end(), part.values.begin(), part.values.end());
     }
     return kernel;
@@ -52,7 +52,7 @@ void make_transform(const Connection& connection, ConnectionNumbers& numbers) {
     } else {
         numerics::RandomStream stream(connection.seed);
         numbers.transform =
-            share(numerics::sample(*transform.values.distribution, connection.size_out, connection.size_mid, stream));
+            share(types::sample(*transform.values.distribution, connection.size_out, connection.size_mid, stream));
     }
 }
 

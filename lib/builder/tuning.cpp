@@ -7,9 +7,9 @@
 
 #include "builder/errors.hpp"
 #include "builder/jobs.hpp"
-#include "builder/numerics/distributions.hpp"
-#include "builder/numerics/linear_algebra.hpp"
 #include "model/decoding.hpp"
+#include "numerics/linear_algebra.hpp"
+#include "types/distributions.hpp"
 #include "types/neurons.hpp"
 #include "types/registry.hpp"
 
@@ -52,12 +52,12 @@ std::vector<double> per_neuron(const Ensemble& ensemble, const char* field, cons
         return given.size() == 1 ? std::vector<double>(ensemble.n_neurons, given[0]) : given;
     }
     return draw_field(ensemble, field,
-                      [&] { return numerics::sample(*values.distribution, ensemble.n_neurons, stream).values; });
+                      [&] { return types::sample(*values.distribution, ensemble.n_neurons, stream).values; });
 }
 
 Array matrix_of(const Values& values, std::size_t rows, std::size_t columns, RandomStream& stream) {
     if (values.array) return {{rows, columns}, values.array->values};
-    return numerics::sample(*values.distribution, rows, columns, stream);
+    return types::sample(*values.distribution, rows, columns, stream);
 }
 
 Array make_eval_points(const Ensemble& ensemble, const Values& points, double scale, RandomStream& stream) {

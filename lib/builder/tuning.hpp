@@ -1,7 +1,7 @@
 // Draws an ensemble's evaluation points and neurons.
 #pragma once
-#include "builder/numerics/random_stream.hpp"
 #include "model/description.hpp"
+#include "numerics/random_stream.hpp"
 
 namespace nefsim::builder {
 

@@ -4,17 +4,13 @@
 
 #include "model/description.hpp"
 #include "types/neurons.hpp"
+#include "types/solvers.hpp"
 
 namespace nefsim::model {
 
 /// Whether `end` is the vector of an ensemble that is not Direct, so that reading it takes decoders.
 inline bool has_neurons(const End& end, const Description& description) {
     return end.kind == End::Kind::ensemble && !types::is_direct(*description.ensembles[end.index].neuron_type);
-}
-
-/// Whether, with `weights` set, the solver is given the final targets: the transform and encoders multiplied in.
-inline bool sees_final_targets(const types::Object& solver) {
-    return solver.is("LstsqL1") || solver.is("LstsqDrop") || solver.name().starts_with("Nnls");
 }
 
 /// How many evaluation points `points`, the ensemble's own or a connection's, stand for.

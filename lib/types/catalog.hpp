@@ -1,6 +1,7 @@
 // The words in which the registry's entries are written. Only this folder includes it.
 #pragma once
 #include <deque>
+#include <functional>
 
 #include "types/device_function.hpp"
 #include "types/registry.hpp"
@@ -28,6 +29,13 @@ void add_processes(Catalog& catalog);
 void add_transforms(Catalog& catalog);
 void add_learning_rules(Catalog& catalog);
 void add_networks(Catalog& catalog);
+
+/// A function that every entry of a category must give: it has no default, so an entry without it does not compile.
+template <class Signature>
+struct Behaviour : std::function<Signature> {
+    template <class Function>
+    Behaviour(Function function) : std::function<Signature>(std::move(function)) {}
+};
 
 using Verdict = std::optional<Complaint>;
 

@@ -14,6 +14,12 @@ struct TuningFormulas {
     Tuning (*converse)(const Object& neuron, std::span<const double> gain, std::span<const double> bias);
 };
 
+/// How a state starts: a number, a vector or a distribution.
+struct StateStart {
+    std::string name;
+    Value start;
+};
+
 struct NeuronModel {
     /// The names in kernels/neurons. The struct `PREFIX`Params holds the type's fields of kind `number` and
     /// `PREFIX`State the state, both in order. The function takes dt if there is state.

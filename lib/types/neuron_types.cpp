@@ -28,11 +28,6 @@ StateStart random_voltage(const Catalog& catalog) {
     return {"voltage", catalog.make("Uniform", {{"low", 0}, {"high", 1}})};
 }
 
-StateStart zero(const Catalog& catalog, const char* name) {
-    // A distribution and not a number, because Nengo spends a draw on each zero.
-    return {name, catalog.make("Choice", {{"options", 0}})};
-}
-
 /// A voltage that starts at or below the threshold crosses it within the step, which bounds the logarithm's argument.
 double lif_argument_bound(const Object& neuron, const std::vector<NamedValues>& state, double dt) {
     const bool starts_above = std::ranges::max(state.front().values->values) > 1;
@@ -54,7 +49,7 @@ void add_lif_family(Catalog& catalog) {
                {.files = {"lif.cl"},
                 .function = "lif_step",
                 .struct_prefix = "Lif",
-                .state = {random_voltage(catalog), zero(catalog, "refractory_time")},
+                .state = {random_voltage(catalog), {"refractory_time", 0}},
                 .spikes = true,
                 .state_is_bounded = true,
                 .small_argument_bound = lif_argument_bound,
@@ -76,7 +71,7 @@ void add_lif_family(Catalog& catalog) {
                {.files = {"lif.cl", "adaptation.cl", "adaptive_lif.cl"},
                 .function = "adaptive_lif_step",
                 .struct_prefix = "AdaptiveLif",
-                .state = {random_voltage(catalog), zero(catalog, "refractory_time"), zero(catalog, "adaptation")},
+                .state = {random_voltage(catalog), {"refractory_time", 0}, {"adaptation", 0}},
                 .spikes = true,
                 .small_argument_bound = lif_argument_bound,
                 .rates = lif_rates,
@@ -88,7 +83,7 @@ void add_lif_family(Catalog& catalog) {
                {.files = {"lif_rate.cl", "adaptation.cl", "adaptive_lif_rate.cl"},
                 .function = "adaptive_lif_rate_step",
                 .struct_prefix = "AdaptiveLifRate",
-                .state = {zero(catalog, "adaptation")},
+                .state = {{"adaptation", 0}},
                 .rates = lif_rates,
                 .tuning = &lif_tuning});
 }
@@ -141,7 +136,7 @@ void add_izhikevich(Catalog& catalog) {
                {.files = {"izhikevich.cl"},
                 .function = "izhikevich_step",
                 .struct_prefix = "Izhikevich",
-                .state = {random_voltage(catalog), zero(catalog, "recovery")},
+                .state = {random_voltage(catalog), {"recovery", 0}},
                 .spikes = true,
                 .rates = izhikevich_rates});
 }

@@ -7,6 +7,7 @@
 
 #include "support/suggest.hpp"
 #include "types/built_in.hpp"
+#include "types/distributions.hpp"
 #include "types/equations.hpp"
 #include "types/neuron_model.hpp"
 
@@ -31,11 +32,7 @@ std::vector<std::string> own_state_names(const Object& neuron) {
 std::vector<StateStart> default_starts(const Object& neuron) {
     if (!neuron.equations) return neuron.type->neuron->state;
     std::vector<StateStart> starts;
-    for (const auto& [name, values] : neuron.equations->state) {
-        // One number spends its draws, like the zeros of the built-in types.
-        const bool drawn = values->size() == 1;
-        starts.push_back({name, drawn ? Value(make_object("Choice", {{"options", values->values[0]}})) : values});
-    }
+    for (const auto& [name, values] : neuron.equations->state) starts.push_back({name, values});
     return starts;
 }
 
@@ -46,17 +43,41 @@ void check_length(const Object& neuron, std::string_view what, const Array& valu
                                           what, describe(values.shape), n_neurons));
 }
 
-std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neurons, const DrawStates& draw) {
-    std::vector<StateStart> starts = default_starts(neuron);
-    const Value& given = neuron["initial_state"];
-    for (auto& [name, start] : starts) {
-        if (given.is_map() && given.map().contains(name)) start = given.map().at(name);
-        if (start.is_none()) start = 0;
-        if (start.is_array()) check_length(neuron, "initial_state." + name, *start.array(), n_neurons);
+ArrayPtr draw_state(const std::string& name, const Object& distribution, std::size_t n_neurons,
+                    numerics::RandomStream& stream) {
+    try {
+        return share(sample(distribution, n_neurons, stream));
+    } catch (const Error& error) {
+        Problem problem = error.problems().front();
+        problem.message.insert(0, "neuron_type.initial_state." + name + ": ");
+        throw Error(error.code(), {problem});
     }
-    const std::vector<ArrayPtr> values = draw(starts);
+}
+
+std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neurons, std::uint32_t ensemble_seed) {
+    numerics::RandomStream stream(ensemble_seed + 1);
+    // Nengo spends a draw for each neuron on a default that is one number, and on a Choice of one. Here they stay one
+    // number, and the draws are only made if a later state needs the stream past them.
+    std::size_t owed_draws = 0;
     std::vector<NamedValues> state;
-    for (std::size_t i = 0; i < starts.size(); ++i) state.push_back({starts[i].name, values[i]});
+    const Value& given = neuron["initial_state"];
+    for (const auto& [name, fallback] : default_starts(neuron)) {
+        const bool is_given = given.is_map() && given.map().contains(name);
+        Value start = is_given ? given.map().at(name) : fallback;
+        if (start.is_none()) {
+            start = 0;
+        } else if (start.is_array()) {
+            check_length(neuron, "initial_state." + name, *start.array(), n_neurons);
+            if (!is_given && start.array()->size() == 1) owed_draws += n_neurons;
+        } else if (const auto number = only_option(*start.object())) {
+            start = *number;
+            owed_draws += n_neurons;
+        } else {
+            for (; owed_draws > 0; --owed_draws) stream.uniform();
+            start = draw_state(name, *start.object(), n_neurons, stream);
+        }
+        state.push_back({name, start.array()});
+    }
     return state;
 }
 
@@ -145,11 +166,11 @@ std::vector<std::string> state_names(const Object& neuron) {
     return names;
 }
 
-std::vector<NeuronStage> neuron_stages(const Object& neuron, std::size_t n_neurons, double dt, const DrawStates& draw) {
+std::vector<NeuronStage> start_neurons(const Object& neuron, std::size_t n_neurons, std::uint32_t seed, double dt) {
     check_per_neuron_values(neuron, n_neurons);
     const Object* base = base_of(neuron);
-    std::vector<NeuronStage> stages = base ? neuron_stages(*base, n_neurons, dt, draw) : std::vector<NeuronStage>{};
-    std::vector<NamedValues> state = initial_state(neuron, n_neurons, draw);
+    std::vector<NeuronStage> stages = base ? start_neurons(*base, n_neurons, seed, dt) : std::vector<NeuronStage>{};
+    std::vector<NamedValues> state = initial_state(neuron, n_neurons, seed);
     stages.push_back(neuron.equations ? equation_stage(*neuron.equations, std::move(state))
                                       : built_in_stage(neuron, std::move(state), dt));
     return stages;

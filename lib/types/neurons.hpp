@@ -2,7 +2,6 @@
 // Errors are located at the neuron object and name the ensemble's field first, as in "max_rates asks for ...", so that
 // the caller can put the ensemble's path in front.
 #pragma once
-#include <functional>
 #include <span>
 
 #include "types/device_function.hpp"
@@ -27,17 +26,8 @@ struct NeuronStage {
     bool needs_uniform = false;  // its one further input is a fresh sample from [0, 1) for each neuron and step
 };
 
-/// How a state starts: a number, a vector or a distribution.
-struct StateStart {
-    std::string name;
-    Value start;
-};
-
-/// Gives a stage's initial values, in the order of `starts`, which is also that of the draws.
-using DrawStates = std::function<std::vector<ArrayPtr>(const std::vector<StateStart>& starts)>;
-
-/// The builder calls this through `start_neurons` (builder/numerics/initial_state.hpp).
-std::vector<NeuronStage> neuron_stages(const Object& neuron, std::size_t n_neurons, double dt, const DrawStates& draw);
+/// The chain of an ensemble's neuron type, with the initial states drawn. `seed` is the ensemble's own.
+std::vector<NeuronStage> start_neurons(const Object& neuron, std::size_t n_neurons, std::uint32_t seed, double dt);
 
 /// Replaces each current by its steady rate. `currents` has a row for each point and a column for each neuron.
 void currents_to_rates(const Object& neuron, std::span<double> currents, std::size_t n_neurons);

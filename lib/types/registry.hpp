@@ -72,6 +72,10 @@ struct Complaint {
 };
 
 struct NeuronModel;
+struct SynapseModel;
+struct SolverModel;
+struct DistributionModel;
+struct ProcessModel;
 struct RuleModel;
 
 struct Type {
@@ -84,7 +88,12 @@ struct Type {
     /// A prebuilt network that also takes the fields of an ensemble. The reader keeps those itself.
     bool takes_ensemble_fields = false;
 
+    // How the type behaves. Only that of its category is set, and only the category's own files look inside.
     std::shared_ptr<const NeuronModel> neuron;
+    std::shared_ptr<const SynapseModel> synapse;
+    std::shared_ptr<const SolverModel> solver;
+    std::shared_ptr<const DistributionModel> distribution;
+    std::shared_ptr<const ProcessModel> process;
     std::shared_ptr<const RuleModel> rule;
 
     const Field* find_field(std::string_view field) const;

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "builder/decoders.hpp"
-#include "builder/numerics/linear_algebra.hpp"
 #include "builder/sampler.hpp"
 #include "builder/saved_build.hpp"
 #include "builder/tuning.hpp"
+#include "numerics/linear_algebra.hpp"
 #include "python/module/process.hpp"
 #include "support/cache.hpp"
 

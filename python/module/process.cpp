@@ -6,9 +6,9 @@
 #include <mutex>
 #include <optional>
 
-#include "builder/numerics/linear_algebra.hpp"
 #include "device/choice.hpp"
 #include "device/drivers.hpp"
+#include "numerics/linear_algebra.hpp"
 
 namespace nefsim::python {
 namespace {

@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <numeric>
 
-#include "builder/numerics/linear_algebra.hpp"
 #include "builder/sampler.hpp"
 #include "ir/verify.hpp"
 #include "model/reader.hpp"
+#include "numerics/linear_algebra.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
 

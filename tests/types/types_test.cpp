@@ -42,13 +42,7 @@ Numbers gains_then_biases(const ObjectPtr& neuron, const Numbers& max_rates = {2
     return gain;
 }
 
-std::vector<NeuronStage> stages(const ObjectPtr& neuron) {
-    return neuron_stages(*neuron, 2, 0.001, [](const std::vector<StateStart>& starts) {
-        std::vector<ArrayPtr> values;
-        for (const auto& [name, start] : starts) values.push_back(start.is_array() ? start.array() : Value(0).array());
-        return values;
-    });
-}
+std::vector<NeuronStage> stages(const ObjectPtr& neuron) { return start_neurons(*neuron, 2, 0, 0.001); }
 
 /// The names that a typedef in the function's last file declares, as they are written there.
 std::string struct_members(const DeviceFunction& function, const std::string& type) {

@@ -194,12 +194,12 @@ void apply_transform(const types::Value& transform, Connection& connection, cons
 
 void check_decoding(const ObjectPtr& solver, const Ensemble& ensemble, const Values& own_points, std::size_t size,
                     bool into_ensemble, const Fields& fields) {
-    if (solver && solver->flag("weights") && sees_final_targets(*solver) && !into_ensemble) {
+    if (solver && solver->flag("weights") && types::sees_final_targets(*solver) && !into_ensemble) {
         fail(fields.at("solver"), "is {} with \"weights\", which needs ensembles of neurons as pre and post",
              solver->name());
     }
     const Item& item = fields.item();
-    if (!solver || !solver->is("NoSolver")) {
+    if (!solver || !types::gives_decoders(*solver)) {
         const std::size_t points = count_eval_points(ensemble, own_points ? own_points : ensemble.eval_points);
         const double values = product(points, ensemble.n_neurons + ensemble.dimensions + size);
         if (values * sizeof(double) < memory_limit()) return;
@@ -207,7 +207,7 @@ void check_decoding(const ObjectPtr& solver, const Ensemble& ensemble, const Val
             values * sizeof(double), item->where,
             fmt::format("{}, to solve for the decoders of {} at {} eval points,", item.path, ensemble.name, points));
     }
-    const ArrayPtr values = solver && solver->is("NoSolver") ? solver->array("values") : nullptr;
+    const ArrayPtr values = solver && types::gives_decoders(*solver) ? solver->array("values") : nullptr;
     if (const Shape wanted = {ensemble.n_neurons, size}; values && values->shape != wanted) {
         fail(fields.at("solver"), "has values of {}, but needs {}: a row for each neuron, a column for each output",
              describe(values->shape), describe(wanted));
@@ -219,7 +219,7 @@ void apply_solver(Connection& connection, const Fields& fields) {
     const Description& description = reading.description;
     if (!is_decoded(connection, description)) {
         if (!fields.has("solver") || connection.pre.kind == End::Kind::ensemble) return;
-        if (connection.solver->flag("weights") && sees_final_targets(*connection.solver)) {
+        if (connection.solver->flag("weights") && types::sees_final_targets(*connection.solver)) {
             fail(fields.at("solver"), "is {} with \"weights\", which needs an ensemble as pre",
                  connection.solver->name());
         }
@@ -230,7 +230,7 @@ void apply_solver(Connection& connection, const Fields& fields) {
     check_decoding(connection.solver, pre, connection.eval_points, connection.size_mid, into_ensemble, fields);
     connection.full_weights = connection.solver && connection.solver->flag("weights") && into_ensemble;
     reading.admit_values(product(pre.n_neurons, connection.size_mid), fields.item());
-    if (!connection.full_weights || !sees_final_targets(*connection.solver)) return;
+    if (!connection.full_weights || !types::sees_final_targets(*connection.solver)) return;
     const ArrayPtr& given = connection.transform.values.array;
     if (connection.transform.kind == Transform::Kind::none || (given && given->rank() == 1)) {
         fail(fields.at("solver"),

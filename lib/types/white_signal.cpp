@@ -1,4 +1,4 @@
-#include "builder/numerics/white_signal.hpp"
+#include "types/white_signal.hpp"
 
 #include <fmt/format.h>
 
@@ -7,10 +7,10 @@
 #include <numbers>
 #include <unsupported/Eigen/FFT>
 
-#include "builder/numerics/random_stream.hpp"
+#include "numerics/random_stream.hpp"
 #include "support/files.hpp"
 
-namespace nefsim::numerics {
+namespace nefsim::types {
 namespace {
 
 using Complex = std::complex<double>;
@@ -67,7 +67,7 @@ private:
 };
 
 /// Half the number of steps in a period.
-std::size_t checked_half_length(const types::Object& signal, std::size_t size, double dt) {
+std::size_t checked_half_length(const Object& signal, std::size_t size, double dt) {
     if (signal.number("high") > 0.5 / dt) {
         throw Error(signal.where,
                     fmt::format("WhiteSignal has high = {} Hz\nsteps of {} s cannot show more than {:g} Hz\n"
@@ -88,7 +88,7 @@ std::size_t checked_half_length(const types::Object& signal, std::size_t size, d
 }
 
 /// The entry of one component's period that step 0 would show.
-std::size_t entry_before_start(const types::Object& signal, const std::vector<Complex>& period) {
+std::size_t entry_before_start(const Object& signal, const std::vector<Complex>& period) {
     if (!signal.is_set("y0")) return 0;
     const double start = signal.number("y0");
     const auto nearest = std::ranges::min_element(period, {}, [&](Complex x) { return std::abs(x.real() - start); });
@@ -97,10 +97,10 @@ std::size_t entry_before_start(const types::Object& signal, const std::vector<Co
 
 }  // namespace
 
-Array white_signal_table(const types::Object& signal, std::size_t size, double dt, std::uint32_t seed) {
+Array white_signal_table(const Object& signal, std::size_t size, double dt, std::uint32_t seed) {
     const std::size_t half = checked_half_length(signal, size, dt);
     const std::size_t length = 2 * half;
-    RandomStream stream(seed);
+    numerics::RandomStream stream(seed);
     Array imaginary = Array::filled({half + 1, size});
     Array real = Array::filled({half + 1, size});
     stream.fill_normal(imaginary.values);
@@ -128,4 +128,4 @@ Array white_signal_table(const types::Object& signal, std::size_t size, double d
     return table;
 }
 
-}  // namespace nefsim::numerics
+}  // namespace nefsim::types

@@ -2,9 +2,9 @@
 #include "ir/operators.hpp"
 #include "types/value.hpp"
 
-namespace nefsim::numerics {
+namespace nefsim::types {
 
 /// The synapse as a discrete filter without the step of delay that a connection adds. Throws Error.
-ir::Dynamics discretize(const types::Object& synapse, double dt);
+ir::Dynamics discretize(const Object& synapse, double dt);
 
-}  // namespace nefsim::numerics
+}  // namespace nefsim::types

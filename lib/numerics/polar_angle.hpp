@@ -1,7 +1,7 @@
 // The angle between an axis and a uniformly random point on the sphere of dimension m. Its squared sine has the
 // distribution Beta(m / 2, 1 / 2).
 #pragma once
-#include "builder/numerics/interpolate.hpp"
+#include "numerics/interpolate.hpp"
 
 namespace nefsim::numerics {
 

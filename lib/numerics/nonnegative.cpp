@@ -1,6 +1,6 @@
 // Lawson and Hanson's active-set method. It keeps a QR factorisation of the vectors in use, and so does not square the
 // problem's condition number.
-#include "builder/numerics/nonnegative.hpp"
+#include "numerics/nonnegative.hpp"
 
 #include <cblas.h>
 
@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "builder/numerics/linear_algebra.hpp"
+#include "numerics/linear_algebra.hpp"
 
 namespace nefsim::numerics {
 namespace {

@@ -1,13 +1,13 @@
-#include "builder/numerics/piecewise.hpp"
+#include "types/piecewise.hpp"
 
 #include <lapacke.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "builder/numerics/linear_algebra.hpp"
+#include "numerics/linear_algebra.hpp"
 
-namespace nefsim::numerics {
+namespace nefsim::types {
 namespace {
 
 constexpr std::uint64_t never = std::uint64_t{1} << 53;
@@ -58,7 +58,7 @@ double midpoint_after(const Array& data, std::size_t row) { return data(row, 0) 
 /// The spline of degree 1, 2 or 3 through the rows of a Piecewise's data, as a sum of B-splines.
 class Spline {
 public:
-    Spline(const types::Object& piecewise, std::size_t degree) : data_(*piecewise.array("data")), degree_(degree) {
+    Spline(const Object& piecewise, std::size_t degree) : data_(*piecewise.array("data")), degree_(degree) {
         const std::size_t count = data_.rows();
         breaks_.assign(degree + 1, data_(0, 0));
         for (std::size_t i = 0; i + degree + 1 < count; ++i) {
@@ -128,7 +128,7 @@ private:
         const auto n = static_cast<lapack_int>(count);
         const auto width = static_cast<lapack_int>(degree_);
         std::vector<lapack_int> pivots(count);
-        const SerialBlas serial;
+        const numerics::SerialBlas serial;
         return LAPACKE_dgbsv_work(LAPACK_COL_MAJOR, n, width, width, static_cast<lapack_int>(size), bands.values.data(),
                                   3 * width + 1, pivots.data(), weights_.values.data(), n) == 0;
     }
@@ -154,7 +154,7 @@ std::uint64_t first_step_of(const Array& data, std::size_t row, bool nearest, do
 
 }  // namespace
 
-ir::Piecewise piecewise_operator(const types::Object& piecewise, double dt) {
+ir::Piecewise piecewise_operator(const Object& piecewise, double dt) {
     const Array& data = *piecewise.array("data");
     const std::size_t size = data.columns() - 1;
     const bool ends = piecewise.word("interpolation") != "zero";
@@ -170,4 +170,4 @@ ir::Piecewise piecewise_operator(const types::Object& piecewise, double dt) {
     return pieces.finish();
 }
 
-}  // namespace nefsim::numerics
+}  // namespace nefsim::types

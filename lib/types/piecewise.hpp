@@ -2,9 +2,9 @@
 #include "ir/operators.hpp"
 #include "types/value.hpp"
 
-namespace nefsim::numerics {
+namespace nefsim::types {
 
 /// A Piecewise process as polynomials over ranges of steps, without its output signal. Throws Error.
-ir::Piecewise piecewise_operator(const types::Object& piecewise, double dt);
+ir::Piecewise piecewise_operator(const Object& piecewise, double dt);
 
-}  // namespace nefsim::numerics
+}  // namespace nefsim::types

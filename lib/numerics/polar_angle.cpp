@@ -1,4 +1,4 @@
-#include "builder/numerics/polar_angle.hpp"
+#include "numerics/polar_angle.hpp"
 
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>

@@ -1,25 +1,43 @@
-#include "builder/numerics/solvers.hpp"
+// The built-in solvers: the ways to decode, then the entries.
+#include "types/solvers.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "builder/numerics/linear_algebra.hpp"
-#include "builder/numerics/nonnegative.hpp"
+#include "numerics/linear_algebra.hpp"
+#include "numerics/nonnegative.hpp"
 #include "support/vector_math.hpp"
-#include "types/registry.hpp"
+#include "types/catalog.hpp"
 
-namespace nefsim::numerics {
-namespace {
+namespace nefsim::types {
 
-using types::Object;
+using namespace numerics;
 
 struct Extremes {
     double largest = 0;
     double magnitude = 0;
     bool finite = true;
 };
+
+/// What a solver is given before it sees any targets.
+struct Fit {
+    const Object& solver;
+    ArrayPtr activities;
+    Extremes extremes;
+    RandomStream& stream;
+};
+
+struct SolverModel {
+    Behaviour<std::unique_ptr<Decoding>(const Fit&)> prepare;  // null if the decoders are given
+    bool draws = false;
+    bool is_linear = true;  // in the targets
+};
+
+namespace {
+
+using namespace fields;
 
 NEFSIM_VECTORIZED Extremes extremes_of(const Array& activities) {
     // A lane for each of several vectors, since one running maximum would wait on itself.
@@ -56,6 +74,8 @@ Array ridge_matrix(const Array& activities, const std::vector<double>& sigma, Tr
     return matrix;
 }
 
+std::vector<double> equal_sigma(const Fit& fit) { return {fit.solver.number("reg") * fit.extremes.largest}; }
+
 /// For each neuron, `scale` times the root of the fraction of points at which it counts as active.
 template <class IsActive>
 std::vector<double> sigma_by_activity(const Array& activities, double scale, IsActive is_active) {
@@ -69,17 +89,31 @@ std::vector<double> sigma_by_activity(const Array& activities, double scale, IsA
     return sigma;
 }
 
+std::vector<double> sigma_where_nonzero(const Fit& fit) {
+    const double scale = fit.solver.number("reg") * fit.extremes.magnitude;
+    auto sigma = sigma_by_activity(*fit.activities, scale, [](double rate) { return rate != 0; });
+    std::ranges::replace(sigma, 0.0, std::ranges::max(sigma));
+    return sigma;
+}
+
+std::vector<double> sigma_where_positive(const Fit& fit) {
+    auto sigma = sigma_by_activity(*fit.activities, equal_sigma(fit)[0], [](double rate) { return rate > 0; });
+    std::ranges::replace(sigma, 0.0, 1.0);
+    return sigma;
+}
+
 class Ridge : public Decoding {
 public:
-    Ridge(const Object& solver, ArrayPtr activities, const std::vector<double>& sigma)
-        : activities_(std::move(activities)),
+    Ridge(const Fit& fit, const std::vector<double>& sigma)
+        : activities_(fit.activities),
           over_points_(activities_->rows() < activities_->columns() && sigma.size() == 1),
           factor_(ridge_matrix(*activities_, sigma, over_points_ ? Transpose::yes : Transpose::no)) {
         if (factor_cholesky(factor_) && std::isfinite(factor_.values.back())) return;
+        const Object& solver = fit.solver;
         throw Error(solver.where,
                     fmt::format("the equations of {} have no single solution\nsome neurons are silent, or too much "
                                 "alike\nraise {}, or use Lstsq",
-                                types::to_text(std::make_shared<const Object>(solver)), solver.type->fields[0].name));
+                                to_text(std::make_shared<const Object>(solver)), solver.type->fields[0].name));
     }
 
     Array solve(const Array& targets) const override {
@@ -96,8 +130,8 @@ private:
 
 class PseudoInverse : public Decoding {
 public:
-    PseudoInverse(const Array& activities, double rcond) : parts_(singular_values(activities)) {
-        const double cutoff = rcond * parts_.values.front();
+    explicit PseudoInverse(const Fit& fit) : parts_(singular_values(*fit.activities)) {
+        const double cutoff = fit.solver.number("rcond") * parts_.values.front();
         for (double& value : parts_.values) value = value > cutoff ? 1 / value : 0;
     }
 
@@ -114,11 +148,11 @@ private:
 /// By cyclic coordinate descent on the normal equations.
 class ElasticNet : public Decoding {
 public:
-    ElasticNet(const Object& solver, ArrayPtr activities, double largest)
-        : activities_(std::move(activities)),
-          matrix_(symmetrized(ridge_matrix(*activities_, {std::sqrt(solver.number("l2")) * largest}))),
-          penalty_(solver.number("l1") * largest * static_cast<double>(activities_->rows())),
-          most_passes_(solver.count("max_iter")) {}
+    explicit ElasticNet(const Fit& fit)
+        : activities_(fit.activities),
+          matrix_(symmetrized(ridge_matrix(*activities_, {std::sqrt(fit.solver.number("l2")) * fit.extremes.largest}))),
+          penalty_(fit.solver.number("l1") * fit.extremes.largest * static_cast<double>(activities_->rows())),
+          most_passes_(fit.solver.count("max_iter")) {}
 
     Array solve(const Array& targets) const override {
         Array residuals = multiply(targets, *activities_, Transpose::yes);
@@ -166,14 +200,21 @@ Array select_columns(const Array& matrix, const std::vector<std::size_t>& column
     return selected;
 }
 
+Verdict check_drop(const Object& drop) {
+    for (const char* field : {"solver1", "solver2"}) {
+        if (gives_decoders(*drop.object(field))) return Complaint{field, "must solve for decoders, but is NoSolver"};
+    }
+    return {};
+}
+
 class Dropping : public Decoding {
 public:
-    Dropping(const Object& solver, ArrayPtr activities, RandomStream& stream)
-        : activities_(std::move(activities)),
-          first_(make_decoding(*solver.object("solver1"), activities_, stream)),
-          second_solver_(solver.object("solver2")),
-          fraction_(solver.number("drop")),
-          stream_(stream) {}
+    explicit Dropping(const Fit& fit)
+        : activities_(fit.activities),
+          first_(make_decoding(*fit.solver.object("solver1"), activities_, fit.stream)),
+          second_solver_(fit.solver.object("solver2")),
+          fraction_(fit.solver.number("drop")),
+          stream_(fit.stream) {}
 
     Array solve(const Array& targets) const override {
         const Array first = first_->solve(targets);
@@ -204,7 +245,7 @@ private:
 
     ArrayPtr activities_;
     std::unique_ptr<Decoding> first_;
-    types::ObjectPtr second_solver_;
+    ObjectPtr second_solver_;
     double fraction_;
     RandomStream& stream_;
 };
@@ -219,7 +260,7 @@ Array fit_each_row(const Array& vectors, Array targets) {
 
 class Nonnegative : public Decoding {
 public:
-    explicit Nonnegative(const Array& activities) : by_neuron_(transposed(activities)) {}
+    explicit Nonnegative(const Fit& fit) : by_neuron_(transposed(*fit.activities)) {}
 
     Array solve(const Array& targets) const override { return fit_each_row(by_neuron_, transposed(targets)); }
 
@@ -230,8 +271,8 @@ private:
 /// Minimises the residual of the ridge equations, not that of the targets.
 class NonnegativeRidge : public Decoding {
 public:
-    NonnegativeRidge(ArrayPtr activities, const std::vector<double>& sigma)
-        : activities_(std::move(activities)), matrix_(symmetrized(ridge_matrix(*activities_, sigma))) {}
+    NonnegativeRidge(const Fit& fit, const std::vector<double>& sigma)
+        : activities_(fit.activities), matrix_(symmetrized(ridge_matrix(*activities_, sigma))) {}
 
     Array solve(const Array& targets) const override {
         Array positive = targets;
@@ -244,45 +285,108 @@ private:
     Array matrix_;
 };
 
-std::unique_ptr<Decoding> noisy_ridge(const Object& solver, const Array& activities, double magnitude,
-                                      RandomStream& stream) {
-    const bool in_proportion = solver.is("LstsqMultNoise");
-    const double noise = solver.number("noise");
-    Array noisy = Array::filled(activities.shape);
-    stream.fill_normal(noisy.values);
-    for (std::size_t i = 0; i < noisy.size(); ++i) {
-        const double rate = activities.values[i];
-        noisy.values[i] = rate + noise * (in_proportion ? rate : magnitude) * noisy.values[i];
-    }
-    return std::make_unique<Ridge>(solver, share(std::move(noisy)), std::vector{0.0});
+template <class Method>
+std::unique_ptr<Decoding> by(const Fit& fit) {
+    return std::make_unique<Method>(fit);
 }
 
-std::vector<double> ridge_sigma(const Object& solver, const Array& activities, const Extremes& extremes) {
-    const double reg = solver.number("reg");
-    if (solver.is("LstsqL2nz")) {
-        auto sigma = sigma_by_activity(activities, reg * extremes.magnitude, [](double rate) { return rate != 0; });
-        std::ranges::replace(sigma, 0.0, std::ranges::max(sigma));
-        return sigma;
+template <class Method, auto sigma>
+std::unique_ptr<Decoding> regularized(const Fit& fit) {
+    return std::make_unique<Method>(fit, sigma(fit));
+}
+
+enum class Noise { added, in_proportion };
+
+template <Noise kind>
+std::unique_ptr<Decoding> noisy_ridge(Fit fit) {
+    const double noise = fit.solver.number("noise");
+    Array noisy = Array::filled(fit.activities->shape);
+    fit.stream.fill_normal(noisy.values);
+    for (std::size_t i = 0; i < noisy.size(); ++i) {
+        const double rate = fit.activities->values[i];
+        noisy.values[i] = rate + noise * (kind == Noise::added ? fit.extremes.magnitude : rate) * noisy.values[i];
     }
-    if (solver.is("NnlsL2nz")) {
-        auto sigma = sigma_by_activity(activities, reg * extremes.largest, [](double rate) { return rate > 0; });
-        std::ranges::replace(sigma, 0.0, 1.0);
-        return sigma;
-    }
-    return {reg * extremes.largest};
+    fit.activities = share(std::move(noisy));
+    return std::make_unique<Ridge>(fit, std::vector{0.0});
 }
 
 }  // namespace
 
+void add_solvers(Catalog& catalog) {
+    catalog.add(Category::linear_solver,
+                {.name = "Cholesky", .description = "Solves the normal equations directly, by factoring them."});
+
+    const auto add = [&](Type type, SolverModel model) {
+        type.solver = std::make_shared<const SolverModel>(std::move(model));
+        type.fields.push_back(flag("weights", false, "Whether a connection between ensembles gets a full matrix"));
+        catalog.add(Category::solver, std::move(type));
+    };
+    const Field method = object("solver", catalog.make("Cholesky"), Category::linear_solver, "Solves the equations");
+    const Field reg = number("reg", 0.1, at_least(0), "The noise to withstand, as a fraction of the highest rate");
+
+    add({.name = "LstsqL2",
+         .description = "Least squares with a penalty on the squared decoders (ridge regression).",
+         .fields = {reg, method}},
+        {.prepare = regularized<Ridge, equal_sigma>});
+    add({.name = "LstsqL2nz",
+         .description = "As LstsqL2, with each neuron's penalty in proportion to how often it is active.",
+         .fields = {reg, method}},
+        {.prepare = regularized<Ridge, sigma_where_nonzero>});
+    add({.name = "Lstsq",
+         .description = "The smallest decoders that minimise the squared error.",
+         .fields = {number("rcond", 0.01, at_least(0),
+                           "Singular values up to this fraction of the largest count as 0")}},
+        {.prepare = by<PseudoInverse>});
+    add({.name = "LstsqNoise",
+         .description = "Least squares on activities with Gaussian noise added.",
+         .fields = {number("noise", 0.1, at_least(0), "Its deviation, as a fraction of the highest rate"), method}},
+        {.prepare = noisy_ridge<Noise::added>, .draws = true});
+    add({.name = "LstsqMultNoise",
+         .description = "Least squares on activities with Gaussian noise in proportion to each.",
+         .fields = {number("noise", 0.1, at_least(0), "Its deviation, as a fraction of each activity"), method}},
+        {.prepare = noisy_ridge<Noise::in_proportion>, .draws = true});
+    add({.name = "LstsqL1",
+         .description = "Least squares with a penalty that makes many decoders 0 (the elastic net).",
+         .fields = {number("l1", 1e-4, at_least(0), "The penalty on absolute values"),
+                    number("l2", 1e-6, at_least(0), "The penalty on squares"),
+                    whole("max_iter", 1000, positive_count, "The most passes over the decoders")}},
+        {.prepare = by<ElasticNet>, .is_linear = false});
+    add({.name = "LstsqDrop",
+         .description = "Solves, sets the smallest decoders to 0, and solves again for the others.",
+         .fields = {number("drop", 0.25, from_to(0, 1), "The fraction set to 0"),
+                    object("solver1", catalog.make("LstsqL2", {{"reg", 0.001}}), Category::solver, "Solves first"),
+                    object("solver2", catalog.make("LstsqL2"), Category::solver, "Solves again")},
+         .check = check_drop},
+        {.prepare = by<Dropping>, .is_linear = false});
+    add({.name = "Nnls", .description = "Least squares with no decoder below 0."},
+        {.prepare = by<Nonnegative>, .is_linear = false});
+    add({.name = "NnlsL2",
+         .description = "The equations of LstsqL2, with no decoder below 0. Negative targets count as 0.",
+         .fields = {reg}},
+        {.prepare = regularized<NonnegativeRidge, equal_sigma>, .is_linear = false});
+    add({.name = "NnlsL2nz",
+         .description = "The equations of LstsqL2nz, with no decoder below 0. Negative targets count as 0.",
+         .fields = {reg}},
+        {.prepare = regularized<NonnegativeRidge, sigma_where_positive>, .is_linear = false});
+    add({.name = "NoSolver",
+         .description = "Takes the decoders as given. The function only sets their size.",
+         .fields = {array("values", none, {2, 2}, "A row for each neuron; zeros if null")}},
+        {.prepare = nullptr});
+}
+
+bool gives_decoders(const Object& solver) { return !solver.type->solver->prepare; }
+
+bool sees_final_targets(const Object& solver) { return !solver.type->solver->is_linear; }
+
 bool solver_draws(const Object& solver) {
-    if (solver.is("LstsqDrop"))
-        return solver_draws(*solver.object("solver1")) || solver_draws(*solver.object("solver2"));
-    return solver.has_field("noise");
+    return solver.type->solver->draws || std::ranges::any_of(solver.values, [](const Value& part) {
+               return part.is_object() && part.object()->type->solver && solver_draws(*part.object());
+           });
 }
 
 Digest solver_digest(const Object& solver) {
     Digest digest = Digest{}.add(solver.name());
-    for (const types::Field& field : solver.type->fields) {
+    for (const Field& field : solver.type->fields) {
         if (field.name != "weights") digest.add(solver[field.name].digest());
     }
     return digest;
@@ -295,14 +399,7 @@ std::unique_ptr<Decoding> make_decoding(const Object& solver, ArrayPtr activitie
                     "some rates at the evaluation points are NaN or infinite\ncheck the neuron type's rate "
                     "curve, and the gain and bias");
     }
-    if (solver.is("Lstsq")) return std::make_unique<PseudoInverse>(*activities, solver.number("rcond"));
-    if (solver.is("LstsqL1")) return std::make_unique<ElasticNet>(solver, activities, extremes.largest);
-    if (solver.is("LstsqDrop")) return std::make_unique<Dropping>(solver, activities, stream);
-    if (solver.is("Nnls")) return std::make_unique<Nonnegative>(*activities);
-    if (solver.has_field("noise")) return noisy_ridge(solver, *activities, extremes.magnitude, stream);
-    const std::vector<double> sigma = ridge_sigma(solver, *activities, extremes);
-    if (solver.name().starts_with("Nnls")) return std::make_unique<NonnegativeRidge>(activities, sigma);
-    return std::make_unique<Ridge>(solver, activities, sigma);
+    return solver.type->solver->prepare({solver, std::move(activities), extremes, stream});
 }
 
-}  // namespace nefsim::numerics
+}  // namespace nefsim::types

@@ -1,10 +1,13 @@
-#include "builder/numerics/random_stream.hpp"
+#include "numerics/random_stream.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "support/vector_math.hpp"
+
+// A square root that may set errno does not vectorise. None in this file has a negative argument.
+extern "C" [[gnu::const]] double sqrt(double) noexcept;
 
 namespace nefsim::numerics {
 namespace {

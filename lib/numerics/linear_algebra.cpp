@@ -1,5 +1,5 @@
 // LAPACK reads our row-major arrays as their transposes. Each function allows for that, instead of copying.
-#include "builder/numerics/linear_algebra.hpp"
+#include "numerics/linear_algebra.hpp"
 
 #include <cblas.h>
 #include <dlfcn.h>

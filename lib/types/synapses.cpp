@@ -1,23 +1,36 @@
-#include "builder/numerics/filters.hpp"
+// The built-in synapses: how each is made discrete, then the entries.
+#include "types/synapses.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "builder/numerics/cascade.hpp"
-#include "builder/numerics/linear_algebra.hpp"
+#include "numerics/cascade.hpp"
+#include "numerics/linear_algebra.hpp"
+#include "types/catalog.hpp"
 
-namespace nefsim::numerics {
+namespace nefsim::types {
+
+struct SynapseModel {
+    Behaviour<ir::Dynamics(const Object&, double dt)> discretize;
+};
+
 namespace {
 
-using types::Object;
+using namespace fields;
+using namespace numerics;
 
 constexpr std::size_t highest_order = 512;
 constexpr double most_taps = 1e8;
 
-ir::Dynamics alpha(double tau, double dt) {
-    const double h = dt / tau;
+ir::Dynamics exponential_decay(const Object& synapse, double dt) {
+    const double tau = synapse.number("tau");
+    return ir::FirstOrder{tau > 0 ? -std::expm1(-dt / tau) : 1};
+}
+
+ir::Dynamics alpha(const Object& synapse, double dt) {
+    const double h = dt / synapse.number("tau");
     if (!std::isfinite(h)) return ir::FirstOrder{1};
     const double rate = -std::expm1(-h);
     const double p = std::exp(-h);
@@ -36,6 +49,38 @@ ir::Dynamics triangle(const Object& synapse, double dt) {
     for (std::size_t j = 0; j < taps.size(); ++j)
         taps[j] = (count - static_cast<double>(j)) / (count * (count + 1) / 2);
     return ir::MovingSum{std::move(taps)};
+}
+
+std::vector<double> without_leading(std::vector<double> coefficients, double negligible) {
+    const auto first = std::ranges::find_if(coefficients, [&](double c) { return std::abs(c) > negligible; });
+    coefficients.erase(coefficients.begin(), first);
+    return coefficients;
+}
+
+TransferFunction transfer_function(const Object& linear_filter) {
+    std::vector<double> numerator = linear_filter.array("num")->values;
+    std::vector<double> denominator = without_leading(linear_filter.array("den")->values, 0);
+    if (denominator.empty()) return {};
+    const double leading = denominator.front();
+    for (double& c : numerator) c /= leading;
+    for (double& c : denominator) c /= leading;
+    return {without_leading(std::move(numerator), 1e-14), std::move(denominator)};
+}
+
+Verdict check_linear_filter(const Object& filter) {
+    const auto [numerator, denominator] = transfer_function(filter);
+    if (denominator.empty()) return Complaint{"den", "must not be all zero"};
+    if (numerator.size() > denominator.size()) {
+        return Complaint{"num", fmt::format("has degree {}, but den has degree {}\nsuch a filter would need future "
+                                            "input\nadd poles to den, or shorten num",
+                                            numerator.size() - 1, denominator.size() - 1)};
+    }
+    if (filter.flag("analog") && filter.word("method") == "gbt") {
+        return Complaint{"method",
+                         "cannot be \"gbt\", since there is no field for its weight\nuse \"euler\" (weight "
+                         "0), \"bilinear\" (1/2) or \"backward_diff\" (1)"};
+    }
+    return {};
 }
 
 Array scaled(Array matrix, double factor) {
@@ -96,7 +141,7 @@ Realization apply_method(Realization system, const Object& filter) {
 }
 
 /// A digital filter with all its poles at 0. Without feed-through it comes one step early, like every other.
-ir::MovingSum finite_response(const types::TransferFunction& function) {
+ir::MovingSum finite_response(const TransferFunction& function) {
     const std::size_t lag = function.denominator.size() - function.numerator.size();
     std::vector<double> taps = function.numerator;
     if (lag > 1) taps.insert(taps.begin(), lag - 1, 0);
@@ -104,7 +149,7 @@ ir::MovingSum finite_response(const types::TransferFunction& function) {
 }
 
 /// A digital filter as a line of delays. That suits long ones with weak feedback, such as combs, better than a cascade.
-Realization realize_as_delay_line(const types::TransferFunction& function) {
+Realization realize_as_delay_line(const TransferFunction& function) {
     const std::vector<double>& denominator = function.denominator;
     const std::size_t order = denominator.size() - 1;
     std::vector<double> numerator = function.numerator;
@@ -125,7 +170,7 @@ Realization realize_as_delay_line(const types::TransferFunction& function) {
 }
 
 ir::Dynamics linear_filter(const Object& filter, double dt) {
-    const types::TransferFunction function = types::transfer_function(filter);
+    const TransferFunction function = transfer_function(filter);
     const std::span feedback = std::span(function.denominator).subspan(1);
     const bool analog = filter.flag("analog");
     if (!is_finite(function.numerator) || !is_finite(function.denominator)) refuse_overflow(filter);
@@ -152,13 +197,32 @@ ir::Dynamics linear_filter(const Object& filter, double dt) {
 
 }  // namespace
 
-ir::Dynamics discretize(const Object& synapse, double dt) {
-    if (synapse.is("Lowpass")) {
-        const double tau = synapse.number("tau");
-        return ir::FirstOrder{tau > 0 ? -std::expm1(-dt / tau) : 1};
-    }
-    if (synapse.is("Alpha")) return alpha(synapse.number("tau"), dt);
-    return synapse.is("Triangle") ? triangle(synapse, dt) : linear_filter(synapse, dt);
+void add_synapses(Catalog& catalog) {
+    const auto add = [&](Type type, SynapseModel model) {
+        type.synapse = std::make_shared<const SynapseModel>(std::move(model));
+        catalog.add(Category::synapse, std::move(type));
+    };
+    const Field tau = number("tau", required, at_least(0), "The time constant in seconds; 0 passes the input on");
+
+    add({.name = "Lowpass", .description = "An exponential decay: 1 / (tau s + 1).", .fields = {tau}},
+        {.discretize = exponential_decay});
+    add({.name = "Alpha", .description = "A rise and a decay: 1 / (tau s + 1)^2.", .fields = {tau}},
+        {.discretize = alpha});
+    add({.name = "LinearFilter",
+         .description = "Any rational transfer function.",
+         .fields = {array("num", required, {1, 1}, "The numerator's coefficients, the highest power first"),
+                    array("den", required, {1, 1}, "The denominator's coefficients, the highest power first"),
+                    flag("analog", true, "Whether these are powers of s, not of z"),
+                    word("method", {"zoh", "euler", "bilinear", "backward_diff", "gbt"},
+                         "How an analog filter is made discrete; gbt is refused")},
+         .check = check_linear_filter},
+        {.discretize = linear_filter});
+    add({.name = "Triangle",
+         .description = "A moving average whose weights fall in a straight line with age.",
+         .fields = {number("t", required, at_least(0), "The length of the window in seconds")}},
+        {.discretize = triangle});
 }
 
-}  // namespace nefsim::numerics
+ir::Dynamics discretize(const Object& synapse, double dt) { return synapse.type->synapse->discretize(synapse, dt); }
+
+}  // namespace nefsim::types

@@ -3,25 +3,24 @@
 #include <numbers>
 #include <random>
 
-#include "builder/numerics/distributions.hpp"
-#include "builder/numerics/filters.hpp"
-#include "builder/numerics/initial_state.hpp"
-#include "builder/numerics/linear_algebra.hpp"
-#include "builder/numerics/nonnegative.hpp"
-#include "builder/numerics/piecewise.hpp"
-#include "builder/numerics/processes.hpp"
-#include "builder/numerics/solvers.hpp"
-#include "builder/numerics/white_signal.hpp"
 #include "expr/program.hpp"
 #include "near.hpp"
+#include "numerics/linear_algebra.hpp"
+#include "numerics/nonnegative.hpp"
+#include "types/distributions.hpp"
+#include "types/neurons.hpp"
+#include "types/piecewise.hpp"
+#include "types/processes.hpp"
 #include "types/registry.hpp"
+#include "types/solvers.hpp"
+#include "types/synapses.hpp"
+#include "types/white_signal.hpp"
 
 using namespace nefsim;
 using namespace nefsim::numerics;
+using namespace nefsim::types;
 using Catch::Contains;
 using testing::check_near;
-using types::make_object;
-using types::ValueMap;
 
 namespace {
 

@@ -1,14 +1,20 @@
 #pragma once
-#include "builder/numerics/random_stream.hpp"
+#include "numerics/random_stream.hpp"
 #include "types/value.hpp"
 
-namespace nefsim::numerics {
+namespace nefsim::types {
+
+/// Whether the decoders are the solver's `values`, and nothing is solved.
+bool gives_decoders(const Object& solver);
+
+/// Whether, with `weights` set, the solver is given the final targets: the transform and encoders multiplied in.
+bool sees_final_targets(const Object& solver);
 
 /// Whether the solver draws from the connection's stream. If not, connections can share a `Decoding`.
-bool solver_draws(const types::Object& solver);
+bool solver_draws(const Object& solver);
 
 /// Like the object's digest, but without `weights`, which does not change what `Decoding` computes.
-Digest solver_digest(const types::Object& solver);
+Digest solver_digest(const Object& solver);
 
 /// A solver applied to one matrix of activities. What does not depend on the targets is done once, when it is made.
 class Decoding {
@@ -20,9 +26,9 @@ public:
     virtual Array solve(const Array& targets) const = 0;
 };
 
-/// `activities` is points x neurons, and not all zero. NoSolver is left to the caller, since it needs no activities.
+/// `activities` is points x neurons, and not all zero. Not for a solver that `gives_decoders`.
 /// A solver that draws may also do so in `solve`, so `stream` must last until then.
 /// This and `solve` throw Error if the system is singular or not finite.
-std::unique_ptr<Decoding> make_decoding(const types::Object& solver, ArrayPtr activities, RandomStream& stream);
+std::unique_ptr<Decoding> make_decoding(const Object& solver, ArrayPtr activities, numerics::RandomStream& stream);
 
-}  // namespace nefsim::numerics
+}  // namespace nefsim::types

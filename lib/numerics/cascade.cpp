@@ -1,10 +1,10 @@
-#include "builder/numerics/cascade.hpp"
+#include "numerics/cascade.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "builder/numerics/linear_algebra.hpp"
+#include "numerics/linear_algebra.hpp"
 
 namespace nefsim::numerics {
 namespace {
@@ -123,7 +123,7 @@ double append(Realization& system, std::size_t first, const Section& section) {
 
 }  // namespace
 
-Realization realize_as_cascade(const types::TransferFunction& function, bool analog, double dt) {
+Realization realize_as_cascade(const TransferFunction& function, bool analog, double dt) {
     const auto& [numerator, denominator] = function;
     const double unit = analog ? dt : 1;
     const double origin = analog ? 0 : 1;

@@ -1,4 +1,4 @@
-#include "builder/numerics/hypersphere.hpp"
+#include "types/hypersphere.hpp"
 
 #include <fmt/format.h>
 
@@ -6,15 +6,15 @@
 #include <cmath>
 #include <numbers>
 
-#include "builder/numerics/distributions.hpp"
-#include "builder/numerics/linear_algebra.hpp"
-#include "builder/numerics/polar_angle.hpp"
+#include "numerics/linear_algebra.hpp"
+#include "numerics/polar_angle.hpp"
 #include "support/files.hpp"
+#include "types/distributions.hpp"
 
-namespace nefsim::numerics {
+namespace nefsim::types {
 namespace {
 
-using types::Object;
+using namespace numerics;
 
 double fraction(double positive) { return positive - static_cast<double>(static_cast<std::int64_t>(positive)); }
 
@@ -159,7 +159,8 @@ void require_room_for_rotation(const Object& sphere, std::size_t dimensions) {
 
 }  // namespace
 
-Array quasirandom_sequence(std::size_t count, std::size_t dimensions, RandomStream& stream) {
+Array quasirandom_sequence(const Object& /*sequence*/, std::size_t count, std::size_t dimensions,
+                           RandomStream& stream) {
     std::vector<double> shifts(dimensions);
     stream.fill_uniform(shifts);
     Array points = Array::filled({count, dimensions});
@@ -208,4 +209,4 @@ Array scattered_hypersphere(const Object& sphere, std::size_t count, std::size_t
     return multiply(points, random_rotation(dimensions, as_in_nengo, stream));
 }
 
-}  // namespace nefsim::numerics
+}  // namespace nefsim::types

@@ -1,4 +1,4 @@
-#include "builder/numerics/interpolate.hpp"
+#include "numerics/interpolate.hpp"
 
 namespace nefsim::numerics {
 

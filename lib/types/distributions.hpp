@@ -1,0 +1,29 @@
+// All of this is thread-safe. Errors are located at the distribution, and do not know the member that uses it.
+#pragma once
+#include <optional>
+
+#include "numerics/random_stream.hpp"
+#include "types/value.hpp"
+
+namespace nefsim::ir {
+struct Noise;
+}
+
+namespace nefsim::types {
+
+/// A vector of `count` scalars. Throws Error if the distribution cannot give that shape.
+Array sample(const Object& distribution, std::size_t count, numerics::RandomStream& stream);
+
+/// A matrix of `count` samples of `dimensions` values each. Throws Error likewise.
+Array sample(const Object& distribution, std::size_t count, std::size_t dimensions, numerics::RandomStream& stream);
+
+/// Whether the values are given and not drawn, so that they must be asked for all at once.
+bool is_given_in_order(const Object& distribution);
+
+/// The number of a Choice that has no other.
+std::optional<double> only_option(const Object& distribution);
+
+/// How the device draws one sample of `size` values in each step. Throws Error likewise.
+ir::Noise noise_law(const Object& distribution, std::size_t size);
+
+}  // namespace nefsim::types
