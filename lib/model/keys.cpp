@@ -123,7 +123,7 @@ Keys ensemble_tuning() {
         nullable(samples("gain", 0, 1, "With bias, replaces intercepts and max_rates.")),
         nullable(samples("bias", 0, 1, "With gain, replaces intercepts and max_rates.")),
         samples("eval_points", 2, 2, "Where decoders are fitted, in radii. Default: spread over the ball."),
-        nullable(field("n_eval_points", FieldKind::whole, "How many such points to draw.", at_least(1))),
+        nullable(field("n_eval_points", FieldKind::whole, "How many such points to draw.", at_least(0))),
         object("neuron_type", Category::neuron, "The neuron model. Default: LIF."),
         nullable(object("noise", Category::process, "A process added to each neuron's current.")),
     };

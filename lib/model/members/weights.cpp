@@ -201,6 +201,9 @@ void check_decoding(const ObjectPtr& solver, const Ensemble& ensemble, const Val
     const Item& item = fields.item();
     if (!solver || !types::gives_decoders(*solver)) {
         const std::size_t points = count_eval_points(ensemble, own_points ? own_points : ensemble.eval_points);
+        if (points == 0) {
+            fail(item, "needs decoders of {}, whose n_eval_points is 0\ngive it some points", ensemble.name);
+        }
         const double values = product(points, ensemble.n_neurons + ensemble.dimensions + size);
         if (values * sizeof(double) < memory_limit()) return;
         require_memory(
