@@ -7,8 +7,10 @@
 #include <atomic>
 #include <cmath>
 
+#include "expr/program.hpp"
 #include "python/module/process.hpp"
 #include "python/module/simulation.hpp"
+#include "types/registry.hpp"
 
 namespace nefsim::python {
 namespace {
@@ -26,6 +28,17 @@ py::dict to_numpy(const NamedArrays& arrays) {
     py::dict converted;
     for (const auto& [name, array] : arrays) converted[py::str(name)] = to_numpy(share(*array));
     return converted;
+}
+
+Array from_numpy(const Doubles& values) {
+    return {Shape(values.shape(), values.shape() + values.ndim()), {values.data(), values.data() + values.size()}};
+}
+
+NamedArrays from_numpy(const py::dict& arrays) {
+    NamedArrays copies;
+    for (const auto& [name, array] : arrays)
+        copies[name.cast<std::string>()] = share(from_numpy(array.cast<Doubles>()));
+    return copies;
 }
 
 /// Copies one number, or one for each place. Returns whether `result` is that, and finite.
@@ -105,16 +118,21 @@ private:
 };
 
 Network make_network(std::string json, const py::dict& arrays, const py::list& hosts, bool optimize) {
-    NamedArrays copies;
-    for (const auto& [name, array] : arrays) {
-        const auto values = array.cast<Doubles>();
-        copies[name.cast<std::string>()] = share(
-            {Shape(values.shape(), values.shape() + values.ndim()), {values.data(), values.data() + values.size()}});
-    }
     std::vector<HostNode> nodes;
     for (const py::handle host : hosts)
         nodes.push_back({host.attr("name").cast<std::string>(), host.attr("ahead").cast<bool>()});
-    return {std::move(json), copies, nodes, optimize};
+    return {std::move(json), from_numpy(arrays), nodes, optimize};
+}
+
+expr::Program make_expression(const std::string& text, std::size_t size_in, const py::dict& tables) {
+    const NamedArrays constants = from_numpy(tables);
+    return *expr::compile(text, {{"x", {size_in}}}, expr::scope_of({constants.begin(), constants.end()}));
+}
+
+std::vector<std::string> type_names() {
+    std::vector<std::string> names;
+    for (const types::Type* type : types::all_types()) names.push_back(type->name);
+    return names;
 }
 
 /// Places in the document mean nothing to someone who wrote Python, so they are left out.
@@ -135,6 +153,12 @@ void define(py::module_& module) {
         py::reinterpret_steal<py::object>(PyErr_NewException("nefsim._core.Error", nullptr, nullptr));
     py::register_local_exception_translator(translate_error);
 
+    module.def("type_names", &type_names);
+    py::class_<expr::Program>(module, "Expression")
+        .def(py::init(&make_expression))
+        .def("__call__", [](const expr::Program& program, double t, const Doubles& x) {
+            return to_numpy(share(std::move(program.evaluate({from_numpy(x)}, t).front())));
+        });
     module.def("device_names", &device_names);
     py::class_<device::Context>(module, "Device")
         .def(py::init(&open_device))

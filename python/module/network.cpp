@@ -1,7 +1,6 @@
 #include "python/module/network.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "builder/decoders.hpp"
 #include "builder/sampler.hpp"
@@ -21,17 +20,6 @@ std::map<std::string, std::size_t> places_by_name(const std::vector<Member>& mem
     return places;
 }
 
-/// For each decoded value, the root mean square of its error at the evaluation points.
-Array decoding_errors(const Array& activities, const Array& decoders, const Array& targets) {
-    const Array decoded = numerics::multiply(activities, decoders, numerics::Transpose::no, numerics::Transpose::yes);
-    std::vector<double> errors(targets.columns());
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-        errors[i % errors.size()] += std::pow(decoded.values[i] - targets.values[i], 2);
-    }
-    for (double& error : errors) error = std::sqrt(error / static_cast<double>(targets.rows()));
-    return Array::vector(std::move(errors));
-}
-
 void add_fit(const model::Ensemble& ensemble, const model::Connection& connection,
              const builder::ConnectionNumbers& numbers, NamedArrays& arrays) {
     const builder::SampledEnsemble sampled = builder::sample_ensemble(ensemble);
@@ -40,9 +28,9 @@ void add_fit(const model::Ensemble& ensemble, const model::Connection& connectio
         share(connection.eval_points ? builder::own_eval_points(connection, ensemble, stream) : sampled.eval_points);
     arrays["eval_points"] = points;
     if (numbers.solved_whole) return;
-    const ArrayPtr targets = builder::targets_at(points, {&connection, &connection, connection.pre.slice});
-    arrays["rmses"] =
-        share(decoding_errors(builder::activities_at(*points, ensemble, sampled), *numbers.decoders, *targets));
+    arrays["activities"] = share(builder::activities_at(*points, ensemble, sampled));
+    arrays["targets"] = builder::targets_at(points, {&connection, &connection, connection.pre.slice});
+    arrays["decoders"] = numbers.decoders;
 }
 
 }  // namespace
@@ -55,10 +43,12 @@ Network::Network(std::string json, const NamedArrays& arrays, const std::vector<
     request_.planning.mode = optimize ? plan::Mode::fused : plan::Mode::plain;
 }
 
-std::vector<std::string> Network::build(model::Seed noise_seed) {
+std::vector<std::string> Network::build(model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds) {
     const OneBlasThread limit;
     run::ModelRequest request = request_;
     request.overrides.noise_seed = noise_seed;
+    for (const auto& [parameter, seed] : seeds)
+        request.overrides.settings.emplace_back(parameter, std::to_string(seed));
     description_ = document_.read(request.overrides);
     ensembles_ = places_by_name(description_.ensembles);
     connections_ = places_by_name(description_.connections);

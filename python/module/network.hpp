@@ -24,14 +24,16 @@ public:
     /// `hosts[i]` gets the host function number i.
     Network(std::string json, const NamedArrays& arrays, const std::vector<HostNode>& hosts, bool optimize);
 
-    /// Builds it with this seed for its noise. Returns the warnings.
-    std::vector<std::string> build(model::Seed noise_seed);
+    /// Builds it with this seed for its noise, and with `seeds` as the values of those parameters. Returns the
+    /// warnings.
+    std::vector<std::string> build(model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds);
 
     const run::PreparedModel& prepared() const { return prepared_; }
 
     /// What was drawn for an ensemble that has neurons.
     NamedArrays ensemble(const std::string& name) const;
-    /// Those of "weights", "eval_points" and "rmses" that it has. Sparse weights come with "indices".
+    /// Those of "weights", "eval_points", "activities", "targets" and "decoders" that it has. Sparse weights come with
+    /// "indices".
     NamedArrays connection(const std::string& name);
 
 private:

@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 
 from . import _core
 from .convert import Conversion
+from .convert.kinds import is_direct, type_name
 from .convert.sampling import Tuning
+
+_TELLING_SOLVERS = ("Lstsq", "LstsqDrop", "Nnls", "NnlsL2", "NnlsL2nz")  # their solver_info has more than the errors
 
 
 class Rows:
@@ -45,6 +48,16 @@ class SimulationData(Mapping[Any, Any]):
         self._run: _core.Run | None = None
         self._rows: dict[nengo.Probe, Rows] = {}
         self._built: dict[Any, Any] = {}
+        self.build_seconds = 0.0
+
+    @property
+    def raw(self) -> "SimulationData":
+        """Nengo has lists of samples there. Ours are arrays already."""
+        return self
+
+    def reset(self) -> None:
+        """Nengo's empties a cache."""
+        self._built.clear()
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._conversion.seeds)
@@ -59,7 +72,8 @@ class SimulationData(Mapping[Any, Any]):
         if key not in self:
             raise KeyError(key)
         if isinstance(key, nengo.Probe):
-            return self._samples(key)
+            rows = self._samples(key)
+            return rows if len(rows) else rows.reshape(0)  # as in Nengo
         if key not in self._built:
             self._built[key] = self._build(key)
         return self._built[key]
@@ -96,14 +110,21 @@ class SimulationData(Mapping[Any, Any]):
 
     def _ensemble(self, ensemble: nengo.Ensemble) -> BuiltEnsemble:
         conversion = self._conversion
-        if isinstance(ensemble.neuron_type, nengo.Direct):
+        if is_direct(ensemble):
+            tuning = conversion.tunings.get(ensemble) or Tuning(ensemble, conversion.seeds[ensemble])
+            fields = dict.fromkeys(BuiltEnsemble._fields) | tuning.drawn
             identity = np.identity(ensemble.dimensions)
-            points = Tuning(ensemble, conversion.seeds[ensemble]).eval_points
-            return BuiltEnsemble(points, identity, None, None, identity, None, None)
+            return BuiltEnsemble(
+                **fields | {"eval_points": tuning.eval_points, "encoders": identity, "scaled_encoders": identity}
+            )
         if ensemble in conversion.tunings:
             arrays = _drawn_in_python(conversion.tunings[ensemble])
         else:
             arrays = self._network.ensemble(conversion.names[ensemble])
+        if ensemble.gain is not None:
+            arrays["max_rates"], arrays["intercepts"] = ensemble.neuron_type.max_rates_intercepts(
+                arrays["gain"], arrays["bias"]
+            )
         scaled = arrays["encoders"] * (arrays["gain"] / ensemble.radius)[:, np.newaxis]
         return BuiltEnsemble(scaled_encoders=scaled, **arrays)
 
@@ -114,18 +135,27 @@ class SimulationData(Mapping[Any, Any]):
         if "indices" in arrays:
             shape = (connection.size_out, connection.size_mid)
             weights = nengo.transforms.SparseMatrix(arrays["indices"].astype(int), weights, shape)
-        info = conversion.solver_info.get(connection, {"rmses": arrays["rmses"]} if "rmses" in arrays else None)
-        points = conversion.eval_points.get(connection, arrays.get("eval_points"))
-        if isinstance(connection.solver, nengo.solvers.NoSolver):
-            points, info = None, None if info is None else {}
+        info, points = (
+            conversion.solver_info.get(connection),
+            conversion.eval_points.get(connection, arrays.get("eval_points")),
+        )
+        if isinstance(connection.solver, nengo.solvers.NoSolver) and points is not None:
+            points, info = None, info or {}
+        elif info is None and "decoders" in arrays:
+            info = self._solver_info(connection.solver, arrays["activities"], arrays["targets"], arrays["decoders"])
         return BuiltConnection(points, info, weights, connection.transform)
+
+    def _solver_info(self, solver: Any, activities: Any, targets: Any, decoders: Any) -> dict[str, Any]:
+        """The library keeps only the decoders, so a solver that has more to tell is asked again."""
+        info = (
+            solver(activities, targets, rng=np.random.RandomState(0))[1]
+            if type_name(solver) in _TELLING_SOLVERS
+            else {}
+        )
+        errors = activities @ decoders.T - targets
+        return info | {"rmses": np.sqrt(np.mean(errors**2, axis=0)), "time": self.build_seconds}
 
 
 def _drawn_in_python(tuning: Tuning) -> dict[str, Any]:
     gain, bias = tuning.gain_bias
-    if "max_rates" in tuning.drawn:
-        max_rates, intercepts = tuning.drawn["max_rates"], tuning.drawn["intercepts"]
-    else:
-        max_rates, intercepts = tuning.ensemble.neuron_type.max_rates_intercepts(gain, bias)
-    arrays = {"eval_points": tuning.eval_points, "encoders": tuning.encoders, "gain": gain, "bias": bias}
-    return arrays | {"max_rates": max_rates, "intercepts": intercepts}
+    return tuning.drawn | {"eval_points": tuning.eval_points, "encoders": tuning.encoders, "gain": gain, "bias": bias}

@@ -1,13 +1,15 @@
 """The nodes whose output Python computes."""
 
+import itertools
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 from nengo.exceptions import BuildError, SimulationError
 
-from .convert import HostNode
+from .convert import Conversion, HostNode
+from .convert.seeds import SEED_LIMIT
 
 MOST_NAMED = 10
 
@@ -41,6 +43,36 @@ class HostFunction:
                 f"{who} returned a value {value!r} of invalid type or size at t={t:g}; its size is {size}"
             )
         raise SimulationError(f"{who} returned non-finite value {value!r} at t={t:g}")
+
+
+def start(conversion: Conversion, rng: np.random.RandomState) -> tuple[list[HostFunction], dict[str, int]]:
+    """The host functions for a run, and the values of the parameters that hold seeds."""
+    started, seeds = {}, {}
+    for taker in conversion.stream_takers:
+        if isinstance(taker, int):
+            rng.randint(SEED_LIMIT, size=taker)
+        elif isinstance(taker, str):
+            seeds[taker] = int(rng.randint(SEED_LIMIT))
+        else:
+            started[taker] = HostFunction(taker, rng)
+    functions = [started.get(node) or HostFunction(node, rng) for node in conversion.hosts]
+    first = next((each for each in functions if not each.ahead), None)
+    if first is not None and any(guard.is_quick for guard in conversion.guards):
+        first.function = _guarded(first.function, conversion)
+    return functions, seeds
+
+
+def _guarded(function: Callable[..., Any], conversion: Conversion) -> Callable[..., Any]:
+    """A node may change something and undo that before the run ends, so each step asks one of the guards."""
+    guards, dt = itertools.cycle([guard for guard in conversion.guards if guard.is_quick]), conversion.document["dt"]
+
+    def call(t: float, *x: Any) -> Any:
+        step = round(t / dt)
+        if objection := next(guards).objection(range(step, step + 1)):
+            raise SimulationError(objection)
+        return function(t, *x)
+
+    return call
 
 
 def write_stand_in(node: HostNode) -> None:

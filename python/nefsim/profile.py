@@ -1,4 +1,4 @@
-"""The table of `Simulator.print_profiling`."""
+"""The tables of `Simulator.print_profiling` and `print_plans`."""
 
 from collections.abc import Sequence
 
@@ -19,3 +19,7 @@ def profile_table(kernels: Sequence[Kernel], sort: int | None) -> str:
     lines += ["{:10.4f}{:10d}{:10.2f}{:10.2f}  {}".format(*row) for row in rows]
     lines.append(f"{sum(row[0] for row in rows):10.4f}{sum(row[1] for row in rows):10d}{'':22}in all")
     return "\n".join(lines)
+
+
+def plan_table(kernels: Sequence[Kernel]) -> str:
+    return "\n".join(f"{name}: {members}" for name, *_, members in kernels)

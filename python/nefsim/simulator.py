@@ -3,8 +3,9 @@
 import json
 import os
 import pickle
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, Self
@@ -16,11 +17,10 @@ from numpy.typing import NDArray
 
 from . import _core
 from .convert import convert
-from .convert.seeds import default_noise_seed
 from .data import SimulationData
 from .devices import open_device, require_own_process
-from .hosts import HostFunction, report_cost, write_stand_in
-from .profile import profile_table
+from .hosts import report_cost, start, write_stand_in
+from .profile import plan_table, profile_table
 from .progress import showing
 from .second_opinion import failing_like_nengo
 
@@ -47,6 +47,11 @@ def block_steps(n_prealloc_probes: int | str) -> int:
             f"Must be 'auto' or a number of steps (got {n_prealloc_probes!r})", attr="n_prealloc_probes"
         )
     return int(n_prealloc_probes)
+
+
+def raise_first(objections: Iterable[str | None]) -> None:
+    for objection in filter(None, objections):
+        raise SimulationError(objection)
 
 
 class Simulator:
@@ -86,36 +91,46 @@ class Simulator:
         self.optimize = optimize
         self._block_steps = block_steps(n_prealloc_probes)
         self._dt = float(dt if model is None else model.dt)
-        self.seed = default_noise_seed(network) if seed is None else seed
+        self._is_running = False
+        self._built_with: tuple[int, dict[str, int]] | None = None  # the seeds
 
         require_own_process()
         with showing(progress_bar, "Building", "Build"), errors_as(BuildError):
             self._device = open_device(device, context)
             with failing_like_nengo(network, self.dt), errors_as(BuildError):
-                self._build(network)
-            self._start()
-        self.closed = False
+                self._convert(network, seed, model)
+            self.closed = False
+            try:
+                self.reset(seed=self.seed)
+            except BaseException:
+                self.closed = True
+                raise
 
-    def _build(self, network: nengo.Network) -> None:
-        self._conversion = conversion = convert(network, self.dt, self.seed)
+    def _convert(self, network: nengo.Network, seed: int | None, model: Any) -> None:
+        if len(getattr(model, "operators", ())) > 1:
+            raise BuildError(f"nefsim cannot run the operators that {model} already holds")
+        builder = getattr(model, "builder", nengo.builder.Builder)
+        self._conversion = conversion = convert(network, self.dt, seed, optimize=self.optimize, builder=builder)
+        self.seed: int = conversion.document["noise_seed"]
         report_cost(conversion.hosts, self.if_python_code)
         for node in conversion.hosts:
             write_stand_in(node)
         text = json.dumps(conversion.document)
         self._network = _core.Network(text, conversion.arrays, conversion.hosts, self.optimize)
         conversion.arrays.clear()  # the library has its own copy
-        for warning in self._network.build(self.seed):
-            warnings.warn(warning, stacklevel=3)
         self.data = SimulationData(conversion, self._network)
         self.model = SimpleNamespace(dt=self.dt, toplevel=network, seeds=conversion.seeds, params=self.data)
+        self.model.probes = [member for member in conversion.names if isinstance(member, nengo.Probe)]
 
-    def _start(self) -> None:
-        rng = np.random.RandomState(self.seed)
-        functions = [HostFunction(node, rng) for node in self._conversion.hosts]
-        float64 = self.precision == "float64"
-        self._run = _core.Run(self._network, self._device, functions, float64, self._block_steps, bool(self.profiling))
-        self._is_running = False
-        self.data.follow(self._run)
+    def _build(self, seed: int, process_seeds: dict[str, int]) -> None:
+        began = time.perf_counter()
+        with failing_like_nengo(self.model.toplevel, self.dt), errors_as(BuildError):
+            found = self._network.build(seed, process_seeds)
+        if self._built_with is None:
+            self.data.build_seconds = time.perf_counter() - began
+            for warning in found:
+                warnings.warn(warning, stacklevel=4)
+        self._built_with = seed, process_seeds
 
     def __getstate__(self) -> dict[str, Any]:
         """Runs repeat exactly, so the state on the device is not stored: unpickling simulates up to it again."""
@@ -201,39 +216,68 @@ class Simulator:
         steps = round(float(time_in_seconds) / self.dt)
         if steps == 0:
             warnings.warn(f"{time_in_seconds} results in running for 0 timesteps", stacklevel=2)
-        self.run_steps(steps, progress_bar)
+            self._require_idle("run")
+        else:
+            self.run_steps(steps, progress_bar=progress_bar)
 
     def run_steps(self, steps: int, progress_bar: Any = None) -> None:
         """After Ctrl-C or an exception from a node, `data` has all whole steps, and the run can go on."""
         self._require_idle("run")
         if steps <= 0:
             return
-        self._require_current()
-        run, first = self._run, self._run.steps
+        bar = self.progress_bar if progress_bar is None else progress_bar
+        with showing(bar, "Simulating", "Simulation", steps) as show:
+            if self._is_replaced("step") or self._is_replaced("_probe"):
+                for done in range(1, steps + 1):
+                    self.step()
+                    show(done)
+            else:
+                self._advance(steps, show)
+
+    def step(self) -> None:
+        self._require_idle("run")
+        self._advance(1, lambda done: None)
+        self._probe()
+
+    def _probe(self) -> None:
+        """Subclasses of Nengo's simulator extend this to act after every step."""
+
+    def _is_replaced(self, method: str) -> bool:
+        return getattr(getattr(self, method), "__func__", None) is not _OWN_METHODS[method]
+
+    def _advance(self, steps: int, show: Callable[[int], None]) -> None:
+        conversion, run, first = self._conversion, self._run, self._run.steps
+        span = range(first + 1, first + steps + 1)
+        raise_first(guard.objection(span) for guard in conversion.guards)
         self._is_running = True
         try:
-            bar = self.progress_bar if progress_bar is None else progress_bar
-            with showing(bar, "Simulating", "Simulation", steps) as show, errors_as(SimulationError):
-                stride = steps if steps == 1 or all(holds() for holds in self._conversion.ahead_conditions) else 1
+            with errors_as(SimulationError):
+                stride = steps if steps == 1 or all(holds() for holds in conversion.ahead_conditions) else 1
                 for _ in range(0, steps, stride):
                     run.advance(stride, lambda: show(run.steps - first))
                 show(steps)
         finally:
             self._is_running = False
-        if self._conversion.hosts:  # one of them may have replaced a function
-            self._require_current()
-
-    def step(self) -> None:
-        self.run_steps(1, progress_bar=False)
+        if conversion.hosts:  # one of them may have changed something
+            raise_first(guard.objection(span) for guard in conversion.guards)
 
     def reset(self, seed: int | None = None) -> None:
         """Goes back to time 0, with the weights as they were built. A new `seed` changes only the noise."""
         self._require_idle("be reset")
+        raise_first(guard() for guard in self._conversion.reset_guards)
+        seed = self.seed if seed is None else seed
+        rng = np.random.RandomState(seed)
+        functions, process_seeds = start(self._conversion, rng)
+        if (seed, process_seeds) != self._built_with:
+            self._build(seed, process_seeds)
+        self.seed, self.rng = seed, rng
+        float64 = self.precision == "float64"
         with errors_as(BuildError):
-            if seed is not None and seed != self.seed:
-                self._network.build(seed)
-                self.seed = seed
-            self._start()
+            self._run = _core.Run(
+                self._network, self._device, functions, float64, self._block_steps, bool(self.profiling)
+            )
+        self.data.follow(self._run)
+        self.clear_probes()  # as in Nengo, for a subclass that extends it
 
     def clear_probes(self) -> None:
         self.data.replace_samples({probe: rows[:0].copy() for probe, rows in self.data.all_samples().items()})
@@ -255,9 +299,9 @@ class Simulator:
         else:
             print("Profiling is off: pass profiling=True, or set NENGO_OCL_PROFILING=1")
 
-    def _require_current(self) -> None:
-        if reason := self._conversion.stale():
-            raise SimulationError(reason)
+    def print_plans(self) -> None:
+        """Prints the kernels, and the members that each serves."""
+        print(plan_table(self._final_profile if self.closed else self._run.profile()))
 
     def _require_idle(self, action: str) -> None:
         if self.closed:
@@ -265,3 +309,6 @@ class Simulator:
         if self._is_running:
             raise SimulationError(f"Simulator cannot {action} while it is running")
         require_own_process()
+
+
+_OWN_METHODS = dict(vars(Simulator))  # as they are before any patch

@@ -8,9 +8,9 @@ from ..functions import Signature
 from .context import Context, refusal, rules_of
 from .conversion import Json
 from .decoding import write_decoding
-from .ensembles import has_neurons
-from .objects import Foreign, type_name
-from .transforms import write_transform
+from .kinds import has_neurons, type_name
+from .objects import Foreign
+from .transforms import draws_in_python, write_transform
 
 
 def add_connection(context: Context, connection: Any) -> None:
@@ -28,7 +28,10 @@ def add_connection(context: Context, connection: Any) -> None:
     else:
         if connection.function is not None:
             _write_function(context, connection, entry)
-        write_transform(context, connection, entry)
+        if draws_in_python(context, connection):
+            context.defer(connection, lambda: write_transform(context, connection, entry))
+        else:
+            write_transform(context, connection, entry)
     if connection.learning_rule_type is not None:
         entry["learning_rule_type"] = [_rule(context, connection, rule) for rule in rules_of(connection)]
     try:
@@ -62,7 +65,8 @@ def _rule(context: Context, connection: Any, rule: Any) -> Any:
     except Foreign as part:
         raise refusal(
             connection,
-            f"its learning rule uses {part}, which is not one of Nengo's own, and rules cannot run in Python",
+            f"its learning rule uses {part}, which is not one of Nengo's own or changes what that does, "
+            "and rules cannot run in Python",
         ) from None
     if type_name(rule) in ("BCM", "Oja", "Voja") and _post_ensemble(connection) in context.activities:
         raise refusal(connection, f"{type_name(rule)} cannot learn from post neurons that are written in Python")

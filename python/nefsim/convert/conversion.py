@@ -12,13 +12,14 @@ Json = dict[str, Any]
 Step = Callable[..., Any]
 
 
-@dataclass
+@dataclass(eq=False)
 class HostNode:
     """A node whose output Python computes. Functions, processes, synapses and neuron types all take this form."""
 
     name: str  # full and dotted
     entry: Json  # in the document, where it has only "size_in" and "size_out"; either may be 0
     owner: Any  # the Nengo object that it serves
+    operator: type  # the class of the operator with which Nengo would compute it
     reason: str  # why it cannot run on the device, such as "its function uses print"
     # Called at every reset, with the run's random stream. Gives `step(t)`, or `step(t, x)` if `size_in` is above 0.
     start: Callable[[np.random.RandomState], Step]
@@ -36,10 +37,18 @@ class HostNode:
 
 
 @dataclass
+class Guard:
+    """Watches something that Nengo would read in every step, and of which the device has a copy."""
+
+    objection: Callable[[range], str | None]  # why the copy does not hold for these steps
+    is_quick: bool  # it can be asked in every step
+
+
+@dataclass
 class Conversion:
     document: Json  # plain data, ready for json.dumps
     arrays: dict[str, Array] = field(default_factory=dict)  # by the name in {"file": name}; C order
-    hosts: list[HostNode] = field(default_factory=list)  # in the order of creation
+    hosts: list[HostNode] = field(default_factory=list)  # in the order of their calls
     names: dict[Any, str] = field(default_factory=dict)  # node, ensemble, connection or probe -> full name
     seeds: dict[Any, int] = field(default_factory=dict)  # of those, and of networks
     # What was drawn or solved in Python, where the builder's own record would differ from Nengo's.
@@ -47,11 +56,10 @@ class Conversion:
     eval_points: dict[Any, Array] = field(default_factory=dict)  # by connection, like the next two
     solver_info: dict[Any, Any] = field(default_factory=dict)
     weights: dict[Any, Array] = field(default_factory=dict)
-    # Each says what has been rebound since a function that uses it was translated, or gives None.
-    guards: list[Callable[[], str | None]] = field(default_factory=list)
+    # Who takes from the simulator's random stream, in turn: a process in Python, the parameter that holds the seed of
+    # a process on the device, or so many processes that have no use for their seeds.
+    stream_takers: list[HostNode | str | int] = field(default_factory=list)
+    guards: list[Guard] = field(default_factory=list)
+    reset_guards: list[Callable[[], str | None]] = field(default_factory=list)  # for what Nengo reads at a reset
     # Unless all hold at the start of a run, one function might see another's side effects too early.
     ahead_conditions: list[Callable[[], bool]] = field(default_factory=list)
-
-    def stale(self) -> str | None:
-        """Why a translated function no longer means what Python's does, if so. Ask around each run."""
-        return next(filter(None, (guard() for guard in self.guards)), None)

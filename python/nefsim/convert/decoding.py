@@ -2,13 +2,14 @@
 
 from typing import Any
 
+import nengo
 import numpy as np
 
 from ..functions import Signature
 from .context import Context, refusal, rules_of
 from .conversion import Array, Json
-from .ensembles import has_neurons, inverse_gain
-from .objects import type_name
+from .ensembles import inverse_gain
+from .kinds import has_neurons, type_name
 from .sampling import draw_points, draws_differently, is_drawn, targets_at
 from .transforms import draws_in_python, write_transform
 
@@ -39,17 +40,18 @@ def _expression(context: Context, connection: Any) -> str | None:
 
 def write_decoding(context: Context, connection: Any, entry: Json) -> None:
     """Writes the function, the evaluation points, the solver and the transform."""
-    objects, ensemble, solver = context.objects, connection.pre_obj, connection.solver
-    function, points = connection.function, connection.eval_points
+    ensemble, solver, points = connection.pre_obj, connection.solver, connection.eval_points
+    own_points_differ = not context.objects.is_native(points) or draws_differently(points, ensemble.dimensions)
+    in_python = own_points_differ or needs_python(context, solver, ensemble) or draws_in_python(context, connection)
+    context.defer(
+        connection, lambda: (_draw_and_decode if in_python else _leave_to_builder)(context, connection, entry)
+    )
+
+
+def _leave_to_builder(context: Context, connection: Any, entry: Json) -> None:
+    objects, solver, function, points = context.objects, connection.solver, connection.function, connection.eval_points
     text = _expression(context, connection) if callable(function) else None
-    needs_table = callable(function) and text is None
-    own_points_differ = not objects.is_native(points) or draws_differently(points, ensemble.dimensions)
-    if (
-        needs_table
-        or own_points_differ
-        or needs_python(context, solver, ensemble)
-        or draws_in_python(context, connection)
-    ):
+    if callable(function) and text is None:
         return _draw_and_decode(context, connection, entry)
     if function is not None:
         entry["function"] = text or objects.array(np.reshape(function, (len(points), -1)))
@@ -65,7 +67,7 @@ def _draw_and_decode(context: Context, connection: Any, entry: Json) -> None:
     objects, ensemble, solver = context.objects, connection.pre_obj, connection.solver
     stream = np.random.RandomState(entry["seed"])
     tuning = context.tuning(ensemble)
-    if connection.eval_points is None:
+    if connection.eval_points is None or isinstance(solver, nengo.solvers.NoSolver):
         points = tuning.eval_points
     else:
         scale = ensemble.radius if connection.scale_eval_points else 1
@@ -98,8 +100,8 @@ def _solve_weights(context: Context, connection: Any, entry: Json, points: Array
         raise refusal(connection, f"{why}, which needs an ensemble of neurons as post, and a dense transform")
     if rules_of(connection):
         raise refusal(connection, f"{why}, which cannot then learn")
-    transform = np.asarray(connection.transform.sample(rng=stream))
     targets = targets_at(connection, points)
+    transform = np.asarray(connection.transform.sample(rng=stream))
     targets = targets @ transform.T if transform.ndim == 2 else targets * transform
     currents = targets @ context.tuning(post).scaled_encoders[:, connection.post_slice].T
     weights, context.conversion.solver_info[connection] = context.tuning(pre).solve(solver, points, currents, stream)
@@ -107,4 +109,4 @@ def _solve_weights(context: Context, connection: Any, entry: Json, points: Array
     entry["post"] = context.reference(post.neurons, None, connection)
     entry["transform"] = context.objects.array((weights * inverse_gain(context, post)).T)
     context.conversion.weights[connection] = weights.T
-    context.moved[connection, "weights"] = context.moved[connection, "output"] = why
+    context.unprobeable[connection, "weights"] = context.unprobeable[connection, "output"] = why

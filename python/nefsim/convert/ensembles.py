@@ -5,11 +5,14 @@ from typing import Any
 
 import nengo
 import numpy as np
+from nengo.builder.neurons import SimNeurons
 
 from .context import Context, Place, refusal
 from .conversion import Array, Json, Step
-from .objects import Foreign, type_name
-from .sampling import draws_differently, tuning_fields
+from .kinds import is_direct, type_name
+from .objects import Foreign
+from .sampling import draws_differently, is_drawn, tuning_fields
+from .tables import guard_tables
 
 # Nengo's own objects, which are also the model format's defaults. Leaving them out keeps a large document small.
 _DEFAULTS = {
@@ -21,25 +24,20 @@ _DEFAULTS = {
 _RELAY_TYPE = "Relay"
 
 
-def is_direct(thing: Any) -> bool:
-    return isinstance(thing, nengo.Ensemble) and isinstance(thing.neuron_type, nengo.Direct)
-
-
-def has_neurons(thing: Any) -> bool:
-    return isinstance(thing, nengo.Ensemble) and not isinstance(thing.neuron_type, nengo.Direct)
-
-
 def add_ensemble(context: Context, place: Place, ensemble: Any) -> None:
     entry: Json = {"n_neurons": int(ensemble.n_neurons), "dimensions": int(ensemble.dimensions)}
     context.conversion.names[ensemble] = place.add("ensembles", ensemble.label, "ensemble", entry)
     entry["seed"] = context.conversion.seeds[ensemble]
     if is_direct(ensemble):
         entry["neuron_type"] = "Direct"
+        fields = (getattr(ensemble, name) for name in ("eval_points", *tuning_fields(ensemble)))
+        if any(is_drawn(each) and type_name(each) is None for each in fields):  # Nengo draws them all the same
+            context.defer(ensemble, lambda: context.tuning(ensemble).drawn)
     else:
         _warn_of_unused_fields(ensemble)
         _write_tuning(context, ensemble, entry)
         try:
-            entry["neuron_type"] = _neuron_type(context, ensemble)
+            _write_neuron_type(context, ensemble, entry)
         except Foreign:
             _host_neurons(context, ensemble, entry)
     if ensemble.noise is not None:
@@ -59,17 +57,26 @@ def _warn_of_unused_fields(ensemble: Any) -> None:
 def _write_tuning(context: Context, ensemble: Any, entry: Json) -> None:
     objects = context.objects
     fields = {name: getattr(ensemble, name) for name in ("eval_points", "encoders", *tuning_fields(ensemble))}
-    # The fields share one random stream, so if one is drawn in Python then all are.
-    if not all(
+    is_native = all(
         objects.is_native(each) and not draws_differently(each, entry["dimensions"]) for each in fields.values()
-    ):
-        fields = context.tuning(ensemble).drawn
-    if type_name(ensemble.neuron_type) == "Sigmoid" and _has_intercepts_above_one(fields):
-        fields = _with_gain_and_bias(context, ensemble)
-    for name, values in fields.items():
-        written = objects.value(values)
-        if written != objects.value(_DEFAULTS.get(name)):
-            entry[name] = written
+    )
+    defaults = {
+        name: objects.value(_DEFAULTS[name])
+        for name in fields
+        if name in _DEFAULTS and objects.is_native(_DEFAULTS[name])
+    }
+
+    def write(fields: dict[str, Any]) -> None:
+        if type_name(ensemble.neuron_type) == "Sigmoid" and _has_intercepts_above_one(fields):
+            fields = _with_gain_and_bias(context, ensemble)
+        for name, values in fields.items():
+            if (written := objects.value(values)) != defaults.get(name):
+                entry[name] = written
+
+    if is_native:
+        write(fields)
+    else:  # the fields share one random stream, so if one is drawn in Python then all are
+        context.defer(ensemble, lambda: write(context.tuning(ensemble).drawn))
     if ensemble.radius != 1:
         entry["radius"] = float(ensemble.radius)
     if not ensemble.normalize_encoders:
@@ -101,15 +108,25 @@ def _first_state(neuron_type: Any, count: int, seed: int) -> dict[str, Any]:
     return state
 
 
-def _neuron_type(context: Context, ensemble: Any) -> Any:
-    try:
-        return context.objects.value(ensemble.neuron_type)
-    except Foreign:
-        if type_name(ensemble.neuron_type) is None:
-            raise
-    state = _first_state(ensemble.neuron_type, ensemble.n_neurons, context.conversion.seeds[ensemble])
-    drawn = {name: values for name, values in state.items() if isinstance(values, np.ndarray)}
-    return context.objects.typed(ensemble.neuron_type, initial_state=drawn)
+def _restarted(state: Any) -> Any:
+    """As in Nengo, a reset does not take a neuron's own random stream back."""
+    return state if isinstance(state, np.random.RandomState) else np.array(state)
+
+
+def _write_neuron_type(context: Context, ensemble: Any, entry: Json) -> None:
+    """Raises Foreign, unless it is only the first state that must be drawn in Python."""
+    objects, neuron_type = context.objects, ensemble.neuron_type
+    if objects.is_native(neuron_type):
+        entry["neuron_type"] = objects.value(neuron_type)
+        return
+    entry["neuron_type"] = objects.typed(neuron_type, initial_state=None)
+
+    def draw() -> None:
+        state = _first_state(neuron_type, ensemble.n_neurons, entry["seed"])
+        drawn = {name: values for name, values in state.items() if isinstance(values, np.ndarray)}
+        entry["neuron_type"] = objects.typed(neuron_type, initial_state=drawn)
+
+    context.defer(ensemble, draw)
 
 
 def _host_neurons(context: Context, ensemble: Any, entry: Json) -> None:
@@ -117,9 +134,17 @@ def _host_neurons(context: Context, ensemble: Any, entry: Json) -> None:
     name, seed, dt = context.conversion.names[ensemble], context.conversion.seeds[ensemble], context.dt
     count, stages = entry["n_neurons"], _stages(ensemble.neuron_type)
     probed = [attr for attr in ensemble.neuron_type.probeable if attr != "output"]
+    first_states: list[dict[str, Any]] = []
+
+    def build() -> None:
+        gain, bias = context.tuning(ensemble).gain_bias
+        for unused in ("max_rates", "intercepts"):
+            entry.pop(unused, None)
+        entry.update(gain=context.objects.array(gain), bias=context.objects.array(bias))
+        first_states.extend(_first_state(stage, count, seed) for stage in stages)
 
     def start(stream: np.random.RandomState) -> Step:
-        states = [_first_state(stage, count, seed) for stage in stages]
+        states = [{key: _restarted(value) for key, value in state.items()} for state in first_states]
         outputs = [np.zeros(count) for _ in stages]
         shown = {"rate_out": outputs[0]} | {key: value for state in states for key, value in state.items()}
 
@@ -132,14 +157,12 @@ def _host_neurons(context: Context, ensemble: Any, entry: Json) -> None:
         return step
 
     context.conversion.document["types"] = {_RELAY_TYPE: {"kind": "neuron", "output": "J", "rate": "1"}}
-    gain, bias = context.tuning(ensemble).gain_bias
-    for unused in ("max_rates", "intercepts"):
-        entry.pop(unused, None)
-    entry.update(neuron_type=_RELAY_TYPE, gain=context.objects.array(gain), bias=context.objects.array(bias))
+    context.defer(ensemble, build)
+    entry["neuron_type"] = _RELAY_TYPE
     node = {"size_in": count, "size_out": count * (1 + len(probed))}
     host = context.add_node(f"{name} neurons", node)
     reason = f"its neuron type, {type(ensemble.neuron_type).__name__}, is written in Python"
-    context.host(host, node, ensemble, reason, start)
+    context.host(host, node, ensemble, SimNeurons, reason, start)
     relay = {key: entry[key] for key in ("n_neurons", "dimensions", "neuron_type")}
     relay.update(gain=1, bias=0, n_eval_points=2)
     context.activities[ensemble] = context.top.add("ensembles", f"{name} activities", "ensemble", relay)
@@ -154,16 +177,21 @@ def _host_neurons(context: Context, ensemble: Any, entry: Json) -> None:
 def _write_noise(context: Context, ensemble: Any, entry: Json) -> None:
     noise, name = ensemble.noise, context.conversion.names[ensemble]
     if context.objects.is_native(noise) and not isinstance(noise, nengo.synapses.Synapse):
-        entry["noise"] = context.objects.value(noise)
+        seed = context.seed_from_stream(noise, ensemble)
+        entry["noise"] = context.objects.typed(noise, **seed) if seed else context.objects.value(noise)
+        guard_tables(context, noise, ensemble)
         return
     node = {"size_in": 0, "size_out": entry["dimensions" if is_direct(ensemble) else "n_neurons"]}
     source = context.add_node(f"{name} noise", node)
     context.host_process(source, node, ensemble, "noise", noise)
     if is_direct(ensemble):
         context.link(source, name)
-        context.moved[ensemble, "input"] = "the input of a Direct ensemble cannot be told from noise made in Python"
+        context.unprobeable[ensemble, "input"] = (
+            "the input of a Direct ensemble cannot be told from noise made in Python"
+        )
         return
-    context.link(source, f"{name}.neurons", transform=context.objects.array(inverse_gain(context, ensemble)))
+    link = context.link(source, f"{name}.neurons")
+    context.defer(ensemble, lambda: link.update(transform=context.objects.array(inverse_gain(context, ensemble))))
 
 
 def inverse_gain(context: Context, ensemble: Any) -> Array:

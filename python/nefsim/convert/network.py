@@ -3,13 +3,17 @@
 from typing import Any
 
 import nengo
+from nengo.builder import Builder
 
 from .connections import add_connection
-from .context import Context, Place
+from .context import Context, Place, refusal
 from .conversion import Conversion, Json
 from .ensembles import add_ensemble
+from .kinds import forget_classes
+from .members import build_order, refuse_build_functions
 from .names import Names
 from .nodes import add_node
+from .order import order_calls, order_stream
 from .probes import add_probe
 from .seeds import assign_seeds, default_noise_seed
 
@@ -17,18 +21,27 @@ _DEEPEST_NETWORK = 32  # those further in are merged into their parent
 
 
 def convert(
-    network: Any, dt: float = 0.001, noise_seed: int | None = None, *, frozen: bool = False, array_folder: str = ""
+    network: Any,
+    dt: float = 0.001,
+    noise_seed: int | None = None,
+    *,
+    frozen: bool = False,
+    array_folder: str = "",
+    optimize: bool = True,
+    builder: Any = Builder,
 ) -> Conversion:
     """Raises Nengo's BuildError for what cannot work.
 
     `noise_seed` is the simulator's seed. With `frozen`, functions keep the present values of the globals and arrays
-    that they read. The names of the arrays begin with `array_folder`.
+    that they read. The names of the arrays begin with `array_folder`. `optimize` and `builder` are what Nengo
+    would work with.
     """
+    forget_classes()
+    places = {member: place for place, member in enumerate(dict.fromkeys(build_order(network)))}
+    refuse_build_functions(list(places), builder)
     seeds = assign_seeds(network)
-    if noise_seed is None:
-        noise_seed = default_noise_seed(network)
     document: Json = {"description": str(network.label)} if network.label else {}
-    document.update(dt=float(dt), seed=seeds[network], noise_seed=int(noise_seed), parameters={})
+    document.update(dt=float(dt), seed=seeds[network], noise_seed=None, parameters={})
     document.update(nodes={}, ensembles={}, networks={}, connections=[], probes={})
     conversion = Conversion(document, seeds=seeds)
     context = Context(conversion, array_folder, frozen)
@@ -45,7 +58,17 @@ def convert(
     names = Names()
     for probe in probes:
         add_probe(context, probe, names.take(probe.label, "probe"))
+    for _, work in sorted(context.deferred, key=lambda each: places[each[0]]):
+        work()
+    context.deferred.clear()
+    for probe in probes:
+        if why := context.unprobeable.get((probe.obj, probe.attr)):
+            raise refusal(probe, why)
+    document["noise_seed"] = default_noise_seed(network) if noise_seed is None else int(noise_seed)
 
+    members = [member for member in places if member in conversion.names]
+    order_calls(context, members, optimize)
+    order_stream(context, members)
     _drop_unread_outputs(conversion, {each.pre_obj for each in connections} | {each.obj for each in probes})
     if len(context.harmless) == len(conversion.hosts):  # then nothing can change what they read during a run
         for host in conversion.hosts:

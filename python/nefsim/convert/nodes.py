@@ -9,6 +9,7 @@ from ..functions import Signature
 from .context import Context, Place, refusal
 from .conversion import Json
 from .objects import Foreign
+from .tables import guard_tables
 
 
 def _fits(process: Any, node: Any) -> bool:
@@ -29,7 +30,8 @@ def add_node(context: Context, place: Place, node: Any) -> None:
         try:
             if not _fits(output, node):
                 raise Foreign(type(output).__name__)
-            entry["output"] = context.objects.typed(output)
+            entry["output"] = context.objects.typed(output, **context.seed_from_stream(output, node))
+            guard_tables(context, output, node)
         except Foreign:
             context.host_process(name, entry, node, "output", output)
     elif callable(output):

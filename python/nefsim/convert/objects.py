@@ -8,42 +8,17 @@ from typing import Any
 
 import nengo
 import numpy as np
-from nengo.builder import Builder
-from nengo.utils import least_squares_solvers
 
 from .conversion import Conversion, Json
+from .kinds import built_in_base
 
 _LONGEST_LIST = 64  # larger arrays are kept apart
-_TYPES = {
-    nengo.neurons: "LIF LIFRate AdaptiveLIF AdaptiveLIFRate RectifiedLinear SpikingRectifiedLinear Sigmoid Tanh "
-    "Izhikevich RegularSpiking StochasticSpiking PoissonSpiking Direct",
-    nengo.synapses: "Lowpass Alpha LinearFilter Triangle",
-    nengo.solvers: "LstsqL2 LstsqL2nz Lstsq LstsqNoise LstsqMultNoise LstsqL1 LstsqDrop Nnls NnlsL2 NnlsL2nz NoSolver",
-    least_squares_solvers: "Cholesky",
-    nengo.dists: "Uniform Gaussian Exponential Choice Samples PDF UniformHypersphere QuasirandomSequence "
-    "ScatteredHypersphere SqrtBeta SubvectorLength CosineSimilarity",
-    nengo.processes: "WhiteNoise FilteredNoise BrownNoise WhiteSignal PresentInput Piecewise",
-    nengo.transforms: "Dense Sparse Convolution ConvolutionTranspose NoTransform",
-    nengo.learning_rules: "PES RLS BCM Oja Voja",
-}
-_BUILT_IN = {getattr(module, name) for module, names in _TYPES.items() for name in names.split()}
-_BEHAVIOUR = {"sample", "__call__", "compositional", "make_step", "make_state", "get_rng", "modifies"}
-_BEHAVIOUR |= {"step", "step_math", "rates", "current", "gain_bias", "state"}
+_FIRST_VOLTAGE, _ZERO = nengo.dists.Uniform(0, 1), nengo.dists.Choice([0])
+_INTEGRATOR = nengo.LinearFilter([1], [1, 0], method="euler")
 
 
 class Foreign(Exception):
     """The object, or a part of it, is not one of the model format's types. The message is that part's type."""
-
-
-@functools.cache
-def _built_in_base(kind: type) -> type | None:
-    """A subclass counts as Nengo's type if it changes nothing that the type does."""
-    for base in kind.__mro__:
-        if base in _BUILT_IN:
-            return base
-        if _BEHAVIOUR & vars(base).keys() or base in Builder.builders:
-            break
-    return None
 
 
 @functools.cache
@@ -55,14 +30,27 @@ def _fields(base: type) -> list[tuple[str, Any]]:
     return fields + [("seed", None)] * is_process
 
 
-def _is_standard(synapse: Any) -> bool:
-    """Whether `tau` says it all. Nengo's Lowpass and Alpha also take the keywords of a LinearFilter."""
-    return bool(synapse.analog and synapse.method == "zoh")
+def _is_standard(synapse: Any, base: type) -> bool:
+    """Whether `tau` says it all. Lowpass and Alpha also take the keywords of a LinearFilter."""
+    if not synapse.analog or synapse.method != "zoh":
+        return False
+    if type(synapse) is base:
+        return True
+    tau = getattr(synapse, "tau", None)  # a subclass may set the coefficients as it likes
+    usual = base(tau) if isinstance(tau, int | float) else None
+    return usual is not None and np.array_equal(synapse.num, usual.num) and np.array_equal(synapse.den, usual.den)
 
 
-def type_name(thing: Any) -> str | None:
-    base = _built_in_base(thing.__class__)
-    return base.__name__ if base else None
+def _written_as(thing: Any) -> type:
+    """The type whose fields say all about the object. Raises Foreign."""
+    base = built_in_base(thing)
+    if base is None:
+        raise Foreign(type(thing).__name__)
+    if base in (nengo.Lowpass, nengo.Alpha) and not _is_standard(thing, base):
+        base = nengo.LinearFilter
+    elif base is nengo.processes.BrownNoise and not (thing.scale and thing.synapse == _INTEGRATOR):
+        base = nengo.processes.FilteredNoise
+    return base
 
 
 class Objects:
@@ -95,7 +83,9 @@ class Objects:
         """An array, or an object by the name of a parameter. Raises Foreign."""
         if thing is None:
             return None
-        if type(thing) is nengo.Lowpass and _is_standard(thing):  # most connections have one of their own
+        if (
+            type(thing) is nengo.Lowpass and _written_as(thing) is nengo.Lowpass
+        ):  # most connections have one of their own
             return float(thing.tau)
         if id(thing) not in self._known:
             self._known[id(thing)] = thing, self._share(self._write(thing))
@@ -134,18 +124,15 @@ class Objects:
 
     def typed(self, thing: Any, **replaced: Any) -> Json:
         """The object in full, with some of its fields replaced. Raises Foreign."""
-        base = _built_in_base(thing.__class__)
-        if base is None:
-            raise Foreign(type(thing).__name__)
-        if base in (nengo.Lowpass, nengo.Alpha) and not _is_standard(thing):
-            base = nengo.LinearFilter
+        base = _written_as(thing)
         fields = _special_fields(base.__name__, thing) | replaced
         written = {"type": base.__name__}
         for name, default in _fields(base):
             value = fields[name] if name in fields else getattr(thing, name)
             is_plain = value is None or isinstance(value, int | float | str | nengo.params.FrozenObject)
-            if not (is_plain and type(default) is not tuple and value == default):
-                written[name] = self._write(value)
+            written[name] = self._write(value)  # even the default may have been patched
+            if is_plain and type(default) is not tuple and value == default:
+                del written[name]
         return written
 
 
@@ -157,6 +144,21 @@ def sparse_entries(transform: Any) -> tuple[Any, Any]:
     return np.column_stack([entries.row, entries.col]), entries.data
 
 
+def _neuron_fields(neuron_type: Any) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if hasattr(neuron_type, "min_voltage"):  # JSON has no infinity
+        fields["min_voltage"] = max(neuron_type.min_voltage, float(np.finfo(np.float32).min))
+    # A script may have edited the class's `state`.
+    edited = {name: first for name, first in neuron_type.state.items() if _is_edited(name, first)}
+    if edited:
+        fields["initial_state"] = edited | (neuron_type.initial_state or {})
+    return fields
+
+
+def _is_edited(state: str, first: Any) -> bool:
+    return built_in_base(first) is None or bool(first != (_FIRST_VOLTAGE if state == "voltage" else _ZERO))
+
+
 def _special_fields(name: str, thing: Any) -> dict[str, Any]:
     """Those that are not simply attributes."""
     if name == "Sparse":
@@ -164,10 +166,14 @@ def _special_fields(name: str, thing: Any) -> dict[str, Any]:
         if len(indices) == 0:
             return {"indices": [[0, 0]], "init": 0}
         return {"indices": indices, "init": values[0] if np.shape(values) == (1,) else values}
-    if name in ("LIF", "AdaptiveLIF"):  # JSON has no infinity
-        return {"min_voltage": max(thing.min_voltage, float(np.finfo(np.float32).min))}
-    if name == "Choice" and thing.options.ndim > 2:
-        raise Foreign("Choice of matrices")
+    if isinstance(thing, nengo.neurons.NeuronType):
+        return _neuron_fields(thing)
+    if name == "Choice":
+        weights = np.ones(len(thing.options)) if thing.weights is None else thing.weights
+        if thing.options.ndim > 2 or not np.allclose(thing.p, weights / np.sum(weights), rtol=1e-12, atol=0):
+            raise Foreign("Choice of matrices, or with a p of its own")
+    if (name == "CosineSimilarity" and thing.m != 1) or (name == "ConvolutionTranspose" and thing.groups != 1):
+        raise Foreign(type(thing).__name__)
     if name == "Piecewise":
         if any(callable(value) for value in thing.data.values()):
             raise Foreign("Piecewise with functions")

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import nengo
 import numpy as np
 from nengo.dists import Distribution, ScatteredHypersphere, get_samples
 from nengo.exceptions import BuildError
+from nengo.utils.builder import default_n_eval_points
 
 from .conversion import Array
+from .kinds import has_neurons
 
 _MOST_SCATTERED_DIMENSIONS = 27  # above, our builder's points match Nengo's only in their statistics
 
@@ -27,7 +30,9 @@ def draw(values: Any, count: int, dimensions: int | None, stream: np.random.Rand
 
 def draw_points(ensemble: Any, points: Any, stream: np.random.RandomState) -> Array:
     """In radii."""
-    count = ensemble.n_eval_points or max(min(max(500 * ensemble.dimensions, 750), 2500), 2 * ensemble.n_neurons)
+    count = ensemble.n_eval_points
+    if count is None:
+        count = default_n_eval_points(ensemble.n_neurons, ensemble.dimensions)
     return draw(points, count, ensemble.dimensions, stream)
 
 
@@ -55,7 +60,8 @@ class Tuning:
         """The ensemble's fields as arrays."""
         ensemble = self.ensemble
         drawn = {"eval_points": self.unit_points}
-        drawn["encoders"] = draw(ensemble.encoders, ensemble.n_neurons, ensemble.dimensions, self._stream)
+        if has_neurons(ensemble):
+            drawn["encoders"] = draw(ensemble.encoders, ensemble.n_neurons, ensemble.dimensions, self._stream)
         for name in tuning_fields(ensemble):
             drawn[name] = draw(getattr(ensemble, name), ensemble.n_neurons, None, self._stream)
         return drawn
@@ -86,10 +92,15 @@ class Tuning:
 
     def solve(self, solver: Any, points: Array, targets: Array, stream: np.random.RandomState) -> tuple[Array, Any]:
         """The decoders, with a row for each neuron, and what the solver says about them."""
-        projections = points @ (self.encoders.T / self.ensemble.radius)
-        activities = self.ensemble.neuron_type.rates(projections, *self.gain_bias)
-        if not np.any(activities):
-            raise BuildError(f"No neuron of {self.ensemble} fires at any evaluation point, so nothing can be decoded")
+        if isinstance(solver, nengo.solvers.NoSolver):
+            activities, targets = np.zeros((1, self.ensemble.n_neurons)), np.zeros((1, targets.shape[1]))
+        else:
+            projections = points @ (self.encoders.T / self.ensemble.radius)
+            activities = self.ensemble.neuron_type.rates(projections, *self.gain_bias)
+            if not np.any(activities):
+                raise BuildError(
+                    f"No neuron of {self.ensemble} fires at any evaluation point, so nothing can be decoded"
+                )
         decoders, info = solver(activities, targets, rng=stream)
         return np.asarray(decoders, dtype=np.float64).reshape(self.ensemble.n_neurons, -1), info
 
@@ -102,6 +113,8 @@ def tuning_fields(ensemble: Any) -> tuple[str, str]:
 
 def targets_at(connection: Any, points: Array) -> Array:
     function, sliced = connection.function, points[:, connection.pre_slice]
+    if isinstance(connection.solver, nengo.solvers.NoSolver):
+        return np.zeros((1, connection.size_mid))
     if function is None:
         return sliced
     if isinstance(function, np.ndarray):
@@ -111,7 +124,7 @@ def targets_at(connection: Any, points: Array) -> Array:
         result = function(point)
         if result is None:
             raise BuildError(f"The function of {connection} returned None at {point}, so it cannot be decoded")
-        target[:] = np.ravel(result)
+        target[:] = np.hstack(result) if isinstance(result, tuple | list) else np.ravel(result)
     return targets
 
 

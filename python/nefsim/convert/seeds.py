@@ -12,7 +12,8 @@ def default_noise_seed(network: Any) -> int:
 
 
 def assign_seeds(network: Any) -> dict[Any, int]:
-    seeds = {network: int(np.random.randint(SEED_LIMIT) if network.seed is None else network.seed)}
+    drawn = np.random.randint(SEED_LIMIT)  # as in Nengo, even if it is not needed
+    seeds = {network: int(drawn if network.seed is None else network.seed)}
     stream = np.random.RandomState(0)
     waiting = [network]
     while waiting:

@@ -6,7 +6,8 @@ import numpy as np
 
 from .context import Context, refusal
 from .conversion import Json
-from .objects import sparse_entries, type_name
+from .kinds import type_name
+from .objects import sparse_entries
 from .sampling import draw, draws_differently, is_drawn
 
 
@@ -28,7 +29,10 @@ def write_transform(
     if kind == "NoTransform":
         return
     if kind is None:
-        raise refusal(connection, f"its transform, a {type(transform).__name__}, is not one of Nengo's own")
+        raise refusal(
+            connection,
+            f"its transform, a {type(transform).__name__}, is not one of Nengo's own, or changes what that does",
+        )
     init = _init(transform)
     if stream is None and draws_in_python(context, connection):
         stream = np.random.RandomState(entry["seed"])

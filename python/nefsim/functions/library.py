@@ -4,6 +4,7 @@ import builtins
 import functools
 import math
 import operator
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -36,6 +37,7 @@ _SMOOTH = [
 ]
 _INVERSE = ["sin", "cos", "tan", "tan2"]
 _LONGEST_ZEROS = 4096
+_NEVER_NAN = re.compile(r"t|x(\[\d+\])?|-?[\d.]+")
 
 
 def _either(original: Function, traced: Function | None) -> tuple[Function, Function]:
@@ -105,15 +107,24 @@ def _of_scalars(name: str, kind: Kind = Kind.FLOAT) -> Function:
 
 
 def _extreme(symbol: str) -> Function:
-    """Python's min or max, which keeps the earlier value unless a later one beats it."""
+    """Python's min or max, which keeps the earlier value unless a later one beats it. A NaN beats none."""
+    name, worst = ("min", terms.constant(math.inf)) if symbol == "<" else ("max", terms.constant(-math.inf))
+
+    def better(best: Term, new: Term) -> Term:
+        return terms.choice(terms.compared(new, symbol, best), new, best)
 
     def apply(*things: Any) -> Term | None:
         found = [term_of(thing) for thing in (things[0] if len(things) == 1 else things)]
         if any(term.size != 1 for term in found) or len({term.kind == Kind.BOOL for term in found}) > 1:
             return None
-        if len(found) > 2:  # the exact form doubles in length with every value; this one differs only for a NaN
-            return terms.call("min" if symbol == "<" else "max", found, max(term.kind for term in found))
-        return functools.reduce(lambda best, new: terms.choice(terms.compared(new, symbol, best), new, best), found)
+        if len(found) <= 2:
+            return functools.reduce(better, found)
+        # That form doubles in length with every value. The call lets any NaN win, so only the first may be one.
+        later = [
+            each if each.kind != Kind.FLOAT or _NEVER_NAN.fullmatch(each.text) else better(worst, each)
+            for each in found[1:]
+        ]
+        return terms.call(name, [found[0], *later], max(term.kind for term in found))
 
     return apply
 

@@ -6,6 +6,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any, SupportsIndex
 
@@ -23,7 +24,7 @@ _IMMUTABLE = (bool, int, float, str, range, type(None), np.float64, np.int64, np
 _FIXED_MODULES = (math, np, np.linalg)
 _FIXED_NUMBERS = {name: getattr(math, name) for name in ("pi", "e", "tau", "inf")}  # as in `from math import pi`
 _SPA_EXTRACTOR = ("nengo_spa.modules.transcode", "SpArrayExtractor")
-_LARGEST_WATCHED = 1 << 16  # values of an array; a larger one holds data, and not switches
+_LARGEST_WATCHED = 1 << 16  # values of a writable array; a larger one holds data, and not switches
 _changes_outer = refusal("changes a list or dict that outlives the call")
 
 
@@ -33,6 +34,21 @@ def _is_code(thing: Any) -> bool:
 
 def _type_name(thing: Any) -> tuple[str, str]:
     return type(thing).__module__, type(thing).__name__
+
+
+def _makings(function: FunctionType) -> list[Any]:
+    keywords = function.__kwdefaults__ or {}
+    outer = (cell.cell_contents for cell in function.__closure__ or ())
+    return [function.__code__, function.__defaults__, *keywords, *keywords.values(), *outer]
+
+
+@dataclass
+class Watch:
+    """Something that a function reads."""
+
+    name: str
+    is_same: Callable[[], bool]
+    size: int = 1  # how many values that compares
 
 
 class Opaque:
@@ -82,8 +98,7 @@ class Sandbox:
 
     def __init__(self, trusted: bool, rebinding: Rebinding) -> None:
         self.changeable: str | None = None  # the first thing read that something could change
-        self.bindings: list[tuple[str, Callable[[], Any], Any]] = []  # name, how to look it up, what it was
-        self.watches: list[Callable[[], bool]] = []  # each says whether something that was read is still the same
+        self.watches: dict[tuple[int, str], Watch] = {}  # by the id of what holds the thing, and its name
         self._trusted = trusted
         self._rebinding = rebinding
         self._copies: dict[int, tuple[Any, Any]] = {}
@@ -92,9 +107,12 @@ class Sandbox:
         if not self._trusted and self.changeable is None:
             self.changeable = f"reads {name}, {why}"
 
-    def _watch(self, look: Callable[[], list[Any]]) -> None:
+    def _watch(self, holder: Any, name: str, is_same: Callable[[], bool], size: int = 1) -> None:
+        self.watches[id(holder), name] = Watch(name, is_same, size)
+
+    def _watch_items(self, holder: Any, name: str, look: Callable[[], list[Any]]) -> None:
         before = look()
-        self.watches.append(lambda: len(now := look()) == len(before) and all(map(operator.is_, now, before)))
+        self._watch(holder, name, lambda: len(now := look()) == len(before) and all(map(operator.is_, now, before)))
 
     def admit(self, thing: Any, name: str) -> Any:
         if type(thing) in _IMMUTABLE:
@@ -113,6 +131,7 @@ class Sandbox:
         if kind is MethodType:
             return functools.partial(self.admit(thing.__func__, name), self.admit(thing.__self__, "self"))
         if kind is functools.partial:
+            self._watch_items(thing, f"a keyword of {name}", lambda: [*thing.keywords, *thing.keywords.values()])
             keywords = {key: self.admit(value, key) for key, value in thing.keywords.items()}
             return functools.partial(self.admit(thing.func, name), *self.admit(thing.args, name), **keywords)
         if kind is tuple:
@@ -127,19 +146,20 @@ class Sandbox:
         return Opaque(name, functools.partial(self._read_attribute, thing, name) if is_plain else None)
 
     def _copy_container(self, thing: Any, name: str) -> Any:
-        if not isinstance(thing, np.ndarray) or thing.flags.writeable or thing.base is not None:
+        is_read_only = isinstance(thing, np.ndarray) and not thing.flags.writeable and thing.base is None
+        if not is_read_only:
             self._note(name, "whose contents can be changed")
         if isinstance(thing, list):
-            self._watch(thing.copy)
+            self._watch_items(thing, name, thing.copy)
             return FrozenList(self.admit(item, name) for item in thing)
         if isinstance(thing, dict):
-            self._watch(lambda: [*thing, *thing.values()])
+            self._watch_items(thing, name, lambda: [*thing, *thing.values()])
             return FrozenDict({self.admit(key, name): self.admit(value, name) for key, value in thing.items()})
         if thing.dtype.hasobject:
             return Opaque(name)
-        if thing.size <= _LARGEST_WATCHED:
+        if is_read_only or thing.size <= _LARGEST_WATCHED:  # an earlier view can still change a read-only array
             contents = thing.tobytes()
-            self.watches.append(lambda: thing.tobytes() == contents)
+            self._watch(thing, name, lambda: thing.tobytes() == contents, thing.size)
         table = thing.view(Table)
         table.setflags(write=False)
         return table
@@ -160,7 +180,7 @@ class Sandbox:
         parameters = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
         copy.__defaults__ = tuple(map(self.admit, defaults, parameters))
         copy.__kwdefaults__ = {key: self.admit(value, key) for key, value in (function.__kwdefaults__ or {}).items()}
-        self._watch(lambda: [cell.cell_contents for cell in function.__closure__ or ()])
+        self._watch_items(function, f"the code, a default or an outer variable of {name}", lambda: _makings(function))
         for each in sorted(names):
             scope[each] = self._read_global(function, each)
         for each, cell, own in zip(code.co_freevars, function.__closure__ or (), cells, strict=True):
@@ -174,12 +194,9 @@ class Sandbox:
         thing = look_up()
         if thing is _MISSING:
             raise Untranslatable(f"uses {name}, which is not defined")
-        self._watch(lambda: [look_up()])
-        if not self._trusted:
-            if self._is_fixed(thing, namespace, key):
-                self.bindings.append((name, look_up, thing))
-            else:
-                self._note(f"the global {name}", "which can be assigned again")
+        self._watch(namespace, name, lambda: look_up() is thing)
+        if not self._trusted and not self._is_fixed(thing, namespace, key):
+            self._note(f"the global {name}", "which can be assigned again")
         return self.admit(thing, name)
 
     def _is_fixed(self, thing: Any, namespace: dict[str, Any], key: str) -> bool:
@@ -194,14 +211,16 @@ class Sandbox:
 
     def _read_module(self, module: ModuleType, name: str, attribute: str) -> Any:
         if module in _FIXED_MODULES:
-            return self.admit(getattr(module, attribute), f"{name}.{attribute}")
+            thing = getattr(module, attribute)
+            self._watch(module, f"{name}.{attribute}", lambda: getattr(module, attribute) is thing)
+            return self.admit(thing, f"{name}.{attribute}")
         own = vars(module)
         return self._bind(f"{name}.{attribute}", own, attribute, lambda: own.get(attribute, _MISSING))
 
     def _read_attribute(self, thing: Any, name: str, attribute: str) -> Any:
         found = inspect.getattr_static(thing, attribute, _MISSING)
-        self._watch(lambda: [inspect.getattr_static(thing, attribute, _MISSING)])
         full_name = name if attribute == "__call__" else f"{name}.{attribute}"
+        self._watch(thing, full_name, lambda: inspect.getattr_static(thing, attribute, _MISSING) is found)
         if type(found) is FunctionType and vars(thing).get(attribute) is not found:
             return functools.partial(self.admit(found, full_name), self.admit(thing, name))
         if type(found) is Pure:

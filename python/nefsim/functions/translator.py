@@ -1,7 +1,8 @@
 """Translates a function by running a copy of it on stand-ins, and checks the result against the function."""
 
 import warnings
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
@@ -11,11 +12,11 @@ import numpy as np
 from . import terms
 from .branches import Untranslatable, explore
 from .bytecode import Rebinding
-from .evaluate import evaluate, parse
 from .sandbox import Sandbox
 from .terms import Tables, Term
 from .values import Value, term_of
 
+MOST_QUICK_VALUES = 1024  # that can be compared in every step
 _TRIAL_TIMES = (0.001, 0.002, 0.037, 0.1, 0.25, 0.333, 0.5, 0.731, 1.0, 1.618, 2.5, 7.003)
 
 
@@ -29,18 +30,11 @@ class Signature:
         return [t] * self.has_time + [x] * (self.size_in > 0)
 
 
-@dataclass
-class Translation:
-    text: str | None = None  # None if the function must stay in Python
-    tables: Tables = field(default_factory=dict)  # the parameters that `text` needs
-    reason: str = ""  # why it must, completing "the function ..."
-    # If it is proven to have no side effects, says whether that still holds with the present values of what it reads.
-    harmless: Callable[[], bool] | None = None
-    bindings: list[tuple[str, Callable[[], Any], Any]] = field(default_factory=list)
-
-    def rebound(self) -> str | None:
-        """The name of a global function or module that is no longer the one that was translated."""
-        return next((name for name, look_up, thing in self.bindings if look_up() is not thing), None)
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """A function is tried at points that its run may never reach."""
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        yield
 
 
 def _trace(copy: Callable[..., Any], signature: Signature, tables: Tables) -> str:
@@ -57,30 +51,55 @@ def _trace(copy: Callable[..., Any], signature: Signature, tables: Tables) -> st
     return result.text
 
 
-class _StillHarmless:
-    """A variable that changes between runs may lead a function down a path that was never traced."""
+class Trace:
+    """A function that has no side effects, and what it computed with the values that it read then."""
 
-    def __init__(self, function: Callable[..., Any], signature: Signature, sandbox: Sandbox) -> None:
-        self._function = function
-        self._signature = signature
-        self._watches = sandbox.watches
+    def __init__(self, function: Callable[..., Any], signature: Signature, trusted: bool, rebinding: Rebinding) -> None:
+        self._arguments = function, signature, trusted
+        self.tables: Tables = {}
+        sandbox = Sandbox(trusted, rebinding)
+        copy = sandbox.admit(function, getattr(function, "__name__", type(function).__name__))
+        self.text = explore(lambda: _trace(copy, signature, self.tables))
+        self.changeable = sandbox.changeable
+        self._watches = list(sandbox.watches.values())
+        self.is_quick = all(watch.size <= MOST_QUICK_VALUES for watch in self._watches)
 
-    def __call__(self) -> bool:
-        if all(is_same() for is_same in self._watches):
-            return True
-        sandbox = Sandbox(True, Rebinding())
+    def spoiled_by(self) -> str | None:
+        """Names something that has changed, so that the function may have side effects, or its text no longer holds."""
+        changed = next((watch.name for watch in self._watches if not watch.is_same()), None)
+        if changed is None:
+            return None
+        function, signature, trusted = self._arguments
+        is_python = self.changeable is not None  # then its text is not used
         try:
-            with np.errstate(all="ignore"):
-                copy = sandbox.admit(self._function, "function")
-                explore(lambda: _trace(copy, self._signature, {}))
+            with _quiet():
+                again = Trace(function, signature, trusted or is_python, Rebinding())
         except Exception:  # Untranslatable, or the function's own
-            return False
-        self._watches = sandbox.watches
-        return True
+            return changed
+        if not is_python and (again.text != self.text or again.changeable):
+            return changed
+        self._watches = again._watches
+        return None
+
+
+@dataclass
+class Translation:
+    text: str | None = None  # None if the function must stay in Python
+    tables: Tables = field(default_factory=dict)  # the parameters that `text` needs
+    reason: str = ""  # why it must, completing "the function ..."
+    trace: Trace | None = None  # if it is proven to have no side effects
+
+    def rebound(self) -> str | None:
+        return self.trace.spoiled_by() if self.trace else None
 
 
 def _check(function: Callable[..., Any], signature: Signature, text: str, tables: Tables) -> None:
-    tree = parse(text)
+    from .. import _core  # here, since marking functions and reading results need no OpenCL
+
+    try:
+        expression = _core.Expression(text, signature.size_in or 1, tables)
+    except _core.Error as error:
+        raise Untranslatable(f"would become an expression that is refused: {str(error).splitlines()[0]}") from None
     stream = np.random.RandomState(0)
     is_defined = False
     for trial, t in enumerate(_TRIAL_TIMES):
@@ -89,8 +108,7 @@ def _check(function: Callable[..., Any], signature: Signature, text: str, tables
             wanted = np.asarray(function(*signature.arguments(t, x.copy()))).ravel()
         except (ArithmeticError, LookupError, ValueError):
             continue  # outside of its domain, where the run stops too
-        found = np.ravel(evaluate(tree, {"t": np.float64(t), "x": x, **tables}))
-        if not np.allclose(found, wanted, rtol=1e-9, atol=1e-12, equal_nan=True):
+        if not np.allclose(expression(t, x if x.size else np.zeros(1)), wanted, rtol=1e-9, atol=1e-12, equal_nan=True):
             raise Untranslatable("gives other values than its translation would")
         is_defined = is_defined or bool(np.isfinite(wanted).all())
     if not is_defined:
@@ -121,26 +139,21 @@ class Translator:
         """With `trusted`, the globals and arrays that the function reads are taken as they are now."""
         key = _identity(function, trusted), signature, trusted
         if key not in self._known:
-            with warnings.catch_warnings(), np.errstate(all="ignore"):
-                warnings.simplefilter("ignore")
+            with _quiet():
                 self._known[key] = function, self._translate(function, signature, trusted)
         return self._known[key][1]
 
     def _translate(self, function: Callable[..., Any], signature: Signature, trusted: bool) -> Translation:
-        sandbox = Sandbox(trusted, self._rebinding)
-        tables: Tables = {}
         try:
-            copy = sandbox.admit(function, getattr(function, "__name__", type(function).__name__))
-            text = explore(lambda: _trace(copy, signature, tables))
-            harmless = _StillHarmless(function, signature, sandbox)
-            if sandbox.changeable:
-                return Translation(reason=sandbox.changeable, harmless=harmless)
-            checked = getattr(function, "__code__", id(function)), signature, text
+            trace = Trace(function, signature, trusted, self._rebinding)
+            if trace.changeable:
+                return Translation(reason=trace.changeable, trace=trace)
+            checked = getattr(function, "__code__", id(function)), signature, trace.text
             if checked not in self._checked:
-                _check(function, signature, text, tables)
+                _check(function, signature, trace.text, trace.tables)
                 self._checked.add(checked)
         except Untranslatable as why:
             return Translation(reason=str(why))
         except Exception as error:  # the function's own, on some path, or what a stand-in lacks
             return Translation(reason=f"is more than arithmetic ({type(error).__name__}: {error})")
-        return Translation(text, tables, harmless=harmless, bindings=sandbox.bindings)
+        return Translation(trace.text, trace.tables, trace=trace)
