@@ -155,13 +155,13 @@ std::vector<std::string> read_texts(hid_t dataset) {
     if (check(H5Tis_variable_str(type)) == 0) {
         const std::size_t width = H5Tget_size(type);
         std::string all(texts.size() * width, '\0');
-        check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, all.data()));
+        hdf5::read_values(dataset, type, all.data());
         for (std::size_t i = 0; i < texts.size(); ++i)
             texts[i] = all.substr(i * width, strnlen(&all[i * width], width));
         return texts;
     }
     std::vector<char*> pointers(texts.size());
-    check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<void*>(pointers.data())));
+    hdf5::read_values(dataset, type, static_cast<void*>(pointers.data()));
     for (std::size_t i = 0; i < texts.size(); ++i) {
         if (pointers[i] != nullptr) texts[i] = pointers[i];
         H5free_memory(pointers[i]);
@@ -180,7 +180,7 @@ void read_part(hid_t dataset, hid_t type, const Shape& start, std::size_t count,
     const std::vector<hsize_t> lengths(shape.begin(), shape.end());
     const Handle space(H5Dget_space(dataset));
     check(H5Sselect_hyperslab(space, H5S_SELECT_SET, first.data(), nullptr, lengths.data(), nullptr));
-    check(H5Dread(dataset, type, space_of(shape), space, H5P_DEFAULT, values));
+    hdf5::read_values(dataset, type, values, space_of(shape), space);
 }
 
 }  // namespace nefsim::results

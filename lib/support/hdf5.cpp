@@ -26,14 +26,42 @@ std::string plain_cause(const std::string& description) {
     return description.substr(start, description.find('\'', start) - start);
 }
 
+struct Cause {
+    std::string text = "the HDF5 library failed";
+    hid_t code = H5I_INVALID_HID;
+};
+
+/// The innermost, of the call that just failed.
+Cause last_cause() {
+    Cause cause;
+    const auto visit = [](unsigned depth, const H5E_error2_t* error, void* data) -> herr_t {
+        if (depth == 0 && error->desc != nullptr)
+            *static_cast<Cause*>(data) = {plain_cause(error->desc), error->min_num};
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, visit, &cause);
+    return cause;
+}
+
+/// HDF5 cannot tell a format of its later versions from damage.
+std::string too_new(const std::string& cause) {
+    return fmt::format(
+        "it is damaged, or in a newer format than HDF5 {}.{} reads ({})\n"
+        "if other programs read it, save it in the earliest format, as with h5py's libver='earliest'",
+        H5_VERS_MAJOR, H5_VERS_MINOR, cause);
+}
+
+bool is_group(hid_t parent, const char* path) {
+    const hid_t group = H5Gopen2(parent, path, H5P_DEFAULT);
+    return group >= 0 && H5Gclose(group) >= 0;
+}
+
 std::string list_datasets(hid_t file) {
     constexpr std::size_t most = 12;
     std::vector<std::string> names;
     const auto visit = [](hid_t root, const char* name, const H5L_info_t* link, void* data) -> herr_t {
         auto& found = *static_cast<std::vector<std::string>*>(data);
-        if (link->type != H5L_TYPE_HARD) return 0;
-        if (const hid_t dataset = H5Dopen2(root, name, H5P_DEFAULT); dataset >= 0) {
-            H5Dclose(dataset);
+        if (link->type == H5L_TYPE_HARD && !is_group(root, name)) {
             found.push_back(found.size() < most ? fmt::format("/{}", name) : "...");
         }
         return found.size() > most ? 1 : 0;
@@ -81,15 +109,7 @@ double chunk_bytes(hid_t dataset, hid_t creation) {
 
 }  // namespace
 
-void throw_last_failure() {
-    std::string innermost = "the HDF5 library failed";
-    const auto visit = [](unsigned depth, const H5E_error2_t* error, void* data) -> herr_t {
-        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(data) = error->desc;
-        return 0;
-    };
-    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, visit, &innermost);
-    throw Failure(plain_cause(innermost));
-}
+void throw_last_failure() { throw Failure(last_cause().text); }
 
 Handle file_access() {
     // The library's own clean-up at exit crashes if a file ever failed to close.
@@ -113,7 +133,8 @@ Handle open_file(const std::string& path, const Location& where) {
         const Handle access = file_access();
         return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
     } catch (const Failure& cause) {
-        throw failure(fmt::format("it is not an HDF5 file, or it is damaged ({})", cause.what()));
+        throw failure(H5Fis_hdf5(path.c_str()) > 0 ? too_new(cause.what())
+                                                   : "it is not an HDF5 file, or it is damaged");
     }
 }
 
@@ -145,6 +166,13 @@ std::uint64_t offset_of(hid_t dataset) {
     return offset == HADDR_UNDEF ? 0 : offset;
 }
 
+void read_values(hid_t dataset, hid_t type, void* values, hid_t memory_space, hid_t file_space) {
+    if (H5Dread(dataset, type, memory_space, file_space, H5P_DEFAULT, values) >= 0) return;
+    const Cause cause = last_cause();
+    require_known_filters(Handle(H5Dget_create_plist(dataset)));  // HDF5 would blame its folder of plug-ins
+    throw Failure(cause.text);
+}
+
 Array read_numbers(hid_t dataset) {
     if (!holds_numbers(dataset)) throw Failure("it does not hold numbers");
     const Handle creation(H5Dget_create_plist(dataset));
@@ -158,7 +186,7 @@ Array read_numbers(hid_t dataset) {
     }
     Array array = Array::filled(std::move(shape));
     if (array.size() != 0) {
-        check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.values.data()));
+        read_values(dataset, H5T_NATIVE_DOUBLE, array.values.data());
     }
     return array;
 }
@@ -200,12 +228,16 @@ Array read_dataset(const std::string& path, const std::string& name, const Locat
     if (!elsewhere.empty()) {
         throw Error(where, fmt::format("'{}' of '{}' is a link to {}\nname that file itself", name, path, elsewhere));
     }
-    if (dataset < 0) {
-        throw Error(where,
-                    fmt::format("'{}' has no dataset '{}'\nits datasets: {}", path, name, hdf5::list_datasets(file)));
-    }
     try {
-        return hdf5::read_numbers(hdf5::Handle(dataset));
+        if (dataset >= 0) return hdf5::read_numbers(hdf5::Handle(dataset));
+        const hdf5::Cause cause = hdf5::last_cause();
+        const bool exists = hdf5::exists(file, name);
+        if (!exists && H5Lexists(file, name.c_str(), H5P_DEFAULT) > 0)
+            throw hdf5::Failure("it is a link that leads nowhere");
+        if (exists ? !hdf5::is_group(file, name.c_str()) : cause.code != H5E_NOTFOUND)
+            throw hdf5::Failure(hdf5::too_new(cause.text));
+        throw Error(where, fmt::format("'{}' has no dataset '{}'{}\nits datasets: {}", path, name,
+                                       exists ? ", but a group of that name" : "", hdf5::list_datasets(file)));
     } catch (const hdf5::Failure& cause) {
         throw Error(where, fmt::format("cannot read dataset '{}' of '{}': {}", name, path, cause.what()));
     }

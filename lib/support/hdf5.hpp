@@ -66,6 +66,9 @@ Shape shape_of(hid_t dataset);
 /// Where its values start in the file; 0 if it has none, or if they do not lie in one piece.
 std::uint64_t offset_of(hid_t dataset);
 
+/// H5Dread, which names a filter that is missing.
+void read_values(hid_t dataset, hid_t type, void* values, hid_t memory_space = H5S_ALL, hid_t file_space = H5S_ALL);
+
 /// The whole of a dataset of numbers.
 Array read_numbers(hid_t dataset);
 

@@ -142,6 +142,8 @@ def test_hdf5_datasets_lead_to_no_other_file(nefsim):
         layout = h5py.VirtualLayout((3,), float)
         layout[:] = h5py.VirtualSource("pipe", "x", (3,))
         file.create_virtual_dataset("virtual", layout)
+        file["dangling"] = h5py.SoftLink("/nowhere")
+        file.create_group("group")
         file.create_dataset("huge", (1 << 20, 1 << 20), float, chunks=(64, 64))
         file.create_dataset("odd", (3,), float, compression=40000, allow_unknown_filter=True)
         file.create_dataset("gzip", data=[1, 2, 3], compression="gzip", shuffle=True, fletcher32=True)
@@ -150,6 +152,8 @@ def test_hdf5_datasets_lead_to_no_other_file(nefsim):
         "soft": "is a link to '/x' of 'pipe'",
         "external": "its values lie in other files",
         "virtual": "its values lie in other files",
+        "dangling": "a link that leads nowhere",
+        "group": "but a group of that name",
         "huge": "will not fit",
         "odd": "(40000), which this HDF5 library lacks",
         "absent": "its datasets: /external, /gzip, /huge, /odd, /virtual",
@@ -157,6 +161,16 @@ def test_hdf5_datasets_lead_to_no_other_file(nefsim):
     for dataset, words in causes.items():
         assert words in refusal(nefsim, node({"file": "a.h5", "dataset": dataset}), timeout=60)
     nefsim("check", nefsim.write(node({"file": "a.h5", "dataset": "gzip"})))
+
+
+def test_a_dataset_in_a_format_of_the_future(nefsim):
+    with h5py.File(nefsim.folder / "a.h5", "w", libver="earliest") as file:
+        place = file.create_dataset("w", data=[1.0, 2.0]).id.get_offset()
+    layout = b"\x03\x01" + place.to_bytes(8, "little")  # version 3, contiguous
+    content = (nefsim.folder / "a.h5").read_bytes()
+    (nefsim.folder / "a.h5").write_bytes(content.replace(layout, b"\x63" + layout[1:]))
+    assert "in a newer format than HDF5" in refusal(nefsim, node({"file": "a.h5", "dataset": "w"}))
+    assert "its datasets: /w" in refusal(nefsim, node({"file": "a.h5", "dataset": "v"}))
 
 
 def assert_harmless(text):
