@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "results/datasets.hpp"
@@ -35,6 +36,11 @@ std::uint64_t rows_that_count(hid_t times, std::uint64_t room) {
         }
     }
     return low;
+}
+
+bool has_top_key(const std::string& json, const char* key) {
+    const auto is_at_top = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) { return depth <= 1; };
+    return nlohmann::json::parse(json, is_at_top, false).contains(key);
 }
 
 }  // namespace
@@ -73,12 +79,9 @@ const KeyColumn* Result::key_named(const std::string& name) const {
     return found == sweep()->keys.end() ? nullptr : &*found;
 }
 
-/// It does unless the stored model, which has the overrides too, gives it.
-bool Result::noise_follows_seed() const { return source_.model.find("\"noise_seed\":") == std::string::npos; }
-
 bool Result::is_varied(const std::string& key) const {
     return !is_one_run_ &&
-           (key_named(key) != nullptr || (key == "noise_seed" && noise_follows_seed() && is_varied("seed")));
+           (key_named(key) != nullptr || (key == "noise_seed" && noise_follows_seed_ && is_varied("seed")));
 }
 
 double Result::dt_of(std::size_t slot) const {
@@ -105,6 +108,7 @@ void Result::read(const Selection& selection) {
     source_ = read_source(file());
     // A running sweep may put a new file in this one's place, so it must not be opened by name again.
     if (is_sweep(file())) open_->sweep.emplace(path_, Handle(H5Freopen(file())));
+    noise_follows_seed_ = open_->sweep && !has_top_key(source_.model, "noise_seed");
     select_runs(selection.run);
     select_probes(selection.probes);
     for (const std::string& path : datasets_below(file(), "learned")) {
@@ -150,7 +154,7 @@ void Result::describe_run(std::size_t slot) {
         return key != nullptr && slot < key->numbers.size() ? std::llround(key->numbers.values[slot]) : otherwise;
     };
     source_.seed = seed_of("seed", source_.seed);
-    source_.noise_seed = seed_of("noise_seed", noise_follows_seed() ? source_.seed + 1 : source_.noise_seed);
+    source_.noise_seed = seed_of("noise_seed", noise_follows_seed_ ? source_.seed + 1 : source_.noise_seed);
     for (const KeyColumn& key : sweep()->keys) {
         if (key.name == "dt" || key.name == "seed" || key.name == "noise_seed") continue;
         std::erase_if(source_.parameters, [&](const Parameter& parameter) { return parameter.name == key.name; });

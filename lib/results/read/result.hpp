@@ -71,7 +71,6 @@ private:
     void read(const Selection& selection);
     const KeyColumn* key_named(const std::string& name) const;
     void select_runs(std::optional<std::uint64_t> run);
-    bool noise_follows_seed() const;
     void describe_run(std::size_t slot);
     void select_probes(const std::vector<std::string>& wanted);
     StoredProbe read_probe(const std::string& name) const;
@@ -89,6 +88,7 @@ private:
     std::vector<RunOutcome> outcomes_;
     std::vector<std::size_t> slots_;
     bool is_one_run_ = true;
+    bool noise_follows_seed_ = false;  // in a sweep, unless the stored model, which has the overrides too, gives it
 };
 
 }  // namespace nefsim::results
