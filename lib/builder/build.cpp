@@ -3,6 +3,7 @@
 #include "builder/assembly.hpp"
 #include "builder/connections.hpp"
 #include "builder/ensembles.hpp"
+#include "builder/fingerprints.hpp"
 #include "builder/learning.hpp"
 #include "builder/nodes.hpp"
 #include "builder/probes.hpp"
@@ -31,6 +32,7 @@ Built build(const model::Description& description, const Options& options) {
                 .decoders_cached = numbers.decoders_cached};
     for (const EnsembleNumbers& ensemble : numbers.ensembles)
         built.neurons += ensemble.gain ? ensemble.gain->size() : 0;
+    built.fingerprints = fingerprints(description, numbers);
     if (options.save_build) built.saved = saved_build(description, numbers);
     return built;
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -30,8 +31,15 @@ struct Options {
 
 /// An array for the result file's /build group.
 struct SavedArray {
-    std::vector<std::string> path;  // below /build: {"ensembles", "memory", "gain"}
+    std::vector<std::string> path;  // below /build: {"ensembles", "memory", "gain"}; or a fingerprint's member
     ArrayPtr values;
+};
+
+/// A few numbers that stand for the neurons on which a learned matrix depends.
+struct Fingerprint {
+    std::string member;                    // the matrix: "connections/NAME" or "ensembles/NAME"
+    std::array<std::string, 2> ensembles;  // of its columns and of its rows; empty where no neurons matter
+    Array values;                          // a row for each of those
 };
 
 struct Built {
@@ -41,6 +49,7 @@ struct Built {
     std::size_t decoders_solved = 0;
     std::size_t decoders_cached = 0;  // taken from the cache instead
     std::vector<SavedArray> saved;
+    std::vector<Fingerprint> fingerprints;
 };
 
 /// Samples the neurons, solves for the decoders and states the model as plain operators, ready for the passes.

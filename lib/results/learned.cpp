@@ -19,11 +19,6 @@ using hdf5::Handle;
 
 std::string group_of(const std::string& member) { return member.substr(0, member.find('/')); }
 
-std::string subject(const std::string& member) {
-    return fmt::format("{} '{}'", group_of(member) == "connections" ? "weights of connection" : "encoders of ensemble",
-                       member.substr(member.find('/') + 1));
-}
-
 void require_complete(const std::string& subject, const std::string& status) {
     if (status == to_text(Status::complete)) return;
     throw Failure(fmt::format("{} is '{}'\nonly a complete run has final weights", subject, status));
@@ -49,11 +44,12 @@ std::optional<std::size_t> find_complete_run(hid_t file, std::optional<std::uint
 }
 
 /// One run's matrix, without the NaN that pads it to the size of the largest.
-Array read_unpadded(hid_t dataset, std::size_t slot) {
+Array read_of_run(hid_t dataset, std::optional<std::size_t> slot) {
+    if (!slot) return hdf5::read_numbers(dataset);
     const Shape shape = hdf5::shape_of(dataset);
     if (shape.size() != 3) throw Failure("its learned matrices lack the axis of runs");
     Array all = Array::filled({shape[1], shape[2]});
-    read_part(dataset, H5T_NATIVE_DOUBLE, {slot}, 1, all.values.data());
+    read_part(dataset, H5T_NATIVE_DOUBLE, {*slot}, 1, all.values.data());
     std::size_t rows = all.size() == 0 ? 0 : all.rows();
     std::size_t columns = all.columns();
     while (rows > 1 && std::isnan(all(rows - 1, 0))) --rows;
@@ -73,37 +69,58 @@ std::string what_it_has(hid_t file, const std::string& kind) {
 Array read_matrix(hid_t file, const LearnedLayout& wanted, std::optional<std::size_t> slot) {
     const std::string path = member_path("learned", wanted.member);
     if (!hdf5::exists(file, path)) {
-        throw Failure(
-            fmt::format("it lacks the {}\n{}", subject(wanted.member), what_it_has(file, group_of(wanted.member))));
+        throw Failure(fmt::format("it lacks the {}\n{}", describe_learned(wanted.member),
+                                  what_it_has(file, group_of(wanted.member))));
     }
-    const Handle dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
-    Array matrix = slot ? read_unpadded(dataset, *slot) : hdf5::read_numbers(dataset);
+    Array matrix = read_of_run(open_dataset(file, path), slot);
     if (const Shape& shape = matrix.shape; shape != wanted.shape) {
         throw Failure(
             fmt::format("the {} are {} there, but {} in this model\ngive the model the sizes it was trained with",
-                        subject(wanted.member), describe(shape), describe(wanted.shape)));
+                        describe_learned(wanted.member), describe(shape), describe(wanted.shape)));
     }
     if (!std::ranges::all_of(matrix.values, [](double value) { return std::isfinite(value); })) {
-        throw Failure(fmt::format("the {} are not all finite", subject(wanted.member)));
+        throw Failure(fmt::format("the {} are not all finite", describe_learned(wanted.member)));
     }
     return matrix;
 }
 
-}  // namespace
-
-std::vector<Array> read_learned(const std::string& path, const std::vector<LearnedLayout>& wanted,
-                                std::optional<std::uint64_t> run) {
+/// Calls `read` with the file and the run's slot.
+template <class Read>
+void loading(const std::string& path, std::optional<std::uint64_t> run, Read read) {
     const Handle file = hdf5::open_file(path);
     try {
         require_result(file, "--load takes the file that `nefsim run` wrote while learning");
-        const std::optional<std::size_t> slot = find_complete_run(file, run);
-        std::vector<Array> matrices;
-        matrices.reserve(wanted.size());
-        for (const LearnedLayout& matrix : wanted) matrices.push_back(read_matrix(file, matrix, slot));
-        return matrices;
+        read(file, find_complete_run(file, run));
     } catch (const Failure& cause) {
         throw Error(Exit::bad_input, fmt::format("cannot load from '{}': {}", path, cause.what()));
     }
+}
+
+}  // namespace
+
+std::string describe_learned(const std::string& member) {
+    return fmt::format("{} '{}'", group_of(member) == "connections" ? "weights of connection" : "encoders of ensemble",
+                       member.substr(member.find('/') + 1));
+}
+
+std::vector<Array> read_learned(const std::string& path, const std::vector<LearnedLayout>& wanted,
+                                std::optional<std::uint64_t> run) {
+    std::vector<Array> matrices;
+    loading(path, run, [&](hid_t file, std::optional<std::size_t> slot) {
+        for (const LearnedLayout& matrix : wanted) matrices.push_back(read_matrix(file, matrix, slot));
+    });
+    return matrices;
+}
+
+std::map<std::string, Array> read_fingerprints(const std::string& path, std::optional<std::uint64_t> run) {
+    std::map<std::string, Array> found;
+    loading(path, run, [&](hid_t file, std::optional<std::size_t> slot) {
+        for (const std::string& name : datasets_below(file, "fingerprints")) {
+            Array values = read_of_run(open_dataset(file, name), slot);
+            if (values.size() > 0 && !std::isnan(values.values[0])) found[name] = std::move(values);
+        }
+    });
+    return found;
 }
 
 }  // namespace nefsim::results

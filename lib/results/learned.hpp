@@ -18,4 +18,10 @@ struct LearnedLayout {
 std::vector<Array> read_learned(const std::string& path, const std::vector<LearnedLayout>& wanted,
                                 std::optional<std::uint64_t> run = {});
 
+/// All that this run has below /fingerprints, by path.
+std::map<std::string, Array> read_fingerprints(const std::string& path, std::optional<std::uint64_t> run);
+
+/// "weights of connection 'NAME'" or "encoders of ensemble 'NAME'".
+std::string describe_learned(const std::string& member);
+
 }  // namespace nefsim::results

@@ -7,6 +7,7 @@
 #include "builder/sampler.hpp"
 #include "ir/print.hpp"
 #include "results/learned.hpp"
+#include "run/other_neurons.hpp"
 #include "run/result_layout.hpp"
 #include "support/memo.hpp"
 #include "support/suggest.hpp"
@@ -39,10 +40,11 @@ void warn(const ModelRequest& request, const std::vector<Problem>& warnings) {
     if (request.warn) std::ranges::for_each(warnings, request.warn);
 }
 
+std::mutex one_reader;  // of the file that is loaded from
+
 std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& wanted, const ModelRequest& request) {
     const auto read = [&] {
-        static std::mutex one_at_a_time;
-        const std::scoped_lock lock(one_at_a_time);
+        const std::scoped_lock lock(one_reader);
         std::vector<ArrayPtr> matrices;
         for (Array& matrix : results::read_learned(request.load_from, wanted, request.load_run))
             matrices.push_back(share(std::move(matrix)));
@@ -56,6 +58,18 @@ std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& w
         bytes += element_count(shape) * sizeof(double);
     }
     return request.memo->get<std::vector<ArrayPtr>>(key, read, [&](const auto&) { return bytes; });
+}
+
+void check_neurons(const std::vector<builder::Fingerprint>& fingerprints, const ModelRequest& request) {
+    if (fingerprints.empty() || !request.warn) return;
+    const auto read = [&] {
+        const std::scoped_lock lock(one_reader);
+        return read_trained(request);
+    };
+    const Trained trained = request.memo == nullptr ? read()
+                                                    : request.memo->get<Trained>(Digest().add("trained"), read,
+                                                                                 [](const Trained&) { return 0; });
+    warn(request, compare_neurons(fingerprints, trained, request.load_from));
 }
 
 void load_learned(ir::Graph& graph, const ModelRequest& request) {
@@ -98,7 +112,12 @@ PreparedModel prepare(const model::Description& description, const ModelRequest&
     ir::Graph& graph = prepared.built.graph;
     warn(request, prepared.built.warnings);
     select_probes(graph, request);
-    if (!request.load_from.empty()) load_learned(graph, request);
+    if (!request.load_from.empty()) {
+        load_learned(graph, request);
+        check_neurons(prepared.built.fingerprints, request);
+    }
+    for (const builder::Fingerprint& made : prepared.built.fingerprints)
+        prepared.built.saved.push_back({{made.member}, share(made.values)});
     prepared.operators_before_passes = ir::count_kinds(graph);
     phases.end("build");
 

@@ -23,10 +23,13 @@ results::Layout describe_source(const model::Description& description) {
 }
 
 std::string build_path(const builder::SavedArray& saved) {
+    if (saved.path.size() == 1) return fingerprint_path(saved.path[0]);
     return results::member_path("build", saved.path.at(0) + "/" + saved.path.at(1)) + "/" + saved.path.at(2);
 }
 
-std::string learned_path(const std::string& saved_as) { return results::member_path("learned", saved_as); }
+std::string learned_path(const std::string& member) { return results::member_path("learned", member); }
+
+std::string fingerprint_path(const std::string& member) { return results::member_path("fingerprints", member); }
 
 std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved) {
     std::vector<results::BuiltArray> arrays;

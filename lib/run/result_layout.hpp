@@ -11,7 +11,8 @@ results::Layout describe_source(const model::Description& description);
 
 /// Paths in the result.
 std::string build_path(const builder::SavedArray& saved);
-std::string learned_path(const std::string& saved_as);
+std::string learned_path(const std::string& member);
+std::string fingerprint_path(const std::string& member);
 
 std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved);
 

@@ -1,0 +1,76 @@
+#include "run/other_neurons.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "builder/fingerprints.hpp"
+#include "results/learned.hpp"
+#include "results/read/result.hpp"
+#include "run/result_layout.hpp"
+
+namespace nefsim::run {
+namespace {
+
+/// The files that the stored model names are looked for beside `model_path`.
+Trained rebuild(const results::Result& result, const std::string& model_path) {
+    ModelRequest request;
+    if (const results::SweepLayout* sweep = result.sweep()) {
+        for (const results::KeyColumn& key : sweep->keys)
+            request.overrides.settings.emplace_back(key.name, key.text(result.slots().at(0)));
+    }
+    Trained trained;
+    try {
+        const model::Description then = read_requested(request, model::Document(model_path, result.source().model));
+        for (const builder::Fingerprint& made : builder::build(then, {.only_check = true}).fingerprints)
+            trained.fingerprints[fingerprint_path(made.member)] = made.values;
+        for (std::size_t i = 1; i < then.inputs.size(); ++i) {
+            if (std::ranges::count(result.source().inputs, then.inputs[i].hash, &InputFile::hash) == 0)
+                trained.doubt = fmt::format("'{}' has changed since", then.inputs[i].name);
+        }
+    } catch (const Error& error) {
+        const std::string& message = error.problems().at(0).message;
+        trained.doubt = "its model cannot be built again: " + message.substr(0, message.find('\n'));
+    }
+    return trained;
+}
+
+}  // namespace
+
+Trained read_trained(const ModelRequest& request) {
+    Trained trained{results::read_fingerprints(request.load_from, request.load_run)};
+    if (!trained.fingerprints.empty()) return trained;
+    const results::Result result(request.load_from, {.run = request.load_run});
+    trained = rebuild(result, request.path);
+    if (trained.doubt.empty() || result.source().inputs.empty()) return trained;
+    const Trained in_place = rebuild(result, result.source().inputs[0].name);
+    return in_place.doubt.empty() ? in_place : trained;
+}
+
+std::vector<Problem> compare_neurons(const std::vector<builder::Fingerprint>& present, const Trained& trained,
+                                     const std::string& path) {
+    constexpr std::size_t most_listed = 8;
+    std::vector<std::string> lines;
+    for (const builder::Fingerprint& now : present) {
+        const auto then = trained.fingerprints.find(fingerprint_path(now.member));
+        if (then == trained.fingerprints.end()) continue;
+        for (const std::string& difference : builder::differences(now, then->second))
+            lines.push_back(fmt::format("for the {}, {}", results::describe_learned(now.member), difference));
+    }
+    if (lines.size() > most_listed) {
+        lines[most_listed] = fmt::format("and {} more", lines.size() - most_listed);
+        lines.resize(most_listed + 1);
+    }
+    if (!lines.empty()) {
+        return {{{},
+                 fmt::format("what '{}' holds was learned by other neurons, and may be useless to these\n{}\n"
+                             "give them the seed and the settings that they had in training",
+                             path, fmt::join(lines, "\n"))}};
+    }
+    if (trained.doubt.empty()) return {};
+    return {
+        {{}, fmt::format("cannot tell whether what '{}' holds was learned by these neurons\n{}", path, trained.doubt)}};
+}
+
+}  // namespace nefsim::run
