@@ -30,11 +30,12 @@ Json Json::object(const std::vector<Field>& fields) {
 Json to_json(const std::vector<Problem>& problems) {
     std::vector<Json> items;
     items.reserve(problems.size());
-    for (const auto& [where, message] : problems) {
+    for (const Problem& problem : problems) {
+        const Location& where = problem.where;
         items.push_back(Json::object({{"file", where.file ? Json(*where.file) : Json()},
                                       {"line", where.line != 0 ? Json(where.line) : Json()},
                                       {"column", where.column != 0 ? Json(where.column) : Json()},
-                                      {"message", message}}));
+                                      {"message", problem.message}}));
     }
     return Json::list(items);
 }

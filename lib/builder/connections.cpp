@@ -3,12 +3,12 @@
 #include <stdexcept>
 
 #include "builder/ensembles.hpp"
-#include "builder/errors.hpp"
 #include "builder/learning.hpp"
 #include "builder/nodes.hpp"
 #include "builder/terms.hpp"
 #include "builder/transforms.hpp"
 #include "expr/program.hpp"
+#include "support/memory.hpp"
 
 namespace nefsim::builder {
 namespace {

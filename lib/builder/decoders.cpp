@@ -13,6 +13,7 @@
 #include "expr/program.hpp"
 #include "model/decoding.hpp"
 #include "numerics/linear_algebra.hpp"
+#include "support/memory.hpp"
 #include "types/distributions.hpp"
 #include "types/solvers.hpp"
 

@@ -1,11 +1,5 @@
 #include "builder/errors.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "support/files.hpp"
-
 namespace nefsim::builder {
 
 Error blamed(const Error& error, const std::string& prefix, const Location& where) {
@@ -15,14 +9,6 @@ Error blamed(const Error& error, const std::string& prefix, const Location& wher
         if (!problem.where.file) problem.where = where;
     }
     return {error.code(), std::move(problems)};
-}
-
-void require_memory(double bytes, const Location& where, const std::function<std::string()>& what, const char* advice) {
-    if (bytes <= static_cast<double>(host_memory())) return;
-    const std::string message = fmt::format("{} needs {} of memory\nthis machine has {}\n{}", what(),
-                                            describe_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))),
-                                            describe_bytes(host_memory()), advice);
-    throw Error(Exit::no_resources, {Problem{where, message}});
 }
 
 }  // namespace nefsim::builder

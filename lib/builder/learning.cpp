@@ -6,10 +6,10 @@
 
 #include "builder/connections.hpp"
 #include "builder/ensembles.hpp"
-#include "builder/errors.hpp"
 #include "builder/matrices.hpp"
 #include "builder/terms.hpp"
 #include "expr/program.hpp"
+#include "support/memory.hpp"
 #include "types/rules.hpp"
 
 namespace nefsim::builder {

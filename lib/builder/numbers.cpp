@@ -13,6 +13,7 @@
 #include "numerics/linear_algebra.hpp"
 #include "support/cache.hpp"
 #include "support/memo.hpp"
+#include "support/memory.hpp"
 #include "types/neurons.hpp"
 #include "types/registry.hpp"
 

@@ -4,6 +4,7 @@
 #include "builder/jobs.hpp"
 #include "builder/sparse.hpp"
 #include "support/memo.hpp"
+#include "support/memory.hpp"
 #include "types/convolution.hpp"
 #include "types/distributions.hpp"
 #include "types/transform_types.hpp"

@@ -24,8 +24,10 @@ void blame(const Item& item, const Error& error) {
         if (problem.where.file) {
             problem.message += "\nneeded for " + item.path;
         } else {
-            problem = {item->where, item.path + ": " + problem.message};
+            problem.where = item->where;
+            problem.message.insert(0, item.path + ": ");
         }
+        problem.field = item.path;
     }
     throw Error(error.code(), std::move(problems));
 }

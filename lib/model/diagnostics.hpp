@@ -27,7 +27,8 @@ struct Item {
 /// Throws Error with the item's path and then the message.
 template <class... Arguments>
 [[noreturn]] void fail(const Item& item, fmt::format_string<Arguments...> message, Arguments&&... arguments) {
-    throw Error(item->where, item.path + " " + fmt::format(message, std::forward<Arguments>(arguments)...));
+    throw Error(item->where, item.path + " " + fmt::format(message, std::forward<Arguments>(arguments)...),
+                Fault::wrong_value, item.path);
 }
 
 /// Throws `error` again, naming `item`, and located there if it has no place of its own.

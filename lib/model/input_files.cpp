@@ -92,7 +92,7 @@ ArrayFile InputFiles::read_array(const std::string& path, const std::string& dat
     }
     const std::string extension = lower_case(fs::path(path).extension().string());
     if (extension == ".h5" || extension == ".hdf5") ask_for_dataset(path);
-    std::string bytes = read_named_file(path, static_cast<std::uint64_t>(memory_limit() / 4));
+    std::string bytes = read_named_file(path, host_memory() / 4);
     const Location where = whole_file(path);
     const InputFile input{path, Digest{}.add(bytes).hex(), ""};
     if (extension == ".npy" || is_npy(bytes)) return {input, share(parse_npy(bytes, where))};

@@ -1,6 +1,7 @@
 #include "model/reading.hpp"
 
 #include "model/limits.hpp"
+#include "support/memory.hpp"
 
 namespace nefsim::model {
 
@@ -31,7 +32,8 @@ void Reading::admit_members(double count, const Item& item) {
 }
 
 void Reading::admit_values(double count, const Item& item) {
-    require_memory(count * sizeof(double), item->where, item.path, bytes_);
+    require_memory(
+        count * sizeof(double), item->where, [&] { return item.path; }, "make the model smaller", bytes_);
     bytes_ += count * sizeof(double);
 }
 

@@ -62,7 +62,8 @@ private:
     [[noreturn]] void fail_unknown(const std::string& part, const std::vector<std::string>& known) const {
         throw Error(where_,
                     fmt::format("{} has no {}{}{}", path_.empty() ? "the model" : path_,
-                                path_.empty() ? "parameter or key " : "", in_quotes(part), suggest(part, known)));
+                                path_.empty() ? "parameter or key " : "", in_quotes(part), suggest(part, known)),
+                    Fault::unknown_key, path_.empty() ? part : path_ + "." + part);
     }
 
     /// Turns "LIF" into {"type": "LIF"}, so that one of its fields can be set.

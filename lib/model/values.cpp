@@ -5,8 +5,8 @@
 
 #include "model/equations.hpp"
 #include "model/formats/text.hpp"
-#include "model/limits.hpp"
 #include "support/letters.hpp"
+#include "support/memory.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::model {
@@ -102,7 +102,8 @@ Array read_list(const Item& list, Scope& scope) {
             fail(item, "is {}, but the first item is {}\nall rows of a matrix need the same length",
                  describe(part->shape), describe(item_shape));
         }
-        require_memory(static_cast<double>(array.size() + part->size()) * 3 * sizeof(double), list->where, list.path);
+        require_memory(static_cast<double>(array.size() + part->size()) * 3 * sizeof(double), list->where,
+                       [&] { return list.path; });
         array.values.insert(array.values.end(), part->values.begin(), part->values.end());
     }
     if (!stacks) return Array::vector(std::move(array.values));

@@ -63,7 +63,7 @@ Error::Error(Exit code, std::vector<Problem> problems)
 
 Error::Error(Exit code, std::string message) : Error(code, std::vector<Problem>{{{}, std::move(message)}}) {}
 
-Error::Error(Location where, std::string message)
-    : Error(Exit::bad_input, std::vector<Problem>{{std::move(where), std::move(message)}}) {}
+Error::Error(Location where, std::string message, Fault fault, std::string field)
+    : Error(Exit::bad_input, std::vector<Problem>{{std::move(where), std::move(message), fault, std::move(field)}}) {}
 
 }  // namespace nefsim

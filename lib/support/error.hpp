@@ -3,6 +3,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace nefsim {
@@ -17,10 +18,16 @@ struct Location {
     std::uint32_t column = 0;
 };
 
+/// The kind of a problem, for a caller that treats some kinds apart.
+enum class Fault : std::uint8_t { other, unknown_key, wrong_value, too_large };
+
 /// One thing wrong. The first line of `message` says what was found; later lines say why, and what would work.
+/// The message is for people: code decides by `code` and `field`.
 struct Problem {
     Location where;
     std::string message;
+    Fault code = Fault::other;
+    std::string field{};  ///< The key at fault, or its dotted path, as far as the thrower knows it.
 };
 
 /// "file:line:column: error: message", with later lines indented and control characters escaped.
@@ -32,7 +39,7 @@ public:
     Error(Exit code, std::vector<Problem> problems);
     Error(Exit code, std::string message);
     /// Bad input at a known place.
-    Error(Location where, std::string message);
+    Error(Location where, std::string message, Fault fault = Fault::other, std::string field = {});
 
     Exit code() const { return code_; }
     const std::vector<Problem>& problems() const { return problems_; }

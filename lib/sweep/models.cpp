@@ -18,8 +18,8 @@ bool is_key(const std::string& word, const model::Document& document) {
         run::read_requested({.overrides = {.settings = {{word, "0"}}}}, document);
         return true;
     } catch (const Error& error) {
-        return std::ranges::none_of(error.problems(), [](const Problem& problem) {
-            return problem.message.starts_with("the model has no parameter or key");
+        return std::ranges::none_of(error.problems(), [&](const Problem& problem) {
+            return problem.code == Fault::unknown_key && problem.field == word.substr(0, word.find('.'));
         });
     }
 }

@@ -7,6 +7,7 @@
 #include "model/formats/json.hpp"
 #include "model/formats/text.hpp"
 #include "model/limits.hpp"
+#include "support/files.hpp"
 
 namespace nefsim::model {
 namespace {
@@ -251,7 +252,7 @@ private:
     const char* read_ = text_.data();  // how far the parser has read
     std::size_t token_end_ = 0;
     std::size_t values_ = 0;
-    double memory_ = memory_limit();
+    double memory_ = static_cast<double>(host_memory());
     Positions positions_;
     std::vector<Open> open_;
     Json root_;

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "model/formats/text.hpp"
-#include "model/limits.hpp"
+#include "support/memory.hpp"
 
 namespace nefsim::model {
 namespace {
@@ -136,7 +136,7 @@ Array parse_npy(std::string_view bytes, const Location& file) {
                                       "copy or write it again",
                                       describe(layout.shape), needed, data.size()));
     }
-    require_memory(count * sizeof(double), file, "the array");
+    require_memory(count * sizeof(double), file, [] { return "the array"; });
     Array array = Array::filled(layout.shape);
     for (std::size_t i = 0; i < array.size(); ++i) {
         array.values[layout.column_major ? row_major_index(i, layout.shape) : i] =

@@ -3,6 +3,7 @@
 #include "model/limits.hpp"
 #include "model/programs.hpp"
 #include "model/values.hpp"
+#include "support/memory.hpp"
 
 namespace nefsim::model {
 namespace {
@@ -119,7 +120,7 @@ Node read_node(const Item& item, const std::string& name, Scope& scope) {
     fields.read("size_in", sizes.in);
     fields.read("size_out", sizes.out);
     node.size_in = node.size_out = sizes.in.value_or(0);
-    require_memory(static_cast<double>(node.size_in) * 4 * sizeof(double), item->where, item.path);
+    require_memory(static_cast<double>(node.size_in) * 4 * sizeof(double), item->where, [&] { return item.path; });
     require_size(node.size_in, fields.at("size_in"));
     if (is_expression(fields)) {
         read_expression(fields, node);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/decoding.hpp"
-#include "model/limits.hpp"
 #include "model/values.hpp"
+#include "support/memory.hpp"
 #include "types/convolution.hpp"
 #include "types/rules.hpp"
 #include "types/transform_types.hpp"
@@ -205,10 +205,10 @@ void check_decoding(const ObjectPtr& solver, const Ensemble& ensemble, const Val
             fail(item, "needs decoders of {}, whose n_eval_points is 0\ngive it some points", ensemble.name);
         }
         const double values = product(points, ensemble.n_neurons + ensemble.dimensions + size);
-        if (values * sizeof(double) < memory_limit()) return;
-        require_memory(
-            values * sizeof(double), item->where,
-            fmt::format("{}, to solve for the decoders of {} at {} eval points,", item.path, ensemble.name, points));
+        require_memory(values * sizeof(double), item->where, [&] {
+            return fmt::format("{}, to solve for the decoders of {} at {} eval points,", item.path, ensemble.name,
+                               points);
+        });
     }
     const ArrayPtr values = solver && types::gives_decoders(*solver) ? solver->array("values") : nullptr;
     if (const Shape wanted = {ensemble.n_neurons, size}; values && values->shape != wanted) {

@@ -8,7 +8,7 @@
 
 #include "expr/program.hpp"
 #include "model/limits.hpp"
-#include "support/files.hpp"
+#include "support/memory.hpp"
 #include "types/neurons.hpp"
 #include "types/registry.hpp"
 
@@ -218,11 +218,7 @@ void Maker::require_room_for_members(double count) const {
 void Maker::require_room_for_weights(double count) const { require_room(count * sizeof(double)); }
 
 void Maker::require_room(double bytes) const {
-    if (bytes <= memory_limit()) return;
-    const std::string message =
-        fmt::format("networks.{} needs {} of memory\nthis machine has {}", network_->name,
-                    describe_bytes(static_cast<std::uint64_t>(std::min(bytes, 0x1p63))), describe_bytes(host_memory()));
-    throw Error(Exit::no_resources, {Problem{network_->where, message}});
+    require_memory(bytes, network_->where, [&] { return "networks." + network_->name; });
 }
 
 void Maker::fail(const std::string& message) const {
