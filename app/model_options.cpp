@@ -82,6 +82,24 @@ run::ModelRequest model_request(const Arguments& arguments) {
             .warn = [](const Problem& problem) { print_error(to_text(problem, "warning")); }};
 }
 
+Option checkpoint_period_option() {
+    return {"--checkpoint-every", "S", "Wall seconds between checkpoints; 300 by default"};
+}
+
+Option keep_checkpoint_option() {
+    return {"--keep-checkpoint", "", "Keeps a checkpoint of each finished run, so that --resume can extend it"};
+}
+
+run::CheckpointOptions requested_checkpoints(const Arguments& arguments) {
+    run::CheckpointOptions options{.keep = arguments.has("--keep-checkpoint")};
+    options.seconds = arguments.number("--checkpoint-every").value_or(options.seconds);
+    if (!(options.seconds >= 0)) {
+        throw Error(Exit::bad_input,
+                    fmt::format("--checkpoint-every is {}, but must be 0 or more seconds", options.seconds));
+    }
+    return options;
+}
+
 Cache requested_cache(const Arguments& arguments) { return arguments.has("--no-cache") ? Cache() : Cache::standard(); }
 
 }  // namespace nefsim::app

@@ -1,7 +1,7 @@
 // The options that `run`, `check` and `plan` share.
 #pragma once
 #include "app/command.hpp"
-#include "run/prepare.hpp"
+#include "run/job.hpp"
 #include "support/cache.hpp"
 
 namespace nefsim::app {
@@ -14,6 +14,10 @@ Option json_option();
 
 /// Its warnings go to standard error.
 run::ModelRequest model_request(const Arguments& arguments);
+
+Option checkpoint_period_option();
+Option keep_checkpoint_option();
+run::CheckpointOptions requested_checkpoints(const Arguments& arguments);
 
 Cache requested_cache(const Arguments& arguments);
 

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <ctime>
 
 #include "app/model_options.hpp"
@@ -18,27 +16,18 @@ double start_seconds() {
     return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) * 1e-9;
 }
 
-void add_checkpoint_options(const Arguments& arguments, run::Job& job) {
-    job.resume = arguments.has("--resume");
-    if (job.resume && job.output.empty()) {
-        throw Error(Exit::bad_input, "--resume needs -o FILE, the result that it is to continue");
-    }
-    job.keep_checkpoint = arguments.has("--keep-checkpoint");
-    job.checkpoint_seconds = arguments.number("--checkpoint-every").value_or(job.checkpoint_seconds);
-    if (!(job.checkpoint_seconds >= 0)) {
-        throw Error(Exit::bad_input,
-                    fmt::format("--checkpoint-every is {}, but must be 0 or more seconds", job.checkpoint_seconds));
-    }
-}
-
 run::Report run_with_progress(const Arguments& arguments, const Cache& cache, run::Phases& phases) {
     run::Job job{.model = model_request(arguments),
                  .output = arguments.text("--output"),
                  .replace_output = arguments.has("--force"),
                  .device = arguments.text("--device"),
                  .profiling = arguments.has("--profile"),
-                 .command = arguments.command_line()};
-    add_checkpoint_options(arguments, job);
+                 .command = arguments.command_line(),
+                 .resume = arguments.has("--resume"),
+                 .checkpoints = requested_checkpoints(arguments)};
+    if (job.resume && job.output.empty()) {
+        throw Error(Exit::bad_input, "--resume needs -o FILE, the result that it is to continue");
+    }
     ProgressBar bar;
     if (!arguments.has("--quiet"))
         job.progress = [&](std::uint64_t done, std::uint64_t total) { bar.update(done, total); };
@@ -72,8 +61,8 @@ Command run_command() {
                 {"-o,--output", "FILE", "The result; by default the first free one of MODEL.h5, MODEL-2.h5, ..."},
                 {"--force", "", "Replaces FILE if it exists"},
                 {"--resume", "", "Continues FILE from its checkpoint, or starts it if it is missing"},
-                {"--checkpoint-every", "S", "Wall seconds between checkpoints; 300 by default"},
-                {"--keep-checkpoint", "", "Keeps a checkpoint of the finished run, so that --resume can extend it"},
+                checkpoint_period_option(),
+                keep_checkpoint_option(),
                 {"--save-build", "", "Also stores the encoders, gains, biases and weights"},
                 device_option(),
                 {"--profile", "", "Times each phase and kernel; --profile=split launches each group alone", true},

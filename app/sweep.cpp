@@ -22,8 +22,8 @@ std::vector<Option> task_options() {
         {"--table", "CSV", "A run for each row, with a KEY for each column"},
         {"--save-build", "", "Also stores each run's encoders, gains, biases and weights"},
         {"--device", "D", "cpu, gpu, all, a number from 'nefsim devices', or part of a name; repeatable"},
-        {"--checkpoint-every", "S", "Seconds between forcing finished runs onto the disk; 30 by default"},
-        {"--keep-checkpoint", "", "Has no effect: a sweep resumes by whole runs, and needs no checkpoint"},
+        checkpoint_period_option(),
+        keep_checkpoint_option(),
         {"--profile", "", "Times each phase and kernel; --profile=split launches each group alone", true},
     });
 }
@@ -41,7 +41,6 @@ void check_combinations(const Arguments& arguments) {
               "--slurm makes the shards itself\nleave out --shard");
     refuse_if(!arguments.has("--slurm") && (arguments.has("--wait") || arguments.has("--sbatch")),
               "--wait and --sbatch need --slurm N");
-    refuse_if(arguments.number("--checkpoint-every").value_or(0) < 0, "--checkpoint-every must not be negative");
 }
 
 void read_shard(const std::string& text, sweep::Job& job) {
@@ -60,10 +59,10 @@ sweep::Job requested_job(const Arguments& arguments) {
                    .output = arguments.text("--output"),
                    .replace_output = arguments.has("--force"),
                    .resume = arguments.has("--resume"),
+                   .checkpoints = requested_checkpoints(arguments),
                    .devices = arguments.all("--device"),
                    .profiling = arguments.has("--profile"),
                    .command = arguments.command_line()};
-    job.sync_seconds = arguments.number("--checkpoint-every").value_or(job.sync_seconds);
     if (arguments.has("--shard")) read_shard(arguments.text("--shard"), job);
     if (arguments.has("--table")) job.axes.push_back(sweep::read_table(arguments.text("--table")));
     for (const std::string& values : arguments.all("--vary")) job.axes.push_back(sweep::parse_vary(values));
@@ -116,9 +115,9 @@ double step_seconds(const sweep::Report& report) {
 void print_summary(const sweep::Report& report) {
     print(describe_sweep(report.output, report.tally));
     const std::uint64_t simulated = report.tally.runs - report.tally.pending() - report.resumed;
-    std::vector<Row> rows = {
-        {"device", fmt::format("{}, {}", printable(report.device), to_text(report.precision))}};
+    std::vector<Row> rows = {{"device", fmt::format("{}, {}", printable(report.device), to_text(report.precision))}};
     if (report.resumed > 0) rows.push_back({"kept", counted(report.resumed, "run") + " that had ended before"});
+    if (report.continued > 0) rows.push_back({"continued", counted(report.continued, "run") + " from the checkpoint"});
     if (simulated > 0) {
         rows.push_back({"set-up", describe_seconds(report.setup_seconds)});
         rows.push_back({"run", fmt::format("{}, {} a run, in {} {}", describe_seconds(report.run_seconds),
@@ -135,6 +134,7 @@ void print_report(const Arguments& arguments, const sweep::Report& report, const
     if (arguments.has("--json")) {
         std::vector<Json::Field> fields = sweep_fields(report.output, report.tally);
         fields.insert(fields.end(), {{"resumed", report.resumed},
+                                     {"continued", report.continued},
                                      {"batches", report.batches},
                                      {"device", report.device},
                                      {"precision", to_text(report.precision)},
@@ -172,7 +172,10 @@ int execute(const Arguments& arguments) {
     const sweep::Report report = sweep_with_progress(std::move(job), arguments.has("--quiet"), cache, phases);
     if (!summary.empty()) sweep::write_summary(report.output, summary);
     print_report(arguments, report, phases);
-    return sweep_exit_code(report.tally);
+    const int code = sweep_exit_code(report.tally);
+    if (!report.checkpoint_failure) return code;
+    print_error(report.checkpoint_failure->what());
+    return static_cast<int>(report.checkpoint_failure->code());
 }
 
 }  // namespace
@@ -185,7 +188,7 @@ Command sweep_command() {
             {"-o,--output", "FILE", "The result; by default the first free one of MODEL.h5, MODEL-2.h5, ..."},
             summary_option(),
             {"--force", "", "Replaces FILE if it exists"},
-            {"--resume", "", "Makes only the runs that FILE still lacks"},
+            {"--resume", "", "Makes only the runs that FILE still lacks, from its checkpoint if it has one"},
             {"--shard", "I/N", "Only the I-th of N parts, from 0; 'nefsim merge' joins them"},
             {"--slurm", "N", "Submits N shards as a Slurm job array, and their merge"},
             {"--sbatch", "ARG", "An option for sbatch, as in --sbatch=--gres=gpu:1; repeatable"},

@@ -22,30 +22,53 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t format_version = 2;
 
 std::string temporary_beside(const std::string& path) { return path + ".nefsim-new"; }
 
-void transfer_version(Column& root) {
+std::int64_t transfer_version(Column& root) {
     std::int64_t format = format_version;
     std::string release(root.is_reading() ? "" : version());
     fields(root, "format_version", format, "nefsim_version", release);
-    if (format != format_version) {
+    if (format < 1 || format > format_version) {
         throw hdf5::Failure(fmt::format("it has format version {}, and needs nefsim {} or later", format, release));
     }
+    return format;
 }
 
-void transfer_checkpoint(Column& root, Checkpoint& checkpoint) {
-    transfer_version(root);
-    Source& source = checkpoint.source;
-    Position& position = checkpoint.position;
-    fields(root, "step", position.snapshot.step, "stopped", position.stopped, "neurons", checkpoint.neurons, "rows",
-           checkpoint.rows);
-    fields(root["source"], "model", source.model, "inputs", source.inputs, "options", source.options);
-    if (root.is_reading()) checkpoint.graph = std::make_shared<ir::Graph>();
-    transfer_graph(root["graph"], const_cast<ir::Graph&>(*checkpoint.graph));
+/// A new thing when reading. Writing changes nothing.
+template <class Thing>
+Thing& content_of(const Column& at, std::shared_ptr<const Thing>& pointer) {
+    if (at.is_reading()) pointer = std::make_shared<Thing>();
+    return const_cast<Thing&>(*pointer);
+}
+
+void transfer_run(Column& root, Run& run) {
+    Position& position = content_of(root, run.position);
+    fields(root, "step", position.snapshot.step, "stopped", position.stopped, "rows", run.rows);
+    transfer_graph(root["graph"], content_of(root, run.graph));
     fields(root["state"], "operators", position.snapshot.operators, "signals", position.snapshot.signals,
            "open_samples", position.open_samples);
+}
+
+/// Each field of the runs has their values one after another.
+void transfer_checkpoint(Column& root, Checkpoint& checkpoint) {
+    const std::int64_t format = transfer_version(root);
+    Source& source = checkpoint.source;
+    fields(root["source"], "model", source.model, "inputs", source.inputs, "options", source.options);
+    fields(root, "neurons", checkpoint.neurons);
+    if (format == 1) {
+        transfer_run(root, checkpoint.runs.emplace_back());
+        return;
+    }
+    std::uint64_t count = checkpoint.runs.size();
+    fields(root["source"], "sweep", source.sweep);
+    fields(root, "kept_for", checkpoint.kept_for, "runs", count);
+    for (std::size_t i = 0; i < count; ++i) {
+        Run& run = root.is_reading() ? checkpoint.runs.emplace_back() : checkpoint.runs[i];
+        fields(root, "slot", run.slot);
+        transfer_run(root, run);
+    }
 }
 
 void write_content(const std::string& path, const Checkpoint& checkpoint) {

@@ -1,4 +1,4 @@
-// The file FILE.ckpt: all that a run needs to go on, on any device and in any later release.
+// The file FILE.ckpt: all that the runs of a result need to go on, on any device and in any later release.
 #pragma once
 #include <map>
 #include <string>
@@ -20,19 +20,27 @@ struct Position {
     bool stopped = false;                            // by the model's `stop`
 };
 
-/// What makes two runs the same but for their lengths.
+/// What makes two runs or sweeps the same but for their lengths.
 struct Source {
     std::string model;                // JSON text
     std::vector<std::string> inputs;  // the hashes of the other files that it names
     std::string options;              // those that change what is computed or stored
+    std::string sweep;                // a sweep has only this: a digest of all these and of its values, and its shard
+};
+
+/// Copies share the large parts.
+struct Run {
+    std::size_t slot = 0;                    // its place in the result
+    std::shared_ptr<const ir::Graph> graph;  // after the passes
+    std::shared_ptr<const Position> position;
+    std::map<std::string, std::uint64_t> rows;  // those of each probe that the result held
 };
 
 struct Checkpoint {
     Source source;
-    std::uint64_t neurons = 0;
-    std::shared_ptr<const ir::Graph> graph;  // after the passes
-    Position position;
-    std::map<std::string, std::uint64_t> rows;  // those of each probe that the result held
+    std::uint64_t neurons = 0;  // of a single run
+    std::string kept_for;       // the sweep's result that another duration may extend, if any
+    std::vector<Run> runs;      // a single run is a list of one
 };
 
 std::string path_beside(const std::string& result);

@@ -46,11 +46,6 @@ const char* to_text(RunStatus status) {
     return names[static_cast<std::size_t>(status)];
 }
 
-RunOutcome outcome_of(Status status, std::uint64_t steps, bool stopped) {
-    if (status == Status::failed) return {RunStatus::failed, stopped, steps};
-    return {status == Status::complete ? RunStatus::complete : RunStatus::pending, stopped, steps};
-}
-
 Tally::Tally(const std::vector<RunOutcome>& outcomes) : runs(outcomes.size()) {
     for (const RunOutcome& outcome : outcomes) {
         complete += outcome.status == RunStatus::complete ? 1 : 0;

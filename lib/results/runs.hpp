@@ -46,9 +46,6 @@ struct RunOutcome {
     std::uint64_t steps = 0;
 };
 
-/// That of a single run whose file has this status.
-RunOutcome outcome_of(Status status, std::uint64_t steps, bool stopped);
-
 /// What a result file holds.
 struct Tally {
     std::uint64_t runs = 0, complete = 0, failed = 0, stopped = 0;

@@ -171,6 +171,24 @@ Rows Writer::rows(std::size_t slot) const {
     return rows;
 }
 
+std::vector<Metric> Writer::metrics() const {
+    std::vector<Metric> metrics;
+    for (std::size_t i = 0; i < layout_.probes.size(); ++i) {
+        const ProbeLayout& probe = layout_.probes[i];
+        const bool has_parts = probe.kind == ProbeKind::metric_in_parts;
+        if (!has_parts && probe.kind != ProbeKind::metric) continue;
+        Metric& metric =
+            metrics.emplace_back(Metric{probe.name, has_parts, element_count(probe.sample_shape), length_of(i)});
+        if (!metric.has_values()) continue;
+        std::vector<std::byte> reals(metric.samples * layout_.row_bytes(probe));
+        file_->read(file_->offsets().probes[i].values, reals.data(), reals.size());
+        for (std::size_t j = 0; j < metric.samples * metric.width; ++j) {
+            metric.values.push_back(read_real(reals.data(), j, layout_.precision));
+        }
+    }
+    return metrics;
+}
+
 void Writer::write_status(const RawFile& file, Status status) const {
     std::uint64_t longest = 0;
     for (const RunOutcome& outcome : outcomes_) longest = std::max(longest, outcome.steps);

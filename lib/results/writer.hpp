@@ -7,6 +7,7 @@
 #include <span>
 
 #include "results/earlier.hpp"
+#include "results/metric.hpp"
 #include "results/raw_file.hpp"
 #include "support/stopwatch.hpp"
 
@@ -39,6 +40,8 @@ public:
     void secure();
     /// What was flushed of a run that is pending.
     Rows rows(std::size_t slot) const;
+    /// Those of a single run so far, ordered by name.
+    std::vector<Metric> metrics() const;
     /// Sets the status, publishes the file and frees the destination. If no run is pending, the file first loses its
     /// unused rows and the arrays that a single run was not given, and events are put in the order of their runs.
     void finish();

@@ -95,14 +95,15 @@ void Engine::move_to_start() {
     runs_.assign(batch_.runs.size(), {});
     unread_.assign(runs_.size(), {});
     going_.clear();
+    last_steps_.clear();
     for (std::size_t i = 0; i < runs_.size(); ++i) {
         going_.push_back(i);
         if (const auto start = std::exchange(batch_.runs[i].start, nullptr)) {
             memory_.write_snapshot(i, start->snapshot);
             reader(i).reopen(start->open_samples);
             runs_[i] = {.step = start->snapshot.step, .stopped = start->stopped};
-            if (start->stopped) batch_.runs[i].steps = runs_[i].step;
         }
+        last_steps_.push_back(runs_[i].stopped ? runs_[i].step : batch_.runs[i].steps);
         if (runs_[i].step != runs_[0].step) throw std::logic_error("the runs of a batch start from different steps");
     }
     step_ = runs_[0].step;
@@ -148,7 +149,7 @@ void Engine::begin_block(Slot& slot, std::uint64_t most_steps) {
     slot.active = going_;
     slot.taken.assign(batch_.runs.size(), 0);
     for (const std::size_t i : going_) {
-        slot.taken[i] = static_cast<std::uint32_t>(std::min(most_steps, batch_.runs[i].steps - (next_step_ - 1)));
+        slot.taken[i] = static_cast<std::uint32_t>(std::min(most_steps, last_steps_[i] - (next_step_ - 1)));
     }
 }
 
@@ -214,7 +215,7 @@ bool Engine::shorten_for_replay(Slot& slot) {
 /// Of a block that will not be repeated. A fault in one that has not been awaited is found by `reclaim`.
 void Engine::note_ends(Slot& slot) {
     const auto ends = [&](std::size_t i) {
-        return slot.block.first - 1 + slot.taken[i] == batch_.runs[i].steps ||
+        return slot.block.first - 1 + slot.taken[i] == last_steps_[i] ||
                (!slot.statuses.empty() && slot.statuses[i].word != plan::all_well);
     };
     std::vector<std::size_t> ended;
@@ -247,7 +248,7 @@ void Engine::settle(Slot& slot) {
         run.step += outcome.good_steps;
         run.stopped = run.stopped || outcome.stopped;
         run.failure = std::move(outcome.failure);
-        run.has_ended = run.failure || run.stopped || run.step == batch_.runs[i].steps;
+        run.has_ended = run.failure || run.stopped || run.step == last_steps_[i];
         if (run.failure) slot.failed.push_back(i);
         if (run.has_ended) unread_[i].final_state = slot.final_states;
         if (!row_steps_.contains(own.count)) row_steps_[own.count] = reader(i).steps_in(own);

@@ -135,6 +135,7 @@ private:
     bool trusts_barriers_ = true;  // until one has timed out
     std::array<Slot, 2> slots_;
     std::size_t slots_in_use_ = 0;
+    std::vector<std::uint64_t> last_steps_;  // by run
 
     // Of the thread that advances
     std::uint64_t next_step_ = 1;

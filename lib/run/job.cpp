@@ -27,8 +27,8 @@ ir::Graph build_graph(model::Description description, const Job& job, const Cach
 ir::Graph saved_graph(checkpoint::Checkpoint& saved, results::Layout& layout, Report& report) {
     layout.build = results::read_build(report.output);
     report.neurons = saved.neurons;
-    report.resumed_at = saved.position.snapshot.step;
-    return *std::exchange(saved.graph, nullptr);
+    report.resumed_at = saved.runs[0].position->snapshot.step;
+    return *std::exchange(saved.runs[0].graph, nullptr);
 }
 
 PlannedModel plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& opener, Phases& phases,
@@ -50,43 +50,22 @@ PlannedModel plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener
     return model;
 }
 
-void advance_with_checkpoints(Engine& engine, ResultSink& sink, Checkpointer& checkpointer, const Job& job) {
-    const std::uint64_t planned = engine.batch().model->plan.options.steps;
-    const auto deliver = [&](std::span<const std::size_t>) { engine.read(0, sink); };
-    for (;;) {
-        bool has_begun = false;  // however short the period, a block lies between two checkpoints
-        engine.advance(Engine::to_the_end, deliver, [&] {
-            if (job.progress) job.progress(engine.step(), planned);
-            return stop_signal() == 0 && !(std::exchange(has_begun, true) && checkpointer.is_due());
-        });
-        if (engine.is_done() || stop_signal() != 0) return;
-        const std::optional<Error> failure = checkpointer.save(engine, sink);
-        if (failure && job.model.warn) {
-            job.model.warn({{}, failure->problems().at(0).message + "\nthe run goes on, and will try again"});
-        }
-    }
-}
-
-void simulate(Engine& engine, ResultSink& sink, Checkpointer& checkpointer, const Job& job, Phases& phases,
+void simulate(Engine& engine, results::Writer& writer, Checkpointer& checkpointer, const Job& job, Phases& phases,
               Report& report) {
-    advance_with_checkpoints(engine, sink, checkpointer, job);
+    checkpointer.simulate(engine, [&] {
+        if (job.progress) job.progress(engine.step(), engine.batch().runs[0].steps);
+        return true;
+    });
     phases.end("simulate");
 
-    report.steps = engine.step();
-    report.stopped = engine.run(0).stopped;
-    report.failure = engine.run(0).failure;
-    if (report.failure) {
-        report.status = results::Status::failed;
-    } else if (!engine.is_done()) {
-        report.status = results::Status::interrupted;
-        report.signal = stop_signal();
-        report.failure = checkpointer.save(engine, sink);
-    } else {
-        if (job.keep_checkpoint) report.failure = checkpointer.save(engine, sink);
-        sink.add_learned(engine.finish(0, sink));
-    }
-    sink.finish(report.status, report.steps, report.stopped);
-    if (report.status == results::Status::complete && !job.keep_checkpoint) checkpointer.remove();
+    const Engine::Run& run = engine.run(0);
+    report.status = results::Tally(writer.outcomes()).status();
+    report.steps = run.step;
+    report.stopped = run.stopped;
+    if (!run.has_ended) report.signal = stop_signal();
+    report.metrics = writer.metrics();
+    report.failure = checkpointer.finish();
+    if (run.failure) report.failure = run.failure;
     phases.end("close file");
 }
 
@@ -112,25 +91,28 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
                             : build_graph(std::move(description), job, cache, phases, layout, report);
     Batch batch;
     Batch::Run& run = batch.add(plan_for_device(std::move(graph), job, opener, phases, layout, report), layout.steps);
-    if (saved) run.start = std::make_shared<checkpoint::Position>(std::move(saved->position));
+    if (saved) run.start = std::move(saved->runs[0].position);
     const device::Context context = opener.context();
     phases.end("open device");
     Engine engine(context, {.cache = &cache, .profiling = job.profiling});
     engine.load(std::move(batch), phases);
-    std::optional<results::Progress> progress;
-    if (saved) progress = {engine.step(), std::move(saved->rows)};
 
     defer_stop_signals();
-    Checkpointer checkpointer(checkpoint::path_beside(destination->target()), source_of(layout), report.neurons,
-                              job.checkpoint_seconds);
-    ResultSink sink(std::move(*destination), std::move(layout), engine.batch().model->plan, progress);
-    if (!progress) checkpointer.remove();  // that of a file which has now been replaced
+    const std::string checkpoint_path = checkpoint::path_beside(destination->target());
+    checkpoint::Checkpoint start{source_of(layout), report.neurons};
+    results::Writer writer =
+        saved ? results::Writer(std::move(*destination), std::move(layout), {engine.step(), saved->runs[0].rows})
+              : results::Writer(std::move(*destination), std::move(layout));
+    if (!saved) {
+        writer.publish();
+        checkpoint::remove(checkpoint_path);  // that of the file which has now been replaced
+    }
+    Checkpointer checkpointer(checkpoint_path, std::move(start), job.checkpoints, writer, job.model.warn);
     phases.end("create file");
     report.setup_seconds = phases.total();
 
-    simulate(engine, sink, checkpointer, job, phases, report);
+    simulate(engine, writer, checkpointer, job, phases, report);
     report.run_seconds = phases.total() - report.setup_seconds;
-    report.metrics = sink.metrics();
     report.program_cached = engine.program_was_cached();
     if (job.profiling) {
         report.kernels = engine.kernel_profile();

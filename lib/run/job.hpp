@@ -8,6 +8,11 @@
 
 namespace nefsim::run {
 
+struct CheckpointOptions {
+    double seconds = 300;  // of wall time between two
+    bool keep = false;     // runs that have ended stay in the checkpoint, so that they can be extended
+};
+
 struct Job {
     ModelRequest model;
     std::string output;  // empty: the first free name
@@ -20,8 +25,7 @@ struct Job {
     std::function<void(std::uint64_t done, std::uint64_t total)> progress;
 
     bool resume = false;  // needs `output`
-    double checkpoint_seconds = 300;
-    bool keep_checkpoint = false;
+    CheckpointOptions checkpoints;
 };
 
 struct Report {

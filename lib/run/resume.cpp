@@ -100,6 +100,10 @@ std::string decisive_options(const ModelRequest& request) {
     return request.no_learning ? text + " --no-learning" : text;
 }
 
+std::string without_duration(const std::string& text, const std::string& path) {
+    return model::to_json_text(decisive_part(text, path));
+}
+
 checkpoint::Source source_of(const results::Layout& layout) {
     checkpoint::Source source{layout.model, {}, layout.options};
     // The first is the model's own file, which may be laid out differently or give another duration.
@@ -133,8 +137,9 @@ Resumption find_resumption(const results::Destination& destination, const model:
     if (earlier.steps == 0 || !exists(saved)) return {};
 
     checkpoint::Checkpoint found = checkpoint::read(saved);
-    const std::uint64_t step = found.position.snapshot.step;
-    if (!describe_change(found.source, wanted, saved).empty() || step > earlier.steps) {
+    const bool is_single = found.source.sweep.empty() && found.runs.size() == 1;
+    const std::uint64_t step = is_single ? found.runs[0].position->snapshot.step : 0;
+    if (!is_single || !describe_change(found.source, wanted, saved).empty() || step > earlier.steps) {
         throw results::cannot_resume(
             path, fmt::format("the checkpoint '{}' is of another run\nremove it to simulate from the start", saved));
     }

@@ -9,6 +9,9 @@ namespace nefsim::run {
 /// The options that change what a run computes or stores but are not in the model, as a user would type them.
 std::string decisive_options(const ModelRequest& request);
 
+/// A model's JSON text without what a resumed run may change.
+std::string without_duration(const std::string& text, const std::string& path);
+
 checkpoint::Source source_of(const results::Layout& layout);
 
 /// With neither, the run starts from its first step.

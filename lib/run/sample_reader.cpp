@@ -54,7 +54,6 @@ void SampleReader::read(std::span<const std::byte> bytes, const RowSteps& steps,
             read_rows(i, bytes.subspan(used.offset, used.size), steps[i], good.last(), sink);
         }
     }
-    sink.commit(good.last());
 }
 
 void SampleReader::read_events(std::size_t probe, std::span<const std::byte> bytes, Block block, SampleSink& sink) {

@@ -5,8 +5,8 @@
 
 namespace nefsim::run {
 
-/// Takes a simulation's samples in order of time. Probes are numbered as in `Plan::probes`. Calls come from the
-/// engine's own thread, one at a time, and the memory that they show is reused afterwards.
+/// Takes a run's samples in order of time. Probes are numbered as in `Plan::probes`. The memory that a call shows is
+/// reused afterwards.
 class SampleSink {
 public:
     virtual ~SampleSink() = default;
@@ -15,8 +15,6 @@ public:
     virtual void add_rows(std::size_t probe, std::span<const std::byte> rows, std::span<const double> times) = 0;
     virtual void add_events(std::size_t probe, std::span<const double> times,
                             std::span<const std::uint32_t> neurons) = 0;
-    /// All samples up to `step` have been given.
-    virtual void commit(std::uint64_t step) = 0;
 };
 
 }  // namespace nefsim::run

@@ -28,6 +28,10 @@ std::uint64_t part_end(const ir::Sampling& sampling, std::uint64_t step) {
     return std::min(sampling.end, sampling.start + (sampling.part(step) + 1) * sampling.part_steps);
 }
 
+std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps) {
+    return kept_step(sampling, kept_until(sampling, std::min(steps, part_end(sampling, step))) - 1);
+}
+
 std::vector<std::uint64_t> row_steps(const ir::Probe& probe, Block block) {
     const ir::Sampling& sampling = probe.sampling;
     const std::uint64_t end = kept_until(sampling, block.last());

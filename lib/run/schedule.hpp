@@ -24,6 +24,9 @@ std::uint64_t kept_step(const ir::Sampling& sampling, std::uint64_t earlier);
 /// The last step that is or could be in the same part of a reduction as `step`.
 std::uint64_t part_end(const ir::Sampling& sampling, std::uint64_t step);
 
+/// The step at which a reduction's row with the kept `step` in it is final, in a run that takes all its `steps`.
+std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps);
+
 /// For each row that the probe gets in `block`, the last step of the block that went into it.
 std::vector<std::uint64_t> row_steps(const ir::Probe& probe, Block block);
 

@@ -1,13 +1,14 @@
 #include "sweep/batcher.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "plan/constant_pool.hpp"
 #include "run/device_memory.hpp"
 #include "run/signals.hpp"
 #include "support/files.hpp"
-#include "sweep/threads.hpp"
+#include "support/threads.hpp"
 
 namespace nefsim::sweep {
 namespace {
@@ -27,13 +28,27 @@ std::uint64_t memory_budget(const plan::DeviceLimits& device) {
     return std::min({device.memory_bytes / 8, device.max_buffer_bytes / 2, host_memory() / 32, addressable});
 }
 
+/// A run that ends within a few blocks anyway is not worth the time and memory of keeping its graph.
+bool is_worth_checkpoints(const plan::Plan& plan, run::CheckpointOptions options) {
+    constexpr double long_run_seconds = 0.02;
+    constexpr double seconds_between_blocks = 50e-6;
+    const double step_seconds = plan.step_seconds + seconds_between_blocks / plan.block_steps;
+    return options.keep ||
+           static_cast<double>(plan.options.steps) * step_seconds >= std::min(options.seconds, long_run_seconds);
+}
+
+/// A graph has its numbers in float64, and those of different runs may share none.
+std::size_t graphs_that_fit(const plan::Plan& plan) { return host_memory() / 16 / (2 * plan.device_bytes()) + 1; }
+
+}  // namespace
+
 /// Takes runs from the front of `slots` until they fill the device or its memory.
-class LoadMaker {
+class Batcher::LoadMaker {
 public:
-    LoadMaker(const Models& models, std::uint64_t first_run, const Family& family, const plan::DeviceLimits& device,
+    LoadMaker(Batcher& batcher, const Family& family, const plan::DeviceLimits& device,
               std::span<const std::uint32_t> slots)
-        : models_(models),
-          first_run_(first_run),
+        : batcher_(batcher),
+          models_(batcher.models_),
           family_(family),
           device_(device),
           slots_(slots),
@@ -41,7 +56,7 @@ public:
 
     std::size_t taken() const { return taken_; }
 
-    Batcher::Load make() {
+    Load make() {
         const auto work = [this](std::size_t) {
             while (const std::optional<std::uint32_t> slot = claim()) add(*slot);
         };
@@ -69,8 +84,16 @@ private:
     }
 
     void add(std::uint32_t slot) {
+        const std::uint64_t index = batcher_.first_run_ + slot;
         try {
-            plan_run(slot, models_.prepare(models_.read(first_run_ + slot)));
+            const model::Description description = models_.read(index);
+            const auto resumed = batcher_.backlog_.resumed.find(slot);
+            if (resumed == batcher_.backlog_.resumed.end()) {
+                plan_run(slot, description.steps(), models_.prepare(description).built, nullptr);
+            } else {
+                const checkpoint::Run saved = std::move(resumed->second);
+                plan_run(slot, description.steps(), {.graph = *saved.graph}, saved.position);
+            }
         } catch (const Error& error) {
             const std::scoped_lock lock(mutex_);
             if (error.code() == Exit::bad_input) {
@@ -78,56 +101,90 @@ private:
                 return;
             }
             wanted_ = 0;
-            throw Error(error.code(), models_.blame(error, first_run_ + slot));
+            throw Error(error.code(), models_.blame(error, index));
         }
         models_.forget_unused();
     }
 
-    void plan_run(std::uint32_t slot, run::PreparedModel prepared) {
-        plan::Options options = prepared.planning;
+    void plan_run(std::uint32_t slot, std::uint64_t steps, builder::Built built,
+                  std::shared_ptr<const checkpoint::Position> start) {
+        plan::Options options = models_.request().planning;
         options.steps = family_.most_steps;  // so that runs of different lengths get equal plans
         options.pool = &pool_;
-        run::PlannedModel model = run::plan_model(std::move(prepared.built.graph), device_, options);
+        run::PlannedModel model = run::plan_model(std::move(built.graph), device_, options, keeps_graphs_);
         plan::Plan& plan = model.plan;
         plan.options.pool = nullptr;
         const Digest digest = run::batch_digest(plan);
+        if (!start && !is_worth_checkpoints(plan, batcher_.checkpoints_)) {
+            model.graph.reset();
+            keeps_graphs_ = false;
+        }
 
         const std::scoped_lock lock(mutex_);
         run::Batch& batch = batches_[digest];
         if (batch.runs.empty()) {
             run_bytes_ = std::max(run_bytes_, run::DeviceMemory::bytes_a_run(model));
-            wanted_ = std::min(wanted_, runs_to_fill(plan, device_));
+            wanted_ = std::min({wanted_, runs_to_fill(plan, device_), model.graph ? graphs_that_fit(plan) : wanted_});
         }
-        run::Batch::Run& run = batch.add(std::move(model), prepared.planning.steps);
+        run::Batch::Run& run = batch.add(std::move(model), steps);
         run.slot = slot;
-        run.saved = std::move(prepared.built.saved);
+        run.saved = std::move(built.saved);
+        run.start = std::move(start);
     }
 
+    Batcher& batcher_;
     const Models& models_;
-    std::uint64_t first_run_;
     const Family& family_;
     const plan::DeviceLimits& device_;
     std::span<const std::uint32_t> slots_;
     plan::ConstantPool pool_;
+    std::atomic<bool> keeps_graphs_ = true;
     std::mutex mutex_;
     std::size_t wanted_;
     std::size_t taken_ = 0;
     std::uint64_t run_bytes_ = 0;
     std::map<Digest, run::Batch> batches_;
-    Batcher::Load load_;
+    Load load_;
 };
 
-}  // namespace
+Backlog backlog_of(std::vector<Family> families, const std::vector<checkpoint::Run>& saved,
+                   const std::vector<results::RunOutcome>& outcomes) {
+    const auto has_ended = [&](std::size_t slot) { return outcomes[slot].status != results::RunStatus::pending; };
+    Backlog backlog;
+    for (const checkpoint::Run& run : saved) {
+        if (!has_ended(run.slot)) backlog.resumed[run.slot] = run;
+    }
+    for (Family& family : families) {
+        std::map<std::uint64_t, std::vector<std::uint32_t>> by_step;
+        std::erase_if(family.slots, [&](std::uint32_t slot) {
+            const auto run = backlog.resumed.find(slot);
+            if (run == backlog.resumed.end()) return has_ended(slot);
+            by_step[run->second.position->snapshot.step].push_back(slot);
+            return true;
+        });
+        for (auto& [step, slots] : by_step) {
+            backlog.families.push_back({std::move(slots), family.most_steps, family.is_large});
+        }
+    }
+    std::ranges::move(families, std::back_inserter(backlog.families));
+    return backlog;
+}
 
-Batcher::Batcher(const Models& models, std::uint64_t first_run, std::vector<Family> families, std::size_t most_runs)
-    : models_(models), first_run_(first_run), families_(std::move(families)), most_runs_(most_runs) {}
+Batcher::Batcher(const Models& models, std::uint64_t first_run, Backlog backlog, std::size_t most_runs,
+                 run::CheckpointOptions checkpoints)
+    : models_(models),
+      first_run_(first_run),
+      backlog_(std::move(backlog)),
+      most_runs_(most_runs),
+      checkpoints_(checkpoints) {}
 
 Batcher::Load Batcher::next(const plan::DeviceLimits& device) {
     const std::scoped_lock lock(mutex_);
-    for (; family_ < families_.size() && position_ == families_[family_].slots.size(); position_ = 0) ++family_;
-    if (family_ == families_.size()) return {};
-    const std::span left = std::span(families_[family_].slots).subspan(position_);
-    LoadMaker maker(models_, first_run_, families_[family_], device, left.first(std::min(left.size(), most_runs_)));
+    const std::vector<Family>& families = backlog_.families;
+    for (; family_ < families.size() && position_ == families[family_].slots.size(); position_ = 0) ++family_;
+    if (family_ == families.size()) return {};
+    const std::span left = std::span(families[family_].slots).subspan(position_);
+    LoadMaker maker(*this, families[family_], device, left.first(std::min(left.size(), most_runs_)));
     Load load = maker.make();
     position_ += maker.taken();
     return load;

@@ -1,8 +1,19 @@
 #pragma once
 #include "run/batch.hpp"
+#include "run/job.hpp"
 #include "sweep/survey.hpp"
 
 namespace nefsim::sweep {
+
+/// The runs that are still to be made.
+struct Backlog {
+    std::vector<Family> families;                    // the runs of each start from one step
+    std::map<std::size_t, checkpoint::Run> resumed;  // by slot
+};
+
+/// The pending runs of `families`. Those that are `saved` come first.
+Backlog backlog_of(std::vector<Family> families, const std::vector<checkpoint::Run>& saved,
+                   const std::vector<results::RunOutcome>& outcomes);
 
 /// Builds and plans the runs of a sweep, a device's fill at a time. Any thread may ask, and each gets all cores in
 /// turn.
@@ -16,16 +27,20 @@ public:
     };
 
     /// A slot is a run's distance from `first_run`. No load has more than `most_runs`.
-    Batcher(const Models& models, std::uint64_t first_run, std::vector<Family> families, std::size_t most_runs);
+    Batcher(const Models& models, std::uint64_t first_run, Backlog backlog, std::size_t most_runs,
+            run::CheckpointOptions checkpoints);
 
     /// Empty once all runs were handed out, or a signal has come.
     Load next(const plan::DeviceLimits& device);
 
 private:
+    class LoadMaker;
+
     const Models& models_;
     std::uint64_t first_run_;
-    std::vector<Family> families_;
+    Backlog backlog_;
     std::size_t most_runs_;
+    run::CheckpointOptions checkpoints_;
     std::mutex mutex_;
     std::size_t family_ = 0, position_ = 0;  // of the next run
 };

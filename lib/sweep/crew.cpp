@@ -7,7 +7,6 @@
 #include "device/choice.hpp"
 #include "device/drivers.hpp"
 #include "run/signals.hpp"
-#include "sweep/delivery.hpp"
 
 namespace nefsim::sweep {
 namespace {
@@ -57,12 +56,13 @@ private:
 class Shift {
 public:
     Shift(const Job& job, const Models& models, const Cache& cache, Batcher& batcher, results::Writer& writer,
-          Report& report)
+          run::Checkpointer& checkpointer, Report& report)
         : job_(job),
           models_(models),
           cache_(cache),
           batcher_(batcher),
           writer_(writer),
+          checkpointer_(checkpointer),
           report_(report),
           done_(report.resumed) {
         if (job.progress) job.progress(done_, writer.layout().runs());
@@ -103,23 +103,23 @@ private:
         run::Phases unreported;
         engine.load(std::move(batch), unreported);
         Turn turn(station);
-        const auto store_block = [&](std::span<const std::size_t> active) {
+        const auto on_block = [&, start = engine.step()](std::span<const std::size_t> active) {
             if (engine.is_done()) turn.end();
-            deliver(engine, active, writer_);
-            count_ends(engine, active);
+            count_ends(engine, active, start);
         };
-        engine.advance(run::Engine::to_the_end, store_block, [this] { return keeps_going(); });
+        checkpointer_.simulate(
+            engine, [this] { return keeps_going(); }, on_block);
         const std::scoped_lock lock(mutex_);
         ++report_.batches;
         if (job_.profiling) add_profile(engine.kernel_profile(), engine.batch().model->members);
     }
 
-    void count_ends(const run::Engine& engine, std::span<const std::size_t> active) {
+    void count_ends(const run::Engine& engine, std::span<const std::size_t> active, std::uint64_t start) {
         const std::scoped_lock lock(mutex_);
         for (const std::size_t index : active) {
             const run::Engine::Run& run = engine.run(index);
             if (run.has_ended)
-                count_end(engine.batch().runs[index].slot, run.step, run.failure ? &*run.failure : nullptr);
+                count_end(engine.batch().runs[index].slot, run.step - start, run.failure ? &*run.failure : nullptr);
         }
         if (job_.progress) job_.progress(done_, writer_.layout().runs());
     }
@@ -149,6 +149,7 @@ private:
     const Cache& cache_;
     Batcher& batcher_;
     results::Writer& writer_;
+    run::Checkpointer& checkpointer_;
     std::mutex mutex_;  // for the two below
     Report& report_;
     std::uint64_t done_;
@@ -172,8 +173,8 @@ Crew::Crew(std::vector<std::string> wishes) {
     });
 }
 
-void Crew::work(const Job& job, const Models& models, const Cache& cache, std::vector<Family> families,
-                results::Writer& writer, Report& report) const {
+void Crew::work(const Job& job, const Models& models, const Cache& cache, Backlog backlog, results::Writer& writer,
+                run::Checkpointer& checkpointer, Report& report) const {
     std::vector<Station> stations(devices().size());
     std::vector<Station*> lanes;
     for (std::size_t i = 0; i < stations.size(); ++i) {
@@ -183,9 +184,9 @@ void Crew::work(const Job& job, const Models& models, const Cache& cache, std::v
     }
     // Even a small sweep should reach every device.
     const std::uint64_t left = writer.layout().runs() - report.resumed;
-    Batcher batcher(models, writer.layout().first_run(), std::move(families),
-                    left / (stations.size() > 1 ? lanes.size() : 1) + 1);
-    Shift shift(job, models, cache, batcher, writer, report);
+    Batcher batcher(models, writer.layout().first_run(), std::move(backlog),
+                    left / (stations.size() > 1 ? lanes.size() : 1) + 1, job.checkpoints);
+    Shift shift(job, models, cache, batcher, writer, checkpointer, report);
     std::vector<std::future<void>> others;
     for (Station* station : std::span(lanes).subspan(1)) {
         others.push_back(std::async(std::launch::async, [&shift, station] { shift.run_lane(*station); }));

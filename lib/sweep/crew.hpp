@@ -2,6 +2,7 @@
 #include <future>
 
 #include "device/context.hpp"
+#include "run/checkpointer.hpp"
 #include "sweep/batcher.hpp"
 #include "sweep/sweep.hpp"
 
@@ -16,9 +17,9 @@ public:
 
     const std::vector<device::Device>& devices() const { return devices_.get(); }
 
-    /// Simulates the runs of `families`, until they are done or a signal comes. Fills in what `report` says of them.
-    void work(const Job& job, const Models& models, const Cache& cache, std::vector<Family> families,
-              results::Writer& writer, Report& report) const;
+    /// Simulates the runs of `backlog`, until they are done or a signal comes. Fills in what `report` says of them.
+    void work(const Job& job, const Models& models, const Cache& cache, Backlog backlog, results::Writer& writer,
+              run::Checkpointer& checkpointer, Report& report) const;
 
 private:
     using Contexts = std::vector<std::shared_future<device::Context>>;

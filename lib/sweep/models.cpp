@@ -111,9 +111,11 @@ model::Description Models::read_base() const {
     }
 }
 
-Digest Models::identity() const {
+Digest Models::identity(Duration duration) const {
     const model::Description first = read(0);
-    Digest digest = grid_.digest().add(first.json).add(request_.overrides.steps.has_value());
+    Digest digest = duration == Duration::any
+                        ? grid_.digest().add(run::without_duration(first.json, request_.path))
+                        : grid_.digest().add(first.json).add(request_.overrides.steps.has_value());
     for (std::size_t i = 1; i < first.inputs.size(); ++i) digest.add(first.inputs[i].hash);
     digest.add(run::decisive_options(request_))
         .add(request_.save_build)

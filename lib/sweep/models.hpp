@@ -25,7 +25,8 @@ public:
     /// Without the keys' values; or else, if that is no valid model, with those of the first run.
     model::Description read_base() const;
     /// Of all that decides the results.
-    Digest identity() const;
+    enum class Duration { this_one, any };
+    Digest identity(Duration duration = Duration::this_one) const;
     /// `error` as one of this run.
     std::vector<Problem> blame(const Error& error, std::uint64_t run) const;
 

@@ -7,9 +7,9 @@
 #include <filesystem>
 
 #include "support/process.hpp"
+#include "sweep/resume.hpp"
 #include "sweep/sbatch_options.hpp"
 #include "sweep/slurm_queue.hpp"
-#include "sweep/survey.hpp"
 
 namespace nefsim::sweep {
 namespace {

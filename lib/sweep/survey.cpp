@@ -9,7 +9,7 @@
 #include "run/result_layout.hpp"
 #include "run/schedule.hpp"
 #include "support/files.hpp"
-#include "sweep/threads.hpp"
+#include "support/threads.hpp"
 
 namespace nefsim::sweep {
 namespace {
@@ -27,7 +27,7 @@ results::ProbeLayout with_times(const ir::Probe& probe, std::uint64_t steps, dou
     }
     for (std::uint64_t step = 0; layout.times.size() < rows;) {
         step = run::kept_step(sampling, run::kept_until(sampling, step));
-        if (probe.reduction != Reduction::none) step = planned_row_step(sampling, step, steps);
+        if (probe.reduction != Reduction::none) step = run::planned_row_step(sampling, step, steps);
         layout.times.push_back(static_cast<double>(step) * dt);
     }
     return layout;
@@ -161,10 +161,6 @@ private:
 
 Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, const Models::Warn& warn) {
     return Surveyor(models, first, warn).take(count);
-}
-
-std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps) {
-    return run::kept_step(sampling, run::kept_until(sampling, std::min(steps, run::part_end(sampling, step))) - 1);
 }
 
 }  // namespace nefsim::sweep

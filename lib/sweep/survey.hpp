@@ -22,7 +22,4 @@ struct Survey {
 /// Of `count` runs from `first` on. Each warning is given once. Throws one Error for the first few bad runs.
 Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, const Models::Warn& warn);
 
-/// The step at which a reduction's row with the kept `step` in it is final, in a run that takes all its `steps`.
-std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps);
-
 }  // namespace nefsim::sweep

@@ -1,6 +1,7 @@
 // Many runs of one model, from the model file to a closed result file.
 #pragma once
 #include "results/sweep_reader.hpp"
+#include "run/job.hpp"
 #include "sweep/models.hpp"
 
 namespace nefsim::sweep {
@@ -12,7 +13,7 @@ struct Job {
     std::string output;  // empty: the first free name
     bool replace_output = false;
     bool resume = false;
-    double sync_seconds = 30;
+    run::CheckpointOptions checkpoints;
     std::vector<std::string> devices;  // each as for `device::choose_device`, or "all"
     bool profiling = false;
     std::string command;  // to be recorded in the result
@@ -23,10 +24,12 @@ struct Job {
 
 struct Report {
     results::Tally tally;
-    std::uint64_t resumed = 0;  // runs that were in the file before
+    std::uint64_t resumed = 0;    // runs that had ended in the file before
+    std::uint64_t continued = 0;  // runs that were to go on from the checkpoint
     std::uint64_t simulated_steps = 0;
     std::uint64_t batches = 0;
     std::map<std::uint64_t, std::vector<Problem>> failures;  // of the first few runs that failed
+    std::optional<Error> checkpoint_failure;                 // of the last one
 
     std::string output;
     std::string device;
@@ -39,16 +42,10 @@ struct Report {
     std::vector<ir::Member> members;
 };
 
-/// Adds its phases to `phases`. Once the result file exists, a stop signal ends the sweep after the present block.
-/// Failures of single runs are in the report; any other is thrown.
+/// Adds its phases to `phases`. Once the result file exists, a stop signal ends the sweep after the present block,
+/// with a checkpoint. Failures of single runs are in the report; any other is thrown.
 Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases);
 
 results::Destination claim_output(const Job& job);
-
-/// Throws Error unless `earlier` is this shard of the sweep of `models`.
-void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job);
-/// Throws Error if one of `inputs`, which the runs of `earlier` read now, is not as it was. A sweep's identity covers
-/// only the files of run 0.
-void require_same_inputs(const results::SweepReader& earlier, const std::vector<InputFile>& inputs);
 
 }  // namespace nefsim::sweep

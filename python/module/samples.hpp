@@ -15,7 +15,6 @@ public:
 
     void add_rows(std::size_t probe, std::span<const std::byte> rows, std::span<const double> times) override;
     void add_events(std::size_t probe, std::span<const double> times, std::span<const std::uint32_t> neurons) override;
-    void commit(std::uint64_t /*step*/) override {}
 
     /// The rows that have come since the last call.
     Array take(const std::string& probe);

@@ -6,6 +6,7 @@ from pathlib import Path
 import h5py
 
 TRIALS = Path(__file__).parent / "models" / "trials.json"
+GROUPS = ("runs", "probes", "learned", "build", "model", "parameters")
 
 
 def contents(path):
@@ -13,7 +14,7 @@ def contents(path):
     found = {}
 
     def add(name, item):
-        if isinstance(item, h5py.Dataset) and name.startswith(("runs", "probes", "learned", "model", "parameters")):
+        if isinstance(item, h5py.Dataset) and name.startswith(GROUPS):
             values = item[()]
             found[name] = item.shape, str(values) if item.dtype == object else values.tobytes()
 

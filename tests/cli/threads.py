@@ -22,6 +22,12 @@ def test_a_whole_run(nefsim, model, options):
     assert run(nefsim, MODELS / f"{model}.json", *options).attrs["steps"] == 600
 
 
+def test_a_sweep_with_checkpoints_on_two_devices(nefsim):
+    options = ("--vary", "seed=range(8)", "--prealloc", 3, "--checkpoint-every", 0, "--device", "all")
+    process = nefsim("sweep", MODELS / "trials.json", *options, env=VARIABLES | {"POCL_DEVICES": "pthread pthread"})
+    assert "ThreadSanitizer" not in process.stderr
+
+
 def test_a_run_that_fails(nefsim):
     model = {"nodes": {"u": {"output": "sqrt(0.3005 - t)"}}, "probes": {"u": {"target": "u"}}}
     assert len(run(nefsim, model, code=4).data("u")) == 300

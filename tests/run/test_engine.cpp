@@ -17,7 +17,6 @@ struct Samples : run::SampleSink {
         values.insert(values.end(), first, first + times.size());
     }
     void add_events(std::size_t, std::span<const double>, std::span<const std::uint32_t>) override {}
-    void commit(std::uint64_t) override {}
 
     std::vector<double> values;
 };

@@ -1,11 +1,11 @@
-#include "sweep/threads.hpp"
+#include "support/threads.hpp"
 
 #include <omp.h>
 
 #include <future>
 #include <vector>
 
-namespace nefsim::sweep {
+namespace nefsim {
 
 std::size_t core_count() { return static_cast<std::size_t>(omp_get_max_threads()); }
 
@@ -21,4 +21,4 @@ void on_threads(std::size_t count, const std::function<void(std::size_t)>& work)
     for (std::future<void>& thread : threads) thread.get();
 }
 
-}  // namespace nefsim::sweep
+}  // namespace nefsim

@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace nefsim::sweep {
+namespace nefsim {
 
 std::size_t core_count();
 
@@ -10,4 +10,4 @@ std::size_t core_count();
 /// A build on such a thread uses only that thread.
 void on_threads(std::size_t count, const std::function<void(std::size_t)>& work);
 
-}  // namespace nefsim::sweep
+}  // namespace nefsim
