@@ -1,5 +1,5 @@
 // Preloaded, it makes the calls that write in the folder $FAIL_IN fail with the error $FAIL_WITH, from call number
-// $FAIL_FROM on. Each call is listed in the file $FAIL_LOG.
+// $FAIL_FROM on, or only that one with $FAIL_ONCE. Each call is listed in the file $FAIL_LOG.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,7 +23,8 @@ static int fails_at(const char* call, const char* path) {
     const int log = REAL(open)(getenv("FAIL_LOG"), O_WRONLY | O_CREAT | O_APPEND, 0666);
     dprintf(log, "%s %s\n", call, path + strlen(folder));
     REAL(close)(log);
-    if (calls++ < atol(getenv("FAIL_FROM"))) return 0;
+    const long number = calls++, first = atol(getenv("FAIL_FROM"));
+    if (number < first || (number > first && getenv("FAIL_ONCE") != NULL)) return 0;
     const int cause = atoi(getenv("FAIL_WITH"));
     if (cause == EFBIG) raise(SIGXFSZ);  // as the kernel does
     errno = cause;

@@ -53,14 +53,16 @@ class Disk:
         """Each attempt starts from the files that are there now."""
         shutil.copytree(self.folder, self.before, dirs_exist_ok=True)
 
-    def attempt(self, command, first_to_fail=10**9, cause=errno.ENOSPC):
+    def attempt(self, command, first_to_fail=10**9, cause=errno.ENOSPC, once=None):
         """Returns the process, and its calls."""
         shutil.rmtree(self.folder)
         shutil.copytree(self.before, self.folder)
         log = self.nefsim.folder / "calls"
         log.write_text("")
         env = {"FAIL_IN": self.folder, "FAIL_FROM": first_to_fail, "FAIL_WITH": cause, "FAIL_LOG": log}
-        done = self.nefsim(*command, "-o", self.result, code=None, env={**env, "LD_PRELOAD": self.library})
+        done = self.nefsim(
+            *command, "-o", self.result, code=None, env={**env, "FAIL_ONCE": once, "LD_PRELOAD": self.library}
+        )
         return done, re.sub(r"\.[0-9a-f-]+\.tmp", ".tmp", log.read_text()).splitlines()
 
     def stop_late(self, command):
@@ -81,7 +83,7 @@ class Disk:
         for number in spread(ends, FAILURES) + spread(others, FAILURES - len(ends)):
             cause = (errno.ENOSPC, errno.EFBIG)[len(codes) % 2]
             print(f"from call {number} on: {calls[number]}")
-            done, _ = self.attempt(command, number, cause)
+            done, _ = self.attempt(command, number, cause, once=(None, None, 1)[len(codes) % 3])
             codes.append(done.returncode)
             if done.returncode != 0:
                 assert done.returncode == 5, done.stderr
