@@ -264,7 +264,8 @@ class Simulator:
     def reset(self, seed: int | None = None) -> None:
         """Goes back to time 0, with the weights as they were built. A new `seed` changes only the noise."""
         self._require_idle("be reset")
-        raise_first(guard() for guard in self._conversion.reset_guards)
+        if self._built_with is not None:
+            raise_first([self._conversion.reset_objection()])
         seed = self.seed if seed is None else seed
         rng = np.random.RandomState(seed)
         functions, process_seeds = start(self._conversion, rng)

@@ -80,6 +80,9 @@ TRANSLATED = {
     "integers": lambda t, x: [int(x[0] * 4), int(t * 10) % 3, round(x[1] * 3), x[0] // 0.3, x[1] % -0.3],
     "precedence": lambda t, x: [(-t) ** 2, -(t**2), 2**-t, (t**2) ** 3, 1 - (t - x[0]), 1 / (t * 3), (-2.0) ** 2 * t],
     "min and max": lambda t, x: [max(x[0], 0), min(t, 0.5, x[1]), max(x), x.min(), np.argmax(x), abs(x[2])],
+    "NaN": lambda t, x: (
+        np.array([max(t, x[0], np.log(x[1])), min(np.log(x[0]), t, x[1]), min(np.sqrt(x)), np.sqrt(x).max()]) > 0.3
+    ),
     "slices": lambda t, x: np.concatenate([x[::-1], x[[2, 0]], [t], np.roll(x, 1), [1, 2]]),
     "matrices": lambda t, x: np.outer(x, [1, t]).T @ x + np.outer(x, x).sum(axis=0)[:2] + np.linalg.norm(x),
     "computed index": lambda t, x: [x[int(t * 5) - 3], (1, 5, 2)[int(t * 9) % 3], x[np.argmin(x)]],

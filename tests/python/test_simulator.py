@@ -100,6 +100,54 @@ def test_reset_and_clear_probes():
         np.testing.assert_array_equal(sim.data[net.probe], first[5:])
 
 
+def test_a_subclass_is_called_where_nengo_would_call_it():
+    def calls_of(base):
+        calls = []
+
+        def noting(name):
+            def method(self, *arguments, **keywords):
+                calls.append(name)
+                getattr(base, name)(self, *arguments, **keywords)
+
+            return method
+
+        methods = {name: noting(name) for name in ("step", "run_steps", "reset", "clear_probes", "_probe")}
+        with type("Own", (base,), methods)(channel(), progress_bar=False) as sim:
+            sim.run(0.002)
+            sim.step()
+        return calls, sim.n_steps
+
+    assert calls_of(nefsim.Simulator) == calls_of(nengo.Simulator)
+
+
+def test_the_fields_of_a_new_simulator(capsys):
+    with nengo.Network(seed=3) as net:
+        cells = nengo.Ensemble(20, 1, neuron_type=nengo.LIFRate())
+        idle = [nengo.Ensemble(5, d, n_eval_points=0, neuron_type=nengo.LIFRate()) for d in (2, 3, 30)]
+        direct = [
+            nengo.Ensemble(5, 2, neuron_type=nengo.Direct(), **keys)
+            for keys in ({}, {"gain": [1] * 5, "bias": [0] * 5})
+        ]
+        solvers = (nengo.solvers.LstsqL2(), nengo.solvers.Nnls(), nengo.solvers.LstsqDrop(), nengo.solvers.NoSolver())
+        links = [nengo.Connection(cells, cells, solver=solver) for solver in solvers]
+        probe = nengo.Probe(cells)
+    expected = reference(net, 1)
+    with simulator(net) as sim:
+        assert (sim.data[probe].shape, len(sim.data.raw[probe]), sim.model.probes) == ((0,), 0, [probe])
+        for link in links:
+            assert sim.data[link].solver_info.keys() == expected.data[link].solver_info.keys()
+        for ensemble in idle + direct:
+            for ours, theirs in zip(sim.data[ensemble], expected.data[ensemble], strict=True):
+                assert ours is None if theirs is None else np.shape(ours) == theirs.shape and np.allclose(ours, theirs)
+        sim.print_plans()
+    assert "ensemble_1" in capsys.readouterr().out
+    with net:
+        nengo.Probe(idle[0])
+    with pytest.raises(BuildError) as caught:
+        simulator(net)
+    assert "ensemble_2, whose n_eval_points is 0" in f"{caught.value} {caught.value.__cause__}"
+
+
 def test_a_pickled_simulator_goes_on_where_it_was():
     net = channel()
     net.seed = None

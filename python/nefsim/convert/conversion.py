@@ -60,6 +60,6 @@ class Conversion:
     # a process on the device, or so many processes that have no use for their seeds.
     stream_takers: list[HostNode | str | int] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=list)
-    reset_guards: list[Callable[[], str | None]] = field(default_factory=list)  # for what Nengo reads at a reset
+    reset_objection: Callable[[], str | None] = lambda: None  # as a guard's, for what Nengo reads at a reset
     # Unless all hold at the start of a run, one function might see another's side effects too early.
     ahead_conditions: list[Callable[[], bool]] = field(default_factory=list)

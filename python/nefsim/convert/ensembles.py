@@ -9,10 +9,10 @@ from nengo.builder.neurons import SimNeurons
 
 from .context import Context, Place, refusal
 from .conversion import Array, Json, Step
+from .guards import guard_process
 from .kinds import is_direct, type_name
 from .objects import Foreign
 from .sampling import draws_differently, is_drawn, tuning_fields
-from .tables import guard_tables
 
 # Nengo's own objects, which are also the model format's defaults. Leaving them out keeps a large document small.
 _DEFAULTS = {
@@ -70,7 +70,7 @@ def _write_tuning(context: Context, ensemble: Any, entry: Json) -> None:
         if type_name(ensemble.neuron_type) == "Sigmoid" and _has_intercepts_above_one(fields):
             fields = _with_gain_and_bias(context, ensemble)
         for name, values in fields.items():
-            if (written := objects.value(values)) != defaults.get(name):
+            if (written := objects.value(values)) not in (defaults.get(name), []):  # n_eval_points may be 0
                 entry[name] = written
 
     if is_native:
@@ -179,7 +179,7 @@ def _write_noise(context: Context, ensemble: Any, entry: Json) -> None:
     if context.objects.is_native(noise) and not isinstance(noise, nengo.synapses.Synapse):
         seed = context.seed_from_stream(noise, ensemble)
         entry["noise"] = context.objects.typed(noise, **seed) if seed else context.objects.value(noise)
-        guard_tables(context, noise, ensemble)
+        guard_process(context, noise, ensemble)
         return
     node = {"size_in": 0, "size_out": entry["dimensions" if is_direct(ensemble) else "n_neurons"]}
     source = context.add_node(f"{name} noise", node)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import nengo
-from nengo.builder import Builder
+import numpy as np
+from nengo.builder import Builder, Model, Signal
+from nengo.builder.neurons import SimNeurons, build_neurons
 
 from .context import refusal, rules_of
 from .kinds import has_neurons, home_of
@@ -51,6 +53,27 @@ def _is_nengos(function: Any) -> bool:
     return home_of(function).rpartition(".")[0] == "nengo.builder"
 
 
+def _only_steps(function: Any, ensemble: Any) -> bool:
+    """Whether a neuron type's build function does just what Nengo's does, as those for older Nengos often do."""
+
+    def made_by(build: Any) -> Any:
+        model, count = Model(), ensemble.n_neurons
+        model.seeds[ensemble] = 0
+        current, output = Signal(shape=count), Signal(shape=count)
+        model.sig[ensemble.neurons].update({"in": current, "out": output})
+        build(model, ensemble.neuron_type, ensemble.neurons)
+        _, op = model.operators
+        ends = op.J, op.output, model.sig[ensemble.neurons]["in"], model.sig[ensemble.neurons]["out"]
+        is_plain = type(op) is SimNeurons and op.neurons is ensemble.neuron_type and ends == (current, output) * 2
+        state = {name: np.asarray(signal.initial_value).tolist() for name, signal in op.state.items()}
+        return is_plain, state, op.state_extra
+
+    try:
+        return bool(made_by(function) == made_by(build_neurons)) and not hasattr(ensemble.neuron_type, "base_type")
+    except Exception:  # it needs more of the model, or has made other operators
+        return False
+
+
 def refuse_build_functions(members: list[Any], builder: Any = Builder) -> None:
     """They add operators to Nengo's model, which nefsim does not have."""
     if not _is_nengos(getattr(builder.build, "__func__", None)):
@@ -61,7 +84,9 @@ def refuse_build_functions(members: list[Any], builder: Any = Builder) -> None:
     for member in members:
         for kind in _built_classes(member):
             registered = next((each for each in kind.__mro__ if each in functions), None)
-            if registered is not None and not _is_nengos(function := functions[registered]):
+            if registered is None or _is_nengos(function := functions[registered]):
+                continue
+            if not (issubclass(kind, nengo.neurons.NeuronType) and _only_steps(function, member)):
                 name = getattr(function, "__name__", function)
-                why = f"the build function {name} is registered for {registered.__name__}"
-                raise refusal(member, f"its type {kind.__name__} is not built as in Nengo: {why}, and cannot run here")
+                why = f"the build function {name} is registered for {registered.__name__}, and only Nengo can run it"
+                raise refusal(member, why)

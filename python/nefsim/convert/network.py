@@ -9,7 +9,8 @@ from .connections import add_connection
 from .context import Context, Place, refusal
 from .conversion import Conversion, Json
 from .ensembles import add_ensemble
-from .kinds import forget_classes
+from .guards import guard_neuron_types, guard_reset
+from .kinds import forget_classes, has_neurons
 from .members import build_order, refuse_build_functions
 from .names import Names
 from .nodes import add_node
@@ -69,6 +70,8 @@ def convert(
     members = [member for member in places if member in conversion.names]
     order_calls(context, members, optimize)
     order_stream(context, members)
+    guard_neuron_types(context, [member for member in members if has_neurons(member)])
+    guard_reset(context)
     _drop_unread_outputs(conversion, {each.pre_obj for each in connections} | {each.obj for each in probes})
     if len(context.harmless) == len(conversion.hosts):  # then nothing can change what they read during a run
         for host in conversion.hosts:

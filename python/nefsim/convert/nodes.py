@@ -8,8 +8,8 @@ import numpy as np
 from ..functions import Signature
 from .context import Context, Place, refusal
 from .conversion import Json
+from .guards import guard_process
 from .objects import Foreign
-from .tables import guard_tables
 
 
 def _fits(process: Any, node: Any) -> bool:
@@ -31,7 +31,7 @@ def add_node(context: Context, place: Place, node: Any) -> None:
             if not _fits(output, node):
                 raise Foreign(type(output).__name__)
             entry["output"] = context.objects.typed(output, **context.seed_from_stream(output, node))
-            guard_tables(context, output, node)
+            guard_process(context, output, node)
         except Foreign:
             context.host_process(name, entry, node, "output", output)
     elif callable(output):

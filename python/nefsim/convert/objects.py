@@ -62,6 +62,7 @@ class Objects:
         self._array_folder = array_folder
         self._names: dict[str, str] = {}
         self._known: dict[int, tuple[Any, Any]] = {}  # by id, with the object so that the id stays its own
+        self.processes: list[tuple[Any, Json, Json]] = []  # each with its replaced fields, and as it was written
 
     def array(self, values: Any) -> Any:
         array = np.asarray(values, dtype=np.float64, order="C")
@@ -133,6 +134,8 @@ class Objects:
             written[name] = self._write(value)  # even the default may have been patched
             if is_plain and type(default) is not tuple and value == default:
                 del written[name]
+        if isinstance(thing, nengo.Process):
+            self.processes.append((thing, replaced, written))
         return written
 
 

@@ -13,8 +13,9 @@ from .conversion import HostNode
 from .members import processes_of
 from .sketch import Turn, leading_to, step_order
 
-_MOST_OPTIMIZED = 200  # members; among more, what Nengo's optimizer merges is a matter of chance
-_OPTIMIZER_TRIALS = 12
+_MOST_OPTIMIZED = 64  # members; with more, the trials would take too long
+_MOST_SKETCHED = 1000  # members; with more, Nengo's optimizer leaves the seeds of later processes to chance anyway
+_OPTIMIZER_TRIALS = 40  # nearly always, the first few settle it
 
 
 def _as_optimized(turns: list[Turn], members: list[Any]) -> list[Turn]:
@@ -69,10 +70,11 @@ def order_stream(context: Context, members: list[Any]) -> None:
     """Each process without a seed, every synapse too, takes one from the simulator's stream when its turn comes."""
     users = context.stream_users
     processes = {(member, SimProcess, k): each for member in members for k, each in enumerate(processes_of(member))}
-    if any(not _is_source(owner) and _may_use_its_seed(users[owner], processes_of(owner)[0]) for owner in users):
+    first = [turn for turn in processes if _is_source(turn[0])]
+    first += [turn for turn in processes if isinstance(turn[0], nengo.Ensemble)]
+    is_late = any(not _is_source(owner) and _may_use_its_seed(users[owner], processes_of(owner)[0]) for owner in users)
+    if is_late and len(members) <= _MOST_SKETCHED:
         first = [turn for turn in step_order(members) if turn in processes]
-    else:
-        first = [turn for turn in processes if _is_source(turn[0])]
     takers = context.conversion.stream_takers
     idle = 0
     for turn in dict.fromkeys([*first, *processes]):

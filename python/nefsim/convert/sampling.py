@@ -120,7 +120,8 @@ def targets_at(connection: Any, points: Array) -> Array:
     if isinstance(function, np.ndarray):
         return np.asarray(function, dtype=np.float64)
     targets = np.zeros((len(points), connection.size_mid))
-    for target, point in zip(targets, sliced.copy(), strict=True):
+    # As in Nengo, a function that changes its argument moves the connection's own points.
+    for target, point in zip(targets, sliced.copy() if connection.eval_points is None else sliced, strict=True):
         result = function(point)
         if result is None:
             raise BuildError(f"The function of {connection} returned None at {point}, so it cannot be decoded")

@@ -1,0 +1,137 @@
+"""What counts as one of Nengo's types, and what becomes of the rest."""
+
+import nengo
+import numpy as np
+import pytest
+from beside_nengo import assert_like_nengo, ours
+from nefsim.convert import convert
+from nefsim.convert.kinds import forget_classes, type_name
+from nengo.builder import Builder, Model
+from nengo.exceptions import BuildError
+from nengo.processes import BrownNoise, WhiteNoise
+
+
+def subclass(base, **attributes):
+    return type("Own", (base,), attributes)
+
+
+def patched(thing, **attributes):
+    vars(thing).update(attributes)
+    return thing
+
+
+class Weaker(nengo.LIF):
+    def step(self, dt, J, output, **state):
+        super().step(dt, J / 2, output, **state)
+
+
+class Amplifying(nengo.Alpha):
+    def __init__(self, tau):
+        nengo.LinearFilter.__init__(self, [2], [tau, 1])
+        self.tau = tau
+
+
+class Doubled(nengo.LinearFilter):
+    def _get_ss(self, dt):
+        A, B, C, D = super()._get_ss(dt)
+        return A, B, 2 * C, D
+
+
+class Ones(nengo.solvers.NoSolver):
+    def __call__(self, activities, targets, rng=None):
+        return np.full((activities.shape[1], targets.shape[1]), len(activities) / 100), {}
+
+
+@pytest.mark.parametrize(
+    ("thing", "name"),
+    [
+        (subclass(nengo.PES, describe=lambda self: "mine", __repr__=lambda self: "mine")(), "PES"),
+        (subclass(nengo.LIF, tau_rc=nengo.params.NumberParam("tau_rc", readonly=True))(), "LIF"),
+        (subclass(nengo.Lowpass, filt=None)(0.01), "Lowpass"),
+        (patched(nengo.LIF(), note="mine"), "LIF"),
+        (nengo.RegularSpiking(nengo.Tanh()), "RegularSpiking"),
+        (patched(nengo.PoissonSpiking(nengo.Tanh()), negative=False), None),
+        (patched(nengo.LIF(), step=print), None),
+        (subclass(nengo.Tanh, negative=False)(), None),
+        (subclass(nengo.LIF, tau_rc=0.02)(), None),
+        (subclass(nengo.dists.QuasirandomSequence, _phi=None)(), None),
+        (subclass(nengo.Lowpass, OneX=None)(0.01), None),
+        (subclass(nengo.Oja, modifies="decoders")(), None),
+        (type("Mixed", (nengo.AdaptiveLIF, Weaker), {})(), None),
+    ],
+)
+def test_only_what_adds_nothing_that_matters_is_built_in(thing, name):
+    forget_classes()
+    assert type_name(thing) == name
+
+
+def test_changed_types_give_nengos_values(monkeypatch):
+    monkeypatch.setitem(nengo.LIF.state, "voltage", nengo.dists.Choice([0.5]))
+    monkeypatch.setattr(nengo.dists.Gaussian, "sample", lambda self, n, d=None, rng=None: np.full((n, d), 0.1))
+    smoother = subclass(
+        nengo.solvers.NnlsL2, _solve=lambda *given, sigma: nengo.solvers.NnlsL2._solve(*given, 5 * sigma)
+    )
+
+    def fill():
+        source, cells = nengo.Node(WhiteNoise(scale=False)), nengo.Ensemble(10, 1)
+        stuck = nengo.Ensemble(2, 1, neuron_type=patched(nengo.LIFRate(), step=lambda dt, J, output: output.fill(3)))
+        nengo.Connection(source, cells)
+        nengo.Probe(stuck.neurons)
+        nengo.Probe(cells.neurons, "voltage")
+        nengo.Probe(nengo.Node(BrownNoise(nengo.dists.Choice([[1.0]]), scale=False)))
+        for solver in (smoother(), Ones()):
+            nengo.Probe(cells, solver=solver)
+        for synapse in (Amplifying(0.01), Doubled([1], [0.01, 1])):
+            nengo.Probe(source, synapse=synapse)
+
+    assert_like_nengo(fill)
+
+
+def every_kind():
+    with nengo.Network() as network, nengo.Network():
+        cells = nengo.Ensemble(5, 1)
+        nengo.Connection(nengo.Node(WhiteNoise()), cells, transform=2)
+        nengo.Connection(cells, cells, learning_rule_type=nengo.PES(pre_synapse=nengo.Alpha(0.01)))
+        nengo.Probe(cells, solver=nengo.solvers.Lstsq())
+    return network
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *(nengo.Network, nengo.Node, nengo.Ensemble, nengo.Connection, nengo.Probe, nengo.Dense),
+        *(nengo.transforms.NoTransform, nengo.PES, nengo.connection.LearningRule, nengo.LIFRate),
+        *(nengo.neurons.NeuronType, nengo.Alpha, nengo.synapses.Synapse, nengo.Process, WhiteNoise),
+        *(nengo.solvers.Solver, nengo.solvers.Lstsq),
+    ],
+)
+def test_a_registered_build_function_is_refused_by_name(monkeypatch, kind):
+    monkeypatch.setitem(Builder.builders, kind, slice)
+    with pytest.raises(BuildError, match=f"slice is registered for {kind.__name__}"):
+        convert(every_kind())
+
+
+def build_as_in_old_tutorials(model, neuron_type, neurons):
+    model.add_op(nengo.builder.neurons.SimNeurons(neuron_type, model.sig[neurons]["in"], model.sig[neurons]["out"]))
+
+
+def test_build_functions_that_would_change_nothing_are_allowed(monkeypatch):
+    plain = subclass(nengo.Ensemble)
+    monkeypatch.setitem(Builder.builders, plain, Builder.builders[nengo.Ensemble])
+    monkeypatch.setitem(Builder.builders, nengo.Izhikevich, print)
+    monkeypatch.setitem(Builder.builders, nengo.Tanh, build_as_in_old_tutorials)
+    with every_kind() as network:
+        cells = plain(5, 1, neuron_type=nengo.Tanh())
+    assert cells in convert(network).names
+    monkeypatch.setitem(Builder.builders, nengo.LIF, build_as_in_old_tutorials)  # which would lack its state
+    with pytest.raises(BuildError, match="registered for LIF"):
+        convert(network)
+
+
+def test_a_model_with_its_own_builder_or_operators_is_refused():
+    with pytest.raises(BuildError, match="Nengo's own Builder"):
+        ours(every_kind(), model=Model(builder=subclass(Builder, build=classmethod(lambda *_: None))()))
+    model = Model()
+    model.add_op(nengo.builder.operator.Reset(nengo.builder.Signal(shape=1)))
+    with pytest.raises(BuildError, match="operators"):
+        ours(nengo.Network(), model=model)
