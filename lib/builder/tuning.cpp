@@ -88,11 +88,12 @@ void derive_gain_and_bias(SampledEnsemble& sampled, const Ensemble& ensemble) {
         sampled.gain = std::move(gain);
         sampled.bias = std::move(bias);
     } catch (const Error& error) {
-        // Point at the field that the message begins with, rather than at the neuron type.
-        Problem problem = error.problems().front();
-        const Values& field = problem.message.starts_with("intercepts") ? ensemble.intercepts : ensemble.max_rates;
+        // Point at the field at fault, rather than at the neuron type.
+        const Problem& problem = error.problems().front();
+        const Values& field = problem.field == "intercepts" ? ensemble.intercepts : ensemble.max_rates;
         const bool located = field.distribution && field.distribution->where.file;
-        throw Error(located ? field.distribution->where : ensemble.where, path_of(ensemble) + problem.message);
+        throw Error(located ? field.distribution->where : ensemble.where, path_of(ensemble) + problem.message,
+                    problem.code, path_of(ensemble) + problem.field);
     }
 }
 

@@ -35,16 +35,16 @@ ObjectPtr Catalog::make(std::string_view name, ValueMap given, Location where) c
     return std::get<ObjectPtr>(std::move(made));
 }
 
-std::vector<NamedValues> number_fields(const Type& type) {
+std::vector<NamedValues> number_fields(const std::vector<Field>& fields) {
     std::vector<NamedValues> numbers;
-    for (const Field& field : type.fields) {
+    for (const Field& field : fields) {
         if (field.kind == FieldKind::number) numbers.push_back({field.name, nullptr});
     }
     return numbers;
 }
 
 std::vector<NamedValues> numbers_of(const Object& object) {
-    std::vector<NamedValues> numbers = number_fields(*object.type);
+    std::vector<NamedValues> numbers = number_fields(object.type->fields);
     for (NamedValues& number : numbers) number.values = object.array(number.name);
     return numbers;
 }

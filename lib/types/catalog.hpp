@@ -30,12 +30,15 @@ void add_transforms(Catalog& catalog);
 void add_learning_rules(Catalog& catalog);
 void add_networks(Catalog& catalog);
 
-/// A function that every entry of a category must give: it has no default, so an entry without it does not compile.
-template <class Signature>
-struct Behaviour : std::function<Signature> {
-    template <class Function>
-    Behaviour(Function function) : std::function<Signature>(std::move(function)) {}
+/// A part that every entry of a category must give: it has no default, so an entry without it does not compile.
+template <class Part>
+struct Required : Part {
+    using Part::Part;
+    Required() = delete;
 };
+
+template <class Signature>
+using Behaviour = Required<std::function<Signature>>;
 
 using Verdict = std::optional<Complaint>;
 
@@ -79,6 +82,6 @@ Field of_kind(FieldKind kind, const char* name, const Fallback& fallback, const 
 /// The fields of kind `number`, which for neuron types and rules are the device function's parameters.
 std::vector<NamedValues> numbers_of(const Object& object);
 /// The same without values.
-std::vector<NamedValues> number_fields(const Type& type);
+std::vector<NamedValues> number_fields(const std::vector<Field>& fields);
 
 }  // namespace nefsim::types

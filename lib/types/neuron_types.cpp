@@ -1,11 +1,22 @@
-// The built-in neuron types. A new one takes a file in kernels/neurons and an entry here, with a loop over its rate
-// curve in rate_curves.cpp unless it shares one.
+// The built-in neuron types. A new one is a file in kernels/neurons and an entry here.
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "types/equations.hpp"
-#include "types/neuron_model.hpp"
+#include "types/host_model.hpp"
+#include "types/rate_curves.hpp"
 
 namespace nefsim::types {
+
+// The files whose functions give rate curves.
+namespace host {
+#include "kernels/neurons/izhikevich.cl"
+#include "kernels/neurons/lif_rate.cl"
+#include "kernels/neurons/rectified_linear.cl"
+#include "kernels/neurons/sigmoid.cl"
+#include "kernels/neurons/tanh.cl"
+}  // namespace host
+
 namespace {
 
 using namespace fields;
@@ -28,6 +39,23 @@ StateStart random_voltage(const Catalog& catalog) {
     return {"voltage", catalog.make("Uniform", {{"low", 0}, {"high", 1}})};
 }
 
+void check_below_refractory_limit(const Object& neuron, std::span<const double> rates) {
+    const double tau_ref = neuron.number("tau_ref");
+    const double highest = std::ranges::max(rates);
+    if (tau_ref == 0 || highest < 1 / tau_ref) return;
+    throw bad_tuning(neuron, "max_rates",
+                     fmt::format("asks for rates up to {:g} Hz\n{} neurons with tau_ref = {} s always "
+                                 "fire below {:g} Hz\nlower max_rates, or set tau_ref below {:g} s",
+                                 highest, neuron.name(), tau_ref, 1 / tau_ref, 1 / highest));
+}
+
+void lif_currents(const Object& neuron, std::span<double> rates) {
+    check_below_refractory_limit(neuron, rates);
+    const double tau_rc = neuron.number("tau_rc");
+    const double tau_ref = neuron.number("tau_ref");
+    for (double& rate : rates) rate = 1 / (1 - std::exp((tau_ref - 1 / rate) / tau_rc));
+}
+
 /// A voltage that starts at or below the threshold crosses it within the step, which bounds the logarithm's argument.
 double lif_argument_bound(const Object& neuron, const std::vector<NamedValues>& state, double dt) {
     const bool starts_above = std::ranges::max(state.front().values->values) > 1;
@@ -40,6 +68,8 @@ void add_lif_family(Catalog& catalog) {
     const Field min_voltage = number("min_voltage", 0, at_most(0), "The floor of the voltage");
     const Field tau_n = number("tau_n", 1, above(0), "The adaptation's time constant in seconds");
     const Field inc_n = number("inc_n", 0.01, at_least(0), "The steady adaptation for each Hz of output");
+    const auto rates = rates_by_formula<host::lif_rate>({tau_rc, tau_ref, amplitude()});
+    const InverseFormula inverse{.currents = lif_currents, .threshold = 1};
 
     add_neuron(catalog,
                {.name = "LIF",
@@ -53,8 +83,8 @@ void add_lif_family(Catalog& catalog) {
                 .spikes = true,
                 .state_is_bounded = true,
                 .small_argument_bound = lif_argument_bound,
-                .rates = lif_rates,
-                .tuning = &lif_tuning});
+                .rates = rates,
+                .inverse = inverse});
     add_neuron(catalog,
                {.name = "LIFRate",
                 .description = "The steady rate of LIF: 1 / (tau_ref + tau_rc ln(1 + 1 / (J - 1))) above J = 1.",
@@ -62,8 +92,8 @@ void add_lif_family(Catalog& catalog) {
                {.files = {"lif_rate.cl"},
                 .function = "lif_rate",
                 .struct_prefix = "LifRate",
-                .rates = lif_rates,
-                .tuning = &lif_tuning});
+                .rates = rates,
+                .inverse = inverse});
     add_neuron(catalog,
                {.name = "AdaptiveLIF",
                 .description = "LIF, less a current that follows its own output. Decoders ignore that current.",
@@ -74,8 +104,8 @@ void add_lif_family(Catalog& catalog) {
                 .state = {random_voltage(catalog), {"refractory_time", 0}, {"adaptation", 0}},
                 .spikes = true,
                 .small_argument_bound = lif_argument_bound,
-                .rates = lif_rates,
-                .tuning = &lif_tuning});
+                .rates = rates,
+                .inverse = inverse});
     add_neuron(catalog,
                {.name = "AdaptiveLIFRate",
                 .description = "LIFRate, less a current that follows its own output. Decoders ignore that current.",
@@ -84,19 +114,39 @@ void add_lif_family(Catalog& catalog) {
                 .function = "adaptive_lif_rate_step",
                 .struct_prefix = "AdaptiveLifRate",
                 .state = {{"adaptation", 0}},
-                .rates = lif_rates,
-                .tuning = &lif_tuning});
+                .rates = rates,
+                .inverse = inverse});
+}
+
+void sigmoid_currents(const Object& neuron, std::span<double> rates) {
+    check_below_refractory_limit(neuron, rates);
+    const double tau_ref = neuron.number("tau_ref");
+    if (const double lowest = std::ranges::min(rates); lowest <= 0.5 / tau_ref) {
+        throw bad_tuning(neuron, "max_rates",
+                         fmt::format("asks for rates down to {:g} Hz\nSigmoid neurons with tau_ref = "
+                                     "{} s already fire at {:g} Hz at their intercept\nraise max_rates or tau_ref",
+                                     lowest, tau_ref, 0.5 / tau_ref));
+    }
+    for (double& rate : rates) rate = -std::log(1 / (tau_ref * rate) - 1);
+}
+
+void tanh_currents(const Object& neuron, std::span<double> rates) {
+    check_below_refractory_limit(neuron, rates);
+    const double tau_ref = neuron.number("tau_ref");
+    for (double& rate : rates) rate = std::atanh(rate * tau_ref);
 }
 
 void add_simple_curves(Catalog& catalog) {
     const Field tau_ref = number("tau_ref", 0.0025, above(0), "One over the highest rate, in seconds");
+    const auto rectified = rates_by_formula<host::rectified_linear_rate>({amplitude()});
+    const InverseFormula unchanged{.currents = [](const Object& /*neuron*/, std::span<double> /*rates*/) {}};
 
     add_neuron(catalog, {.name = "RectifiedLinear", .description = "The rate max(J, 0).", .fields = {amplitude()}},
                {.files = {"rectified_linear.cl"},
                 .function = "rectified_linear_rate",
                 .struct_prefix = "RectifiedLinear",
-                .rates = rectified_linear_rates,
-                .tuning = &rectified_linear_tuning});
+                .rates = rectified,
+                .inverse = unchanged});
     add_neuron(catalog,
                {.name = "SpikingRectifiedLinear",
                 .description = "Evenly spaced spikes at the rate max(J, 0), several in a step if need be.",
@@ -106,23 +156,23 @@ void add_simple_curves(Catalog& catalog) {
                 .struct_prefix = "SpikingRectifiedLinear",
                 .state = {random_voltage(catalog)},
                 .spikes = true,
-                .rates = rectified_linear_rates,
-                .tuning = &rectified_linear_tuning});
+                .rates = rectified,
+                .inverse = unchanged});
     add_neuron(catalog,
                {.name = "Sigmoid", .description = "The rate 1 / (tau_ref (1 + exp(-J))).", .fields = {tau_ref}},
                {.files = {"sigmoid.cl"},
                 .function = "sigmoid_rate",
                 .struct_prefix = "Sigmoid",
-                .rates = sigmoid_rates,
-                .tuning = &sigmoid_tuning});
+                .rates = rates_by_formula<host::sigmoid_rate>({tau_ref}),
+                .inverse = {.currents = sigmoid_currents, .bias_from_top = true}});
     add_neuron(
         catalog,
         {.name = "Tanh", .description = "The rate tanh(J) / tau_ref, which can be negative.", .fields = {tau_ref}},
         {.files = {"tanh.cl"},
          .function = "tanh_rate",
          .struct_prefix = "Tanh",
-         .rates = tanh_rates,
-         .tuning = &tanh_tuning});
+         .rates = rates_by_formula<host::tanh_rate>({tau_ref}),
+         .inverse = {.currents = tanh_currents}});
 }
 
 void add_izhikevich(Catalog& catalog) {
@@ -138,7 +188,11 @@ void add_izhikevich(Catalog& catalog) {
                 .struct_prefix = "Izhikevich",
                 .state = {random_voltage(catalog), {"recovery", 0}},
                 .spikes = true,
-                .rates = izhikevich_rates});
+                .rates = rates_by_running<host::izhikevich_step>});
+}
+
+void base_rates(const Object& wrapper, std::span<double> currents, std::size_t n_neurons) {
+    currents_to_rates(*wrapper.object("base_type"), currents, n_neurons);
 }
 
 void add_spiking_wrappers(Catalog& catalog) {
@@ -154,7 +208,8 @@ void add_spiking_wrappers(Catalog& catalog) {
          .function = "regular_spiking_step",
          .struct_prefix = "RegularSpiking",
          .state = {random_voltage(catalog), rate_out},
-         .spikes = true});
+         .spikes = true,
+         .rates = base_rates});
     add_neuron(catalog,
                {.name = "StochasticSpiking",
                 .description = "Spikes at another type's rate, with each step's count rounded up or down by chance.",
@@ -164,7 +219,8 @@ void add_spiking_wrappers(Catalog& catalog) {
                 .struct_prefix = "StochasticSpiking",
                 .state = {rate_out},
                 .spikes = true,
-                .needs_uniform = true});
+                .needs_uniform = true,
+                .rates = base_rates});
     add_neuron(
         catalog,
         {.name = "PoissonSpiking", .description = "A Poisson process at another type's rate.", .fields = wrapper},
@@ -173,7 +229,8 @@ void add_spiking_wrappers(Catalog& catalog) {
          .struct_prefix = "PoissonSpiking",
          .state = {rate_out},
          .spikes = true,
-         .needs_uniform = true});
+         .needs_uniform = true,
+         .rates = base_rates});
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "types/built_in.hpp"
 #include "types/distributions.hpp"
 #include "types/equations.hpp"
-#include "types/neuron_model.hpp"
+#include "types/rate_curves.hpp"
 
 namespace nefsim::types {
 namespace {
@@ -140,18 +140,20 @@ Verdict check_initial_state(const Object& neuron) {
 std::optional<DeviceFunction> built_in_neuron_function(const std::string& name) {
     for (const Type* type : all_types()) {
         if (!type->neuron || type->neuron->function != name) continue;
-        DeviceFunction function = device_function(*type->neuron, number_fields(*type));
+        DeviceFunction function = device_function(*type->neuron, number_fields(type->fields));
         for (const StateStart& state : type->neuron->state) function.state.push_back({state.name, nullptr});
         return function;
     }
     return {};
 }
 
-bool is_direct(const Object& neuron) { return neuron.is("Direct"); }
+bool is_direct(const Object& neuron) { return !neuron.equations && !neuron.type->neuron; }
+
+double amplitude_of(const Object& neuron) { return neuron.has_field("amplitude") ? neuron.number("amplitude") : 1; }
 
 double spike_height(const Object& neuron, double dt) {
     if (!neuron.type->neuron || !neuron.type->neuron->spikes) return 0;
-    return (neuron.has_field("amplitude") ? neuron.number("amplitude") : 1) / dt;
+    return amplitude_of(neuron) / dt;
 }
 
 std::vector<std::string> further_input_names(const Object& neuron) {
@@ -177,13 +179,9 @@ std::vector<NeuronStage> start_neurons(const Object& neuron, std::size_t n_neuro
 }
 
 void currents_to_rates(const Object& neuron, std::span<double> currents, std::size_t n_neurons) {
-    const Object& source = rate_source(neuron);
-    if (source.equations) {
-        check_per_neuron_values(source, n_neurons);
-        equation_rates(*source.equations, currents, 0, n_neurons);
-    } else {
-        source.type->neuron->rates(source, currents);
-    }
+    if (!neuron.equations) return neuron.type->neuron->rates(neuron, currents, n_neurons);
+    check_per_neuron_values(neuron, n_neurons);
+    equation_rates(*neuron.equations, currents, 0, n_neurons);
 }
 
 const Object& rate_source(const Object& neuron) {

@@ -1,55 +1,9 @@
-// Steady rates for many currents at once, from the same equations that the device runs.
-#include <algorithm>
-#include <array>
+#include "types/rate_curves.hpp"
 
 #include "expr/program.hpp"
-#include "types/equations.hpp"
-#include "types/host_model.hpp"
-#include "types/neuron_model.hpp"
 
 namespace nefsim::types {
-namespace host {
-#include "kernels/neurons/izhikevich.cl"
-#include "kernels/neurons/lif_rate.cl"
-#include "kernels/neurons/rectified_linear.cl"
-#include "kernels/neurons/sigmoid.cl"
-#include "kernels/neurons/tanh.cl"
-}  // namespace host
-
 namespace {
-
-/// Neurons are measured this many at a time, so that their state stays in the nearest cache.
-constexpr std::size_t block_size = 256;
-
-template <auto rate, class Parameters>
-void apply(Parameters parameters, std::span<double> currents) {
-    double* values = currents.data();
-    const std::size_t count = currents.size();
-#pragma omp simd
-    for (std::size_t i = 0; i < count; ++i) values[i] = rate(parameters, values[i]);
-}
-
-// A function of its own, so that the state is not turned into an array with an entry for each vector lane.
-double step_izhikevich(host::IzhikevichParams parameters, double& voltage, double& recovery, double current) {
-    host::IzhikevichState state{voltage, recovery};
-    const double output = host::izhikevich_step(parameters, &state, current, measuring_dt);
-    voltage = state.voltage;
-    recovery = state.recovery;
-    return output;
-}
-
-NEFSIM_VECTORIZED void measure_izhikevich(host::IzhikevichParams parameters, std::span<double> currents) {
-    std::array<double, block_size> voltage{}, recovery{}, total{};
-    const std::size_t count = currents.size();
-    for (int step = 0; step <= measuring_steps; ++step) {
-#pragma omp simd
-        for (std::size_t i = 0; i < count; ++i) {
-            total[i] += step_izhikevich(parameters, voltage[i], recovery[i], currents[i]);
-        }
-        if (step == 0) total.fill(0);
-    }
-    for (std::size_t i = 0; i < count; ++i) currents[i] = total[i] / measuring_steps;
-}
 
 /// Evaluates the rate expression, or else runs the steps, for one block of currents after another.
 class EquationCurve {
@@ -71,8 +25,6 @@ public:
     }
 
 private:
-    using Block = std::array<double, block_size>;
-
     double* add_variable(const Array& per_neuron, std::size_t offset) {
         Block& block = buffers_[variables_.size()];
         for (std::size_t i = 0; i < block_size; ++i) {
@@ -105,37 +57,7 @@ private:
     std::vector<expr::RowEvaluator::Column> variables_;
 };
 
-std::span<double> block_at(std::span<double> currents, std::size_t offset) {
-    return currents.subspan(offset, std::min(block_size, currents.size() - offset));
-}
-
 }  // namespace
-
-NEFSIM_VECTORIZED void rectified_linear_rates(const Object& neuron, std::span<double> currents) {
-    apply<host::rectified_linear_rate>(host::RectifiedLinearParams{neuron.number("amplitude")}, currents);
-}
-
-void sigmoid_rates(const Object& neuron, std::span<double> currents) {
-    apply<host::sigmoid_rate>(host::SigmoidParams{neuron.number("tau_ref")}, currents);
-}
-
-void tanh_rates(const Object& neuron, std::span<double> currents) {
-    apply<host::tanh_rate>(host::TanhParams{neuron.number("tau_ref")}, currents);
-}
-
-NEFSIM_VECTORIZED void lif_rates(const Object& neuron, std::span<double> currents) {
-    apply<host::lif_rate>(
-        host::LifRateParams{neuron.number("tau_rc"), neuron.number("tau_ref"), neuron.number("amplitude")}, currents);
-}
-
-void izhikevich_rates(const Object& neuron, std::span<double> currents) {
-    const host::IzhikevichParams parameters{neuron.number("tau_recovery"), neuron.number("coupling"),
-                                            neuron.number("reset_voltage"), neuron.number("reset_recovery")};
-#pragma omp parallel for if (currents.size() > 16 * block_size)
-    for (std::size_t offset = 0; offset < currents.size(); offset += block_size) {
-        measure_izhikevich(parameters, block_at(currents, offset));
-    }
-}
 
 void equation_rates(const Equations& equations, std::span<double> currents, std::size_t first_neuron,
                     std::size_t n_neurons) {

@@ -151,7 +151,7 @@ DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt)
 std::optional<DeviceFunction> built_in_rule_function(const std::string& name) {
     for (const Type* type : all_types()) {
         if (type->rule && !type->rule->file.empty() && type->rule->function == name) {
-            return device_function(*type->rule, number_fields(*type));
+            return device_function(*type->rule, number_fields(type->fields));
         }
     }
     if (DeviceFunction outer = outer_product_rule(0); outer.name == name) return outer;

@@ -2,105 +2,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "support/linspace.hpp"
-#include "types/equations.hpp"
-#include "types/neuron_model.hpp"
+#include "types/rate_curves.hpp"
 
 namespace nefsim::types {
 namespace {
 
 using Values = std::span<const double>;
-
-/// Applies a formula of two numbers, which gives two numbers, to each neuron.
-template <class Result, class Formula>
-Result for_each_neuron(Values a, Values b, Formula formula) {
-    std::vector<double> first(a.size()), second(a.size());
-    for (std::size_t i = 0; i < a.size(); ++i) std::tie(first[i], second[i]) = formula(a[i], b[i]);
-    return {std::move(first), std::move(second)};
-}
-
-void check_below_refractory_limit(const Object& neuron, Values max_rates) {
-    const double tau_ref = neuron.number("tau_ref");
-    const double highest = std::ranges::max(max_rates);
-    if (tau_ref == 0 || highest < 1 / tau_ref) return;
-    throw Error(neuron.where,
-                fmt::format("max_rates asks for rates up to {:g} Hz\n{} neurons with tau_ref = {} s always "
-                            "fire below {:g} Hz\nlower max_rates, or set tau_ref below {:g} s",
-                            highest, neuron.name(), tau_ref, 1 / tau_ref, 1 / highest));
-}
-
-GainBias rectified_linear_forward(const Object& /*neuron*/, Values max_rates, Values intercepts) {
-    return for_each_neuron<GainBias>(max_rates, intercepts, [](double rate, double intercept) {
-        const double gain = rate / (1 - intercept);
-        return std::pair{gain, -intercept * gain};
-    });
-}
-
-Tuning rectified_linear_converse(const Object& /*neuron*/, Values gains, Values biases) {
-    return for_each_neuron<Tuning>(gains, biases, [](double gain, double bias) {
-        return std::pair{gain + bias, -bias / gain};
-    });
-}
-
-GainBias sigmoid_forward(const Object& neuron, Values max_rates, Values intercepts) {
-    check_below_refractory_limit(neuron, max_rates);
-    const double tau_ref = neuron.number("tau_ref");
-    if (const double lowest = std::ranges::min(max_rates); lowest <= 0.5 / tau_ref) {
-        throw Error(neuron.where,
-                    fmt::format("max_rates asks for rates down to {:g} Hz\nSigmoid neurons with tau_ref = "
-                                "{} s already fire at {:g} Hz at their intercept\nraise max_rates or tau_ref",
-                                lowest, tau_ref, 0.5 / tau_ref));
-    }
-    return for_each_neuron<GainBias>(max_rates, intercepts, [&](double rate, double intercept) {
-        const double top_current = -std::log(1 / (tau_ref * rate) - 1);
-        const double gain = top_current / (1 - intercept);
-        return std::pair{gain, top_current - gain};
-    });
-}
-
-Tuning sigmoid_converse(const Object& neuron, Values gains, Values biases) {
-    const double tau_ref = neuron.number("tau_ref");
-    return for_each_neuron<Tuning>(gains, biases, [&](double gain, double bias) {
-        return std::pair{1 / (tau_ref * (1 + std::exp(-gain - bias))), -bias / gain};
-    });
-}
-
-GainBias tanh_forward(const Object& neuron, Values max_rates, Values intercepts) {
-    check_below_refractory_limit(neuron, max_rates);
-    const double tau_ref = neuron.number("tau_ref");
-    return for_each_neuron<GainBias>(max_rates, intercepts, [&](double rate, double intercept) {
-        const double gain = std::atanh(rate * tau_ref) / (1 - intercept);
-        return std::pair{gain, -intercept * gain};
-    });
-}
-
-Tuning tanh_converse(const Object& neuron, Values gains, Values biases) {
-    const double tau_ref = neuron.number("tau_ref");
-    return for_each_neuron<Tuning>(gains, biases, [&](double gain, double bias) {
-        return std::pair{std::tanh(gain + bias) / tau_ref, -bias / gain};
-    });
-}
-
-GainBias lif_forward(const Object& neuron, Values max_rates, Values intercepts) {
-    check_below_refractory_limit(neuron, max_rates);
-    const double tau_rc = neuron.number("tau_rc");
-    const double tau_ref = neuron.number("tau_ref");
-    return for_each_neuron<GainBias>(max_rates, intercepts, [&](double rate, double intercept) {
-        const double top_current = 1 / (1 - std::exp((tau_ref - 1 / rate) / tau_rc));
-        const double gain = (top_current - 1) / (1 - intercept);
-        return std::pair{gain, 1 - intercept * gain};
-    });
-}
-
-Tuning lif_converse(const Object& neuron, Values gains, Values biases) {
-    const double tau_rc = neuron.number("tau_rc");
-    const double tau_ref = neuron.number("tau_ref");
-    return for_each_neuron<Tuning>(gains, biases, [&](double gain, double bias) {
-        return std::pair{1 / (tau_ref - tau_rc * std::log1p(-1 / (gain + bias))), (1 - bias) / gain};
-    });
-}
 
 /// The number of currents at which a rate curve is looked at.
 constexpr std::size_t grid_size = 101;
@@ -118,8 +27,8 @@ public:
             if (!preferred) preferred = first_current_reaching(preferred_rate);
             if (!needed) needed = first_current_reaching(needed_rate);
         }
-        if (!threshold) refuse("intercepts cannot be met", "are never silent");
-        if (!needed) refuse(fmt::format("max_rates asks for {:g} Hz", needed_rate), "never fire that fast");
+        if (!threshold) refuse("intercepts", "cannot be met", "are never silent");
+        if (!needed) refuse("max_rates", fmt::format("asks for {:g} Hz", needed_rate), "never fire that fast");
         tabulate(*threshold, preferred.value_or(*needed));
     }
 
@@ -162,11 +71,11 @@ private:
         return {};
     }
 
-    [[noreturn]] void refuse(std::string_view found, std::string_view reason) const {
-        throw Error(neuron_.where,
-                    fmt::format("{0}\n{1} neurons {2} for currents from -{3} to {3}\nchange the tuning or "
-                                "the type, or give gain and bias instead",
-                                found, neuron_.name(), reason, widest_reach));
+    [[noreturn]] void refuse(const char* field, std::string_view found, std::string_view reason) const {
+        throw bad_tuning(neuron_, field,
+                         fmt::format("{0}\n{1} neurons {2} for currents from -{3} to {3}\nchange the tuning or "
+                                     "the type, or give gain and bias instead",
+                                     found, neuron_.name(), reason, widest_reach));
     }
 
     const Object& neuron_;
@@ -181,21 +90,33 @@ bool curves_differ(const Object& neuron) {
                                 std::ranges::any_of(neuron.equations->state, varies));
 }
 
-GainBias numerical_forward(const Object& neuron, Values max_rates, Values intercepts) {
+/// The currents between which a neuron's tuning lies.
+struct Currents {
+    std::vector<double> at_intercept;
+    std::vector<double> at_radius;
+};
+
+Currents invert_numerically(const Object& neuron, Values max_rates) {
     check_per_neuron_values(neuron, max_rates.size());
     const double highest = std::ranges::max(max_rates);
     const bool one_each = curves_differ(neuron);
     std::optional<InverseCurve> curve;
-    std::size_t index = 0;
-    return for_each_neuron<GainBias>(max_rates, intercepts, [&](double rate, double intercept) {
-        if (one_each || !curve) curve.emplace(neuron, index++, highest, one_each ? rate : highest);
-        const double top_current = curve->current_for(rate);
-        const double gain = (top_current - curve->threshold()) / (1 - intercept);
-        return std::pair{gain, top_current - gain};
-    });
+    Currents currents;
+    for (std::size_t i = 0; i < max_rates.size(); ++i) {
+        if (one_each || !curve) curve.emplace(neuron, i, highest, one_each ? max_rates[i] : highest);
+        currents.at_intercept.push_back(curve->threshold());
+        currents.at_radius.push_back(curve->current_for(max_rates[i]));
+    }
+    return currents;
 }
 
-Tuning numerical_converse(const Object& neuron, Values gains, Values biases) {
+Currents invert_by(const InverseFormula& formula, const Object& neuron, Values max_rates) {
+    Currents currents{std::vector(max_rates.size(), formula.threshold), {max_rates.begin(), max_rates.end()}};
+    formula.currents(neuron, currents.at_radius);
+    return currents;
+}
+
+Tuning measure_tuning(const Object& neuron, Values gains, Values biases) {
     const std::size_t count = gains.size();
     const std::vector<double> points = linspace(-1, 1, grid_size);
     std::vector<double> rates(count), intercepts(count, -1);
@@ -212,38 +133,54 @@ Tuning numerical_converse(const Object& neuron, Values gains, Values biases) {
     return {std::move(rates), std::move(intercepts)};
 }
 
-TuningFormulas formulas_of(const Object& source) {
-    if (source.equations || !source.type->neuron->tuning) return {numerical_forward, numerical_converse};
-    return *source.type->neuron->tuning;
+const InverseFormula* formula_of(const Object& source) {
+    return !source.equations && source.type->neuron->inverse.currents ? &source.type->neuron->inverse : nullptr;
 }
 
 }  // namespace
 
-const TuningFormulas rectified_linear_tuning{rectified_linear_forward, rectified_linear_converse};
-const TuningFormulas sigmoid_tuning{sigmoid_forward, sigmoid_converse};
-const TuningFormulas tanh_tuning{tanh_forward, tanh_converse};
-const TuningFormulas lif_tuning{lif_forward, lif_converse};
+Error bad_tuning(const Object& neuron, const std::string& field, const std::string& message) {
+    return {neuron.where, field + " " + message, Fault::wrong_value, field};
+}
 
 GainBias gain_bias(const Object& neuron, Values max_rates, Values intercepts) {
     if (const double highest = std::ranges::max(intercepts); highest >= 1) {
-        throw Error(neuron.where, fmt::format("intercepts reach {:g}\na neuron must start to fire inside the radius, "
-                                              "which is 1 in these units\nkeep intercepts below 1",
-                                              highest));
+        throw bad_tuning(neuron, "intercepts",
+                         fmt::format("reach {:g}\na neuron must start to fire inside the radius, "
+                                     "which is 1 in these units\nkeep intercepts below 1",
+                                     highest));
     }
     const Object& source = rate_source(neuron);
-    GainBias result = formulas_of(source).forward(source, max_rates, intercepts);
-    for (std::size_t i = 0; i < result.gain.size(); ++i) {
-        if (fields::above(0).contains(result.gain[i])) continue;
-        throw Error(neuron.where, fmt::format("max_rates asks for {:g} Hz from neuron {}\nno positive gain gives {} "
-                                              "neurons that rate\nraise max_rates, or give gain and bias instead",
-                                              max_rates[i], i, source.name()));
+    const InverseFormula* formula = formula_of(source);
+    const auto [threshold, top] =
+        formula ? invert_by(*formula, source, max_rates) : invert_numerically(source, max_rates);
+    const bool from_top = !formula || formula->bias_from_top;
+    GainBias result{std::vector<double>(top.size()), std::vector<double>(top.size())};
+    for (std::size_t i = 0; i < top.size(); ++i) {
+        const double gain = result.gain[i] = (top[i] - threshold[i]) / (1 - intercepts[i]);
+        result.bias[i] = from_top ? top[i] - gain : threshold[i] - intercepts[i] * gain;
+        if (fields::above(0).contains(gain)) continue;
+        throw bad_tuning(neuron, "max_rates",
+                         fmt::format("asks for {:g} Hz from neuron {}\nno positive gain gives {} "
+                                     "neurons that rate\nraise max_rates, or give gain and bias instead",
+                                     max_rates[i], i, source.name()));
     }
     return result;
 }
 
 Tuning tuning(const Object& neuron, Values gain, Values bias) {
     const Object& source = rate_source(neuron);
-    return formulas_of(source).converse(source, gain, bias);
+    const InverseFormula* formula = formula_of(source);
+    if (!formula) return measure_tuning(source, gain, bias);
+    Tuning result;
+    for (std::size_t i = 0; i < gain.size(); ++i) {
+        result.max_rates.push_back(gain[i] + bias[i]);
+        result.intercepts.push_back((formula->threshold - bias[i]) / gain[i]);
+    }
+    currents_to_rates(source, result.max_rates, gain.size());
+    const double amplitude = amplitude_of(source);
+    for (double& rate : result.max_rates) rate /= amplitude;
+    return result;
 }
 
 }  // namespace nefsim::types
