@@ -64,7 +64,7 @@ public:
             if (!wanted.attribute.empty()) wiring_.traces[wanted.attribute] = operand.input;
             operands.push_back(std::move(operand));
         }
-        if (type_.is("RLS")) {
+        if (types::rule_method(type_) == types::RuleMethod::least_squares) {
             make_rls(operands[0], operands[1].input);
         } else {
             const std::size_t columns = weights_shape(assembly_, wiring_.product)[1];
@@ -95,7 +95,7 @@ private:
             case RuleSource::error: break;
         }
         Input error = assembly_.graph.whole(wiring_.named_input);
-        if (type_.is("PES")) error = encoded(std::move(error));
+        if (types::rule_method(type_) == types::RuleMethod::gradient) error = encoded(std::move(error));
         const bool per_row = types::rule_input(type_) != types::RuleInput::one &&
                              error.size == weights_shape(assembly_, wiring_.product)[0];
         return {per_row ? Side::row : Side::all, std::move(error)};

@@ -14,9 +14,18 @@ struct RuleModel {
         std::string attribute;
     };
 
-    /// The names in kernels/rules. The struct holds the rule's fields of kind `number`, in order. A rule without a file
-    /// is made of outer products.
-    std::string file, function, parameters_type;
+    /// A method of the builder's own, or the names in kernels/rules. The struct holds the rule's fields of kind
+    /// `number`, in order.
+    struct Change {
+        Change(RuleMethod method) : method(method) {}
+        Change(const char* file, const char* function, const char* parameters_type)
+            : file(file), function(function), parameters_type(parameters_type) {}
+
+        RuleMethod method = RuleMethod::function;
+        std::string file, function, parameters_type;
+    };
+
+    Change change;
     std::vector<Operand> operands;
     RuleInput input = RuleInput::none;
     RuleTarget target = RuleTarget::any_weights;
@@ -32,10 +41,10 @@ void add_rule(Catalog& catalog, Type type, RuleModel model) {
     catalog.add(Category::learning_rule, std::move(type));
 }
 
-DeviceFunction device_function(const RuleModel& model, std::vector<NamedValues> parameters) {
-    return {.files = {"kernels/rules/" + model.file},
-            .name = model.function,
-            .parameters_type = model.parameters_type,
+DeviceFunction device_function(const RuleModel::Change& change, std::vector<NamedValues> parameters) {
+    return {.files = {"kernels/rules/" + change.file},
+            .name = change.function,
+            .parameters_type = change.parameters_type,
             .parameters = std::move(parameters)};
 }
 
@@ -59,14 +68,16 @@ void add_learning_rules(Catalog& catalog) {
              {.name = "PES",
               .description = "Lowers the error that is its input (actual less target) by gradient descent.",
               .fields = {learning_rate(1e-4), pre_synapse}},
-             {.operands = {error_input, {pre, "pre_synapse", "activities"}},
+             {.change = RuleMethod::gradient,
+              .operands = {error_input, {pre, "pre_synapse", "activities"}},
               .input = RuleInput::error_vector,
               .attributes = {"error", "activities", "delta"}});
     add_rule(catalog,
              {.name = "RLS",
               .description = "Lowers the error that is its input by recursive least squares, as in FORCE learning.",
               .fields = {learning_rate(1e-3), pre_synapse}},
-             {.operands = {error_input, pre_filtered},
+             {.change = RuleMethod::least_squares,
+              .operands = {error_input, pre_filtered},
               .input = RuleInput::error_vector,
               .attributes = {"pre_filtered", "error", "delta", "inv_gamma"}});
     add_rule(catalog,
@@ -75,9 +86,7 @@ void add_learning_rules(Catalog& catalog) {
                   "Strengthens active inputs of a neuron that fires above its running mean, and else weakens them.",
               .fields = {learning_rate(1e-9), pre_synapse, post_like_pre,
                          synapse("theta_synapse", catalog.make("Lowpass", {{"tau", 1}}), "Gives the running mean")}},
-             {.file = "bcm.cl",
-              .function = "bcm_change",
-              .parameters_type = "BcmParams",
+             {.change = {"bcm.cl", "bcm_change", "BcmParams"},
               .operands = {post_filtered, {post, "theta_synapse", "theta"}, pre_filtered},
               .target = RuleTarget::full_weights,
               .attributes = {"theta", "pre_filtered", "post_filtered", "delta"}});
@@ -86,9 +95,7 @@ void add_learning_rules(Catalog& catalog) {
               .description = "Hebbian learning, with forgetting that bounds the weights.",
               .fields = {learning_rate(1e-6), pre_synapse, post_like_pre,
                          number("beta", 1, at_least(0), "The strength of forgetting")}},
-             {.file = "oja.cl",
-              .function = "oja_change",
-              .parameters_type = "OjaParams",
+             {.change = {"oja.cl", "oja_change", "OjaParams"},
               .operands = {post_filtered, pre_filtered},
               .target = RuleTarget::full_weights,
               .attributes = {"pre_filtered", "post_filtered", "delta"}});
@@ -98,9 +105,7 @@ void add_learning_rules(Catalog& catalog) {
          .description = "Turns the encoders of active post neurons towards the ensemble's input. An input of -1 to "
                         "the rule stops it.",
          .fields = {learning_rate(1e-2), post_synapse}},
-        {.file = "voja.cl",
-         .function = "voja_change",
-         .parameters_type = "VojaParams",
+        {.change = {"voja.cl", "voja_change", "VojaParams"},
          .operands = {{error}, post_filtered, {encoder_scale}, {post_input}},
          .input = RuleInput::one,
          .target = RuleTarget::encoders,
@@ -110,6 +115,10 @@ void add_learning_rules(Catalog& catalog) {
 const Type& rule_from_equations() {
     static const Type type{.name = "learning rule from equations", .category = Category::learning_rule};
     return type;
+}
+
+RuleMethod rule_method(const Object& rule) {
+    return rule.equations ? RuleMethod::function : rule.type->rule->change.method;
 }
 
 RuleInput rule_input(const Object& rule) { return rule.equations ? rule.equations->size_in : rule.type->rule->input; }
@@ -142,16 +151,16 @@ std::vector<RuleOperand> rule_operands(const Object& rule) {
 
 DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt) {
     if (rule.equations) return {.parameters = rule.equations->parameters, .equations = rule.equations->step};
-    if (rule.is("PES")) return outer_product_rule(-rule.number("learning_rate") * dt / static_cast<double>(columns));
-    const RuleModel& model = *rule.type->rule;
-    if (model.file.empty()) throw std::logic_error(rule.name() + " is not one function of a weight");
-    return device_function(model, numbers_of(rule));
+    const RuleModel::Change& change = rule.type->rule->change;
+    if (change.method == RuleMethod::function) return device_function(change, numbers_of(rule));
+    if (change.method != RuleMethod::gradient) throw std::logic_error(rule.name() + " is not one function of a weight");
+    return outer_product_rule(-rule.number("learning_rate") * dt / static_cast<double>(columns));
 }
 
 std::optional<DeviceFunction> built_in_rule_function(const std::string& name) {
     for (const Type* type : all_types()) {
-        if (type->rule && !type->rule->file.empty() && type->rule->function == name) {
-            return device_function(*type->rule, number_fields(type->fields));
+        if (type->rule && type->rule->change.method == RuleMethod::function && type->rule->change.function == name) {
+            return device_function(type->rule->change, number_fields(type->fields));
         }
     }
     if (DeviceFunction outer = outer_product_rule(0); outer.name == name) return outer;

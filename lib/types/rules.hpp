@@ -34,6 +34,14 @@ enum class RuleTarget {
     encoders,      // the scaled encoders of the post ensemble
 };
 
+/// How a rule finds its change.
+enum class RuleMethod {
+    function,       // of one weight and the operands
+    gradient,       // PES: an outer product, with the error encoded where the rows are neurons
+    least_squares,  // RLS: with a second matrix, of columns x columns
+};
+
+RuleMethod rule_method(const Object& rule);
 RuleInput rule_input(const Object& rule);
 RuleTarget rule_target(const Object& rule);
 

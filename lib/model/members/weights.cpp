@@ -126,11 +126,12 @@ std::optional<std::string> objection(const types::Object& rule, const Connection
                "connect two ensembles with \"solver\": {\"type\": \"LstsqL2\", \"weights\": true}, "
                "or all of a.neurons to all of b.neurons with a matrix";
     }
-    if (rule.is("PES") && (into_neurons || connection.full_weights) &&
+    if (types::rule_method(rule) == types::RuleMethod::gradient && (into_neurons || connection.full_weights) &&
         connection.post.slice.form == Slice::Form::list) {
         return "must encode its error here, which a list of indices in post does not allow\nuse a range such as [2:5]";
     }
-    if (rule.is("RLS") && from_neurons && connection.size_in != description.ensembles[connection.pre.index].n_neurons) {
+    if (types::rule_method(rule) == types::RuleMethod::least_squares && from_neurons &&
+        connection.size_in != description.ensembles[connection.pre.index].n_neurons) {
         return "needs all the neurons of pre\nremove the index";
     }
     return std::nullopt;
@@ -255,13 +256,14 @@ void apply_rules(Connection& connection, const Fields& fields) {
         if (types::rule_target(*rule.type) == types::RuleTarget::encoders) continue;
         const std::size_t rows = weight_rows(connection, reading.description);
         const std::size_t columns = weight_columns(connection, reading.description);
-        if (rule.type->is("RLS") && rule.size_in != 1 && rule.size_in != rows) {
+        const bool least_squares = types::rule_method(*rule.type) == types::RuleMethod::least_squares;
+        if (least_squares && rule.size_in != 1 && rule.size_in != rows) {
             fail(item,
                  "is RLS, whose error has {} values here for {} rows of weights\n"
                  "RLS does not encode its error: use it on decoders, or use PES",
                  rule.size_in, rows);
         }
-        reading.admit_values(product(rows + (rule.type->is("RLS") ? columns : 0), columns), item);
+        reading.admit_values(product(rows + (least_squares ? columns : 0), columns), item);
     }
 }
 
