@@ -27,12 +27,6 @@ End ensemble_end(const Description& description, std::size_t index) {
     return {End::Kind::ensemble, index, 0, Slice::whole(description.ensembles[index].dimensions)};
 }
 
-/// Whether `array` is rows x columns. One row or one column may be given as a vector.
-bool is_matrix_of(const Array& array, std::size_t rows, std::size_t columns) {
-    if (array.rank() == 2) return array.shape == Shape{rows, columns};
-    return array.rank() < 2 && array.size() == rows * columns && (rows == 1 || columns == 1);
-}
-
 }  // namespace
 
 std::optional<Prebuilt::Part> Network::find(const std::string& part, Description& description) {
@@ -97,41 +91,9 @@ End Maker::add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t di
     settings.seed = derived_seed(network_->seed, position);
     settings.noise_seed = derived_seed(network_->noise_seed, settings.name);
     if (!settings.neuron_type) settings.neuron_type = default_neurons;
-    check_settings(settings);
     network_->ensembles.push_back(description_->ensembles.size());
     description_->ensembles.push_back(std::move(settings));
     return ensemble_end(*description_, network_->ensembles.back());
-}
-
-void Maker::check_settings(const Ensemble& ensemble) const {
-    const std::size_t n = ensemble.n_neurons;
-    const std::size_t d = ensemble.dimensions;
-    if (n > INT32_MAX) fail(fmt::format("n_neurons is {}, which is too many for one ensemble", n));
-    if (static_cast<bool>(ensemble.gain) != static_cast<bool>(ensemble.bias)) {
-        fail("its ensembles get only one of gain and bias\ngive both, or neither");
-    }
-    const auto check = [&](const char* field, const Values& values, const auto& fits, const std::string& wanted) {
-        if (!values.array || fits(*values.array)) return;
-        fail(fmt::format("{} is {}, which does not fit the ensemble {}\nwith {} neurons and {} dimensions it needs {}",
-                         field, describe(values.array->shape), ensemble.name, n, d, wanted));
-    };
-    const auto per_neuron = [&](const Array& array) { return array.size() == 1 || is_matrix_of(array, n, 1); };
-    check("gain", ensemble.gain, per_neuron, "one value, or one for each neuron");
-    check("bias", ensemble.bias, per_neuron, "one value, or one for each neuron");
-    check("max_rates", ensemble.max_rates, per_neuron, "one value, or one for each neuron");
-    check("intercepts", ensemble.intercepts, per_neuron, "one value, or one for each neuron");
-    const auto per_encoder = [&](const Array& array) { return is_matrix_of(array, n, d); };
-    check("encoders", ensemble.encoders, per_encoder, "a row for each neuron and a column for each dimension");
-    const auto per_point = [&](const Array& array) {
-        return array.size() >= d && is_matrix_of(array, array.size() / d, d);
-    };
-    check("eval_points", ensemble.eval_points, per_point, "a column for each dimension");
-
-    const std::size_t noisy = types::is_direct(*ensemble.neuron_type) ? d : n;
-    if (ensemble.noise && types::process_size(*ensemble.noise).value_or(noisy) != noisy) {
-        fail(fmt::format("noise gives {} values, but the ensemble {} needs {}", *types::process_size(*ensemble.noise),
-                         ensemble.name, noisy));
-    }
 }
 
 Maker Maker::add_network(const std::string& name) {

@@ -65,7 +65,6 @@ public:
 private:
     End add_node(Node node, const std::string& name);
     End add_neuron_port(const std::string& name, bool is_input);
-    void check_settings(const Ensemble& ensemble) const;
     void require_room(double bytes) const;
     [[noreturn]] void fail(const std::string& message) const;
 
