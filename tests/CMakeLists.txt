@@ -21,6 +21,13 @@ target_compile_options(test_main PRIVATE -O0)
 # PoCL's compiler never frees all of its memory.
 set_tests_properties(run PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
+# Rewrites docs/types.md and the schema, through the tests that otherwise compare them with the registry.
+add_custom_target(
+    generate
+    COMMAND ${CMAKE_COMMAND} -E env NEFSIM_GENERATE=1 $<TARGET_FILE:test_types> "[generated]"
+    COMMAND ${CMAKE_COMMAND} -E env NEFSIM_GENERATE=1 $<TARGET_FILE:test_model> "[generated]"
+    VERBATIM)
+
 add_subdirectory(fuzz)
 
 # The program, with the folders that use the writer's thread compiled for ThreadSanitizer.

@@ -231,7 +231,8 @@ void add_distributions(Catalog& catalog) {
         catalog.add(Category::distribution, std::move(type));
     };
     const Field surface = flag("surface", false, "Whether the points lie on the surface, not inside");
-    const Field min_magnitude = number("min_magnitude", 0, {0, 1, true, false}, "The least length of a point inside");
+    const Field min_magnitude =
+        number("min_magnitude", 0, from_to(0, 1), "The least length of a point inside; 1 gives the surface");
     const Field dimensions = whole("dimensions", required, from_to(2, largest_count), "Of the unit vector");
 
     add({.name = "Uniform",
@@ -244,11 +245,11 @@ void add_distributions(Catalog& catalog) {
     add({.name = "Gaussian",
          .description = "The normal distribution.",
          .fields = {number("mean", required, any, "The mean"),
-                    number("std", required, above(0), "The standard deviation")}},
+                    number("std", required, at_least(0), "The standard deviation; 0 gives the mean")}},
         {.sample = each_value(fill_gaussian), .noise = gaussian_noise});
     add({.name = "Exponential",
          .description = "The exponential distribution, shifted and then clipped.",
-         .fields = {number("scale", required, above(0), "The mean, before the shift"),
+         .fields = {number("scale", required, at_least(0), "The mean, before the shift; 0 gives the shift"),
                     number("shift", 0, any, "Added to every value"),
                     number("high", none, {.high_included = true}, "Values are clipped to just below it")}},
         {.sample = each_value(fill_exponential), .noise = exponential_noise});

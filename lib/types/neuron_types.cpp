@@ -179,7 +179,7 @@ void add_izhikevich(Catalog& catalog) {
     add_neuron(catalog,
                {.name = "Izhikevich",
                 .description = "Izhikevich's quadratic model with a recovery variable. Its rate curve is measured.",
-                .fields = {number("tau_recovery", 0.02, above(0), "The speed of recovery, per millisecond (a)"),
+                .fields = {number("tau_recovery", 0.02, at_least(0), "The speed of recovery, per millisecond (a)"),
                            number("coupling", 0.2, at_least(0), "How much recovery follows the voltage (b)"),
                            number("reset_voltage", -65, any, "The voltage after a spike, in millivolts (c)"),
                            number("reset_recovery", 8, any, "What a spike adds to the recovery (d)")}},

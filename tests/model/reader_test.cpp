@@ -224,9 +224,9 @@ TEST_CASE("Separate mistakes are reported together") {
               .size() == 6);
 }
 
-TEST_CASE("The committed schema is current") {
+TEST_CASE("The committed schema is current", "[generated]") {
     const std::string path = NEFSIM_SOURCE_DIR "/schemas/model.schema.json";
-    if (std::getenv("NEFSIM_UPDATE_SCHEMA") != nullptr) write_file(path, make_schema());
-    INFO("run this test with NEFSIM_UPDATE_SCHEMA=1 to write the file anew");
+    if (std::getenv("NEFSIM_GENERATE") != nullptr) write_file(path, make_schema());
+    INFO("to write the file anew: cmake --build build --target generate");
     CHECK((read_file(path) == make_schema()));
 }

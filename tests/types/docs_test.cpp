@@ -1,4 +1,4 @@
-// docs/types.md is generated from the registry. To rewrite it, run this test with NEFSIM_UPDATE_DOCS=1.
+// docs/types.md is generated from the registry. The target `generate` rewrites it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "support/files.hpp"
-#include "types/catalog.hpp"
+#include "types/neuron_model.hpp"
 
 using namespace nefsim;
 using namespace nefsim::types;
@@ -20,15 +20,13 @@ Everything that a model file can name as a `type`. Write `{"type": "Alpha", "tau
 numbers are Nengo's. [model-format.md](model-format.md) says where each may stand, and how to define a neuron type or a
 learning rule by equations.
 
-This page is generated from `lib/types` by `NEFSIM_UPDATE_DOCS=1 build/tests/test_types`.
+This page is generated from `lib/types` by `cmake --build build --target generate`.
 )";
 
 const char* heading(Category category) {
     switch (category) {
         case Category::neuron:
-            return "Neuron types\n\nJ is a neuron's input current. A spike has the height `amplitude` / dt. A "
-                   "`voltage` "
-                   "starts uniformly random\nbetween 0 and 1, and every other state at 0.";
+            return "Neuron types\n\nJ is a neuron's input current. A spike has the height `amplitude` / dt.";
         case Category::synapse:
             return "Synapses\n\nA number stands for a Lowpass. On a connection or a probe, any synapse adds one step "
                    "of "
@@ -87,8 +85,17 @@ std::vector<std::string> attributes_of(const Type& type) {
     return probeable(*make_object(type.name, given));
 }
 
+std::string starts_text(const NeuronModel& neuron) {
+    std::vector<std::string> starts;
+    for (const auto& [name, start] : neuron.state) {
+        if (!start.is_none()) starts.push_back(fmt::format("`{}` at `{}`", name, to_text(start)));
+    }
+    return starts.empty() ? "" : fmt::format("Starts with {}.\n", fmt::join(starts, ", "));
+}
+
 std::string section(const Type& type) {
     std::string text = fmt::format("\n### {}\n\n{}\n", type.name, type.description);
+    if (type.neuron) text += starts_text(*type.neuron);
     if (const auto attributes = attributes_of(type); !attributes.empty()) {
         text += fmt::format("Can be probed: `{}`.\n", fmt::join(attributes, "`, `"));
     }
@@ -113,10 +120,10 @@ std::string page() {
 
 }  // namespace
 
-TEST_CASE("docs/types.md lists the registry as it is now") {
+TEST_CASE("docs/types.md lists the registry as it is now", "[generated]") {
     const std::string path = NEFSIM_SOURCE_DIR "/docs/types.md";
-    if (std::getenv("NEFSIM_UPDATE_DOCS")) std::ofstream(path) << page();
-    INFO("run this test with NEFSIM_UPDATE_DOCS=1 to rewrite the page");
+    if (std::getenv("NEFSIM_GENERATE")) std::ofstream(path) << page();
+    INFO("to rewrite the page: cmake --build build --target generate");
     const bool is_current = read_file(path) == page();
     CHECK(is_current);
 }

@@ -162,6 +162,17 @@ TEST_CASE("Distributions draw what Nengo's do") {
     CHECK_THROWS_WITH(last_draws("Choice", {{"options", Array::vector({1, 0})}}, 2), Contains("but 2 are needed"));
 }
 
+TEST_CASE("A distribution without spread gives the one value that is left") {
+    CHECK(last_draws("Gaussian", {{"mean", 0.25}, {"std", 0}}, 2) == Numbers(3, 0.25));
+    CHECK(last_draws("Exponential", {{"scale", 0}, {"shift", -2}}, 2) == Numbers(3, -2));
+    CHECK(last_draws("Uniform", {{"low", 3}, {"high", 3}}, 2) == Numbers(3, 3));
+    for (const char* sphere : {"UniformHypersphere", "ScatteredHypersphere"}) {
+        const Numbers point = last_draws(sphere, {{"min_magnitude", 1}}, 3);
+        CHECK(std::hypot(point[0], point[1], point[2]) == Approx(1).epsilon(1e-12));
+    }
+    CHECK_THROWS_WITH(make_object("Gaussian", {{"mean", 0}, {"std", -1}}), Contains("must be at least 0"));
+}
+
 TEST_CASE("In many dimensions the tables scatter points as exact angles do, but for a rotation") {
     const auto dot_products = [](const char* method) {
         RandomStream stream(1);

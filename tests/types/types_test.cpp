@@ -7,7 +7,7 @@
 #include "types/convolution.hpp"
 #include "types/equations.hpp"
 #include "types/host_model.hpp"
-#include "types/neurons.hpp"
+#include "types/neuron_model.hpp"
 
 namespace nefsim::types::host {
 // clang-format off
@@ -76,6 +76,9 @@ ObjectPtr lagging_neuron(Array slope) {
 }
 
 }  // namespace
+
+// An entry cannot leave a behaviour out.
+static_assert(!std::is_default_constructible_v<Behaviour<void()>>);
 
 TEST_CASE("An object takes defaults, and a number stands for a Lowpass") {
     const ObjectPtr rule = make_object("bcm", {{"pre_synapse", 0.02}});
@@ -184,6 +187,29 @@ TEST_CASE("Gains and biases match Nengo, and give the tuning back") {
         check_near(back.max_rates, {220, 350});
         check_near(back.intercepts, {-0.5, 0.4});
     }
+}
+
+TEST_CASE("Tuning ignores the amplitude, and a silent neuron has no rate") {
+    for (const char* name : {"LIF", "RectifiedLinear"}) {
+        const ObjectPtr neuron = make_object(name, {{"amplitude", 0.25}});
+        const Numbers both = gains_then_biases(neuron);
+        check_near(tuning(*neuron, std::span(both).first(2), std::span(both).last(2)).max_rates, {220, 350});
+        CHECK(tuning(*neuron, Numbers{1}, Numbers{-3}).max_rates == Numbers{0});
+    }
+}
+
+TEST_CASE("An error about tuning carries its field") {
+    const auto field = [](const char* type, const Numbers& max_rates, const Numbers& intercepts) {
+        try {
+            gain_bias(*make_object(type), max_rates, intercepts);
+        } catch (const Error& error) {
+            return error.problems().front().field;
+        }
+        return std::string();
+    };
+    CHECK(field("LIF", {600}, {0}) == "max_rates");
+    CHECK(field("LIF", {100}, {1}) == "intercepts");
+    CHECK(field("Izhikevich", {2000}, {0}) == "max_rates");
 }
 
 TEST_CASE("Impossible tuning is explained") {
