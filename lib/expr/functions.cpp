@@ -7,6 +7,7 @@
 #include <array>
 
 #include "expr/mistake.hpp"
+#include "support/counts.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::expr {
@@ -209,8 +210,8 @@ const Function& find_function(std::string_view name) {
 
 void check_argument_count(const Function& function, std::size_t count) {
     if (count >= function.fewest_arguments && count <= function.most_arguments) return;
-    throw Mistake(fmt::format("{} cannot take {} argument{}\nwrite {}", function.name(), count, count == 1 ? "" : "s",
-                              function.usage));
+    throw Mistake(
+        fmt::format("{} cannot take {}\nwrite {}", function.name(), counted(count, "argument"), function.usage));
 }
 
 }  // namespace nefsim::expr

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 #include <sys/mman.h>
 
+#include "support/counts.hpp"
+
 namespace nefsim {
 namespace {
 
@@ -24,7 +26,7 @@ std::size_t element_count(const Shape& shape) {
 
 std::string describe(const Shape& shape) {
     if (shape.empty()) return "a number";
-    if (shape.size() == 1) return fmt::format("{} value{}", shape[0], shape[0] == 1 ? "" : "s");
+    if (shape.size() == 1) return counted(shape[0], "value");
     return fmt::format("{}", fmt::join(shape, " x "));
 }
 

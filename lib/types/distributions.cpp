@@ -9,6 +9,7 @@
 
 #include "ir/graph.hpp"
 #include "numerics/interpolate.hpp"
+#include "support/counts.hpp"
 #include "types/catalog.hpp"
 #include "types/hypersphere.hpp"
 
@@ -112,7 +113,7 @@ Verdict check_choice(const Object& choice) {
     if (!weights) return {};
     const std::size_t options = choice.array("options")->rows();
     if (weights->size() != options) {
-        return Complaint{"weights", fmt::format("has {} for {} options", describe(weights->shape), options)};
+        return Complaint{"weights", fmt::format("has {} for {}", describe(weights->shape), counted(options, "option"))};
     }
     return above(0).contains(total(*weights)) ? Verdict{} : Complaint{"weights", "must have a finite sum above 0"};
 }

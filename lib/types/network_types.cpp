@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "support/counts.hpp"
 #include "types/catalog.hpp"
 
 namespace nefsim::types {
@@ -12,12 +13,12 @@ Verdict check_associative_memory(const Object& memory) {
     const ArrayPtr outputs = memory.array("output_vectors");
     if (outputs->rows() != items) {
         return Complaint{"output_vectors",
-                         fmt::format("has {} rows, but input_vectors has {}", outputs->rows(), items)};
+                         fmt::format("has {}, but input_vectors has {}", counted(outputs->rows(), "row"), items)};
     }
     for (const char* field : {"threshold", "input_scales"}) {
         const std::size_t given = memory.array(field)->size();
         if (given != 1 && given != items)
-            return Complaint{field, fmt::format("has {} values for {} items", given, items)};
+            return Complaint{field, fmt::format("has {} values for {}", given, counted(items, "item"))};
     }
     const ArrayPtr fallback = memory.array("default_output");
     if (!fallback || fallback->size() == outputs->columns()) return {};

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "support/counts.hpp"
 #include "types/catalog.hpp"
 #include "types/convolution.hpp"
 
@@ -26,7 +27,8 @@ Verdict check_indices(const Array& indices, const Value& init) {
         return Complaint{"indices", fmt::format("must be whole numbers, but holds {}", index)};
     }
     if (init.is_array() && init.array()->size() != 1 && init.array()->size() != indices.rows()) {
-        return Complaint{"init", fmt::format("has {} for {} pairs", describe(init.array()->shape), indices.rows())};
+        return Complaint{"init",
+                         fmt::format("has {} for {}", describe(init.array()->shape), counted(indices.rows(), "pair"))};
     }
     return {};
 }
