@@ -179,6 +179,17 @@ def test_fault_names_member_and_time_and_keeps_earlier_samples(nefsim, blocks, o
     np.testing.assert_allclose(result.data("parts")[:, 0], result.data("p")[:40].reshape(2, 20).sum(1), rtol=1e-5)
 
 
+def test_noise_without_spread_is_its_mean(nefsim):
+    dists = {"Gaussian": {"mean": 0.25, "std": 0}, "Exponential": {"scale": 0, "shift": 0.25}}
+    nodes = {
+        name: {"output": {"type": "WhiteNoise", "dist": {"type": name, **fields}, "scale": False}}
+        for name, fields in dists.items()
+    }
+    result = nefsim.run({"nodes": nodes, "probes": {name: {"target": name} for name in dists}}, "--steps", 5)
+    for name in dists:
+        assert set(result.data(name).flat) == {0.25}
+
+
 def test_a_neuron_whose_state_diverges_does_not_just_fall_silent(nefsim):
     unstable = {"type": "Izhikevich", "tau_recovery": 50}
     cells = {"n_neurons": 3, "dimensions": 1, "gain": 1, "bias": 5, "neuron_type": unstable}
