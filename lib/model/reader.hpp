@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/description.hpp"
+#include "types/distributions.hpp"
 
 namespace nefsim::model {
 
@@ -22,7 +23,7 @@ struct ReadOptions {
     std::optional<std::uint64_t> steps;  // instead of `duration`
     std::optional<Seed> seed;
     std::optional<Seed> noise_seed;
-    Sampler sampler;  // needed by models with random parameters
+    Sampler sampler = types::sample_parameter;
 };
 
 /// A parsed model file, which can be read many times with different options. Copies share the files read so far.

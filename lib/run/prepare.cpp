@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "builder/sampler.hpp"
 #include "ir/print.hpp"
 #include "results/learned.hpp"
 #include "run/other_neurons.hpp"
@@ -86,7 +85,6 @@ void load_learned(ir::Graph& graph, const ModelRequest& request) {
 
 model::Description read_requested(const ModelRequest& request, const model::Document& document) {
     model::ReadOptions options = request.overrides;
-    options.sampler = builder::sample_parameter;
     model::Description description = document.read(options);
     warn(request, description.warnings);
     require_known_probes(description, request.only_probes);

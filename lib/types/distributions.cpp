@@ -316,6 +316,12 @@ Array sample(const Object& distribution, std::size_t count, std::size_t dimensio
     return distribution.type->distribution->sample(distribution, count, dimensions, stream);
 }
 
+Array sample_parameter(const Object& distribution, const Shape& shape, std::uint32_t seed) {
+    RandomStream stream(seed);
+    return shape.size() == 1 ? sample(distribution, shape[0], stream)
+                             : sample(distribution, shape.at(0), shape.at(1), stream);
+}
+
 bool is_given_in_order(const Object& distribution) { return distribution.type->distribution->given_in_order; }
 
 std::optional<double> only_option(const Object& distribution) {

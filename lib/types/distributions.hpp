@@ -17,6 +17,9 @@ Array sample(const Object& distribution, std::size_t count, numerics::RandomStre
 /// A matrix of `count` samples of `dimensions` values each. Throws Error likewise.
 Array sample(const Object& distribution, std::size_t count, std::size_t dimensions, numerics::RandomStream& stream);
 
+/// N or N x d values from a stream of their own, for a random parameter. Throws Error likewise.
+Array sample_parameter(const Object& distribution, const Shape& shape, std::uint32_t seed);
+
 /// Whether the values are given and not drawn, so that they must be asked for all at once.
 bool is_given_in_order(const Object& distribution);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "builder/decoders.hpp"
-#include "builder/sampler.hpp"
 #include "builder/saved_build.hpp"
 #include "builder/tuning.hpp"
 #include "numerics/linear_algebra.hpp"
@@ -39,7 +38,6 @@ Network::Network(std::string json, const NamedArrays& arrays, const std::vector<
     : document_("network", std::move(json)) {
     for (const auto& [name, array] : arrays) document_.provide_array(name, array);
     for (std::uint32_t i = 0; i < hosts.size(); ++i) request_.host_nodes[hosts[i].name] = {i, hosts[i].ahead};
-    request_.overrides.sampler = builder::sample_parameter;
     request_.planning.mode = optimize ? plan::Mode::fused : plan::Mode::plain;
 }
 

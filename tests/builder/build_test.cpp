@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <numeric>
 
-#include "builder/sampler.hpp"
 #include "ir/verify.hpp"
 #include "model/reader.hpp"
 #include "numerics/linear_algebra.hpp"
@@ -20,7 +19,7 @@ using Numbers = std::vector<double>;
 namespace {
 
 model::Description read(const std::string& members) {
-    return model::Document("test.json", "{" + members + "}").read({.sampler = builder::sample_parameter});
+    return model::Document("test.json", "{" + members + "}").read({});
 }
 
 builder::Built build(const std::string& members, const builder::Options& options = {}) {
