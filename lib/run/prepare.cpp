@@ -84,8 +84,7 @@ void load_learned(ir::Graph& graph, const ModelRequest& request) {
 }  // namespace
 
 model::Description read_requested(const ModelRequest& request, const model::Document& document) {
-    model::ReadOptions options = request.overrides;
-    model::Description description = document.read(options);
+    model::Description description = document.read(request.overrides);
     warn(request, description.warnings);
     require_known_probes(description, request.only_probes);
     return description;

@@ -8,7 +8,7 @@
 
 #include "numerics/linear_algebra.hpp"
 #include "numerics/polar_angle.hpp"
-#include "support/files.hpp"
+#include "support/memory.hpp"
 #include "types/distributions.hpp"
 
 namespace nefsim::types {
@@ -146,17 +146,6 @@ Array random_rotation(std::size_t dimensions, bool as_in_nengo, RandomStream& st
     return multiply(parts.left, parts.right);
 }
 
-void require_room_for_rotation(const Object& sphere, std::size_t dimensions) {
-    constexpr double copies = 6;
-    static const auto available = static_cast<double>(host_memory());
-    if (copies * sizeof(double) * std::pow(static_cast<double>(dimensions), 2) <= available) return;
-    const std::string message = fmt::format(
-        "ScatteredHypersphere needs a rotation matrix of {0} x {0}, which does not fit in memory\nuse "
-        "UniformHypersphere",
-        dimensions);
-    throw Error(Exit::no_resources, {Problem{sphere.where, message}});
-}
-
 }  // namespace
 
 Array quasirandom_sequence(const Object& /*sequence*/, std::size_t count, std::size_t dimensions,
@@ -196,7 +185,11 @@ Array uniform_hypersphere(const Object& sphere, std::size_t count, std::size_t d
 
 Array scattered_hypersphere(const Object& sphere, std::size_t count, std::size_t dimensions, RandomStream& stream) {
     if (dimensions == 1) return scattered_line(sphere, count, stream);
-    require_room_for_rotation(sphere, dimensions);
+    constexpr double copies = 6;
+    require_memory(
+        copies * sizeof(double) * std::pow(static_cast<double>(dimensions), 2), sphere.where,
+        [&] { return fmt::format("the rotation of ScatteredHypersphere, a matrix of {0} x {0},", dimensions); },
+        "use UniformHypersphere");
     const bool surface = sphere.flag("surface");
     const std::string& method = sphere.word("method");
     const Array cube = base_points(sphere, count, surface ? dimensions - 1 : dimensions, stream);

@@ -78,13 +78,13 @@ std::size_t checked_half_length(const Object& signal, std::size_t size, double d
     constexpr double transform_values = 48;  // for each step, at the worst length
     const double half = std::ceil(signal.number("period") / dt / 2);
     const double bytes = 2 * half * (2 * static_cast<double>(size) + transform_values) * sizeof(double);
-    static const auto available = static_cast<double>(host_memory());
-    if (bytes <= available && 2 * half <= longest_transform) return static_cast<std::size_t>(half);
+    if (bytes <= static_cast<double>(host_memory()) && 2 * half <= longest_transform)
+        return static_cast<std::size_t>(half);
     const std::string message = fmt::format(
         "WhiteSignal with a period of {} s needs a table of {:g} x {} values, which does not fit in memory\n"
         "shorten the period, or use FilteredNoise",
         signal.number("period"), 2 * half, size);
-    throw Error(Exit::no_resources, {Problem{signal.where, message}});
+    throw Error(Exit::no_resources, {{signal.where, message, Fault::too_large}});
 }
 
 /// The entry of one component's period that step 0 would show.

@@ -29,9 +29,9 @@ bool has_repeats(const Slice& slice) {
 
 /// "the function gives 2 and post takes 3", for messages.
 std::string sizes_text(const Connection& connection) {
-    return fmt::format("{} gives {} value{} and post takes {}",
-                       connection.function || connection.targets ? "the function" : "pre", connection.size_mid,
-                       connection.size_mid == 1 ? "" : "s", connection.size_out);
+    return fmt::format("{} gives {} and post takes {}",
+                       connection.function || connection.targets ? "the function" : "pre",
+                       describe(Shape{connection.size_mid}), connection.size_out);
 }
 
 Shape matrix_shape(const Connection& connection) { return {connection.size_out, connection.size_mid}; }
