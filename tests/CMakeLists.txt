@@ -18,8 +18,6 @@ foreach(folder support expr types model ir builder passes plan codegen device re
     endif()
 endforeach()
 target_compile_options(test_main PRIVATE -O0)
-# PoCL's compiler never frees all of its memory.
-set_tests_properties(run PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # Rewrites docs/types.md and the schema, through the tests that otherwise compare them with the registry.
 add_custom_target(
@@ -32,7 +30,8 @@ add_subdirectory(fuzz)
 
 # The program, with the folders that use the writer's thread compiled for ThreadSanitizer.
 if(NOT NEFSIM_SANITIZE)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../lib/run/*.cpp ../lib/results/*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../lib/run/*.cpp ../lib/results/*.cpp ../lib/sweep/crew.cpp
+         ../lib/support/threads.cpp)
     add_executable(nefsim_tsan EXCLUDE_FROM_ALL ${sources})
     # The other objects come last, so that the linker takes the instrumented copy of each inline function.
     target_link_libraries(nefsim_tsan PRIVATE $<TARGET_OBJECTS:nefsim> $<TARGET_PROPERTY:nefsim,LINK_LIBRARIES>)

@@ -1,2 +1,5 @@
 #define CATCH_CONFIG_MAIN
 #include <catch2/catch.hpp>
+
+// For LeakSanitizer: PoCL's compiler does not free all that it takes.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libpocl\nleak:libLLVM\nleak:libclang\n"; }

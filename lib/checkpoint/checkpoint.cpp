@@ -72,6 +72,7 @@ void transfer_checkpoint(Column& root, Checkpoint& checkpoint) {
 }
 
 void write_content(const std::string& path, const Checkpoint& checkpoint) {
+    const std::scoped_lock lock(hdf5::library_mutex);
     const Handle access = hdf5::file_access();
     // This version of HDF5's format has checksums on all of its own structures.
     check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));

@@ -34,6 +34,7 @@ RawFile::RawFile(const Destination& destination, const Layout& layout)
     unlink(temporary_.c_str());
     check_room(skeleton_bytes(layout));
     try {
+        const std::scoped_lock lock(hdf5::library_mutex);
         offsets_ = write_skeleton(temporary_, layout);
         file_ = Descriptor(open(temporary_.c_str(), O_RDWR | O_CLOEXEC));
         require(static_cast<bool>(file_));

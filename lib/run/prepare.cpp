@@ -8,6 +8,7 @@
 #include "results/learned.hpp"
 #include "run/other_neurons.hpp"
 #include "run/result_layout.hpp"
+#include "support/hdf5.hpp"
 #include "support/memo.hpp"
 #include "support/suggest.hpp"
 
@@ -39,11 +40,9 @@ void warn(const ModelRequest& request, const std::vector<Problem>& warnings) {
     if (request.warn) std::ranges::for_each(warnings, request.warn);
 }
 
-std::mutex one_reader;  // of the file that is loaded from
-
 std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& wanted, const ModelRequest& request) {
     const auto read = [&] {
-        const std::scoped_lock lock(one_reader);
+        const std::scoped_lock lock(hdf5::library_mutex);
         std::vector<ArrayPtr> matrices;
         for (Array& matrix : results::read_learned(request.load_from, wanted, request.load_run))
             matrices.push_back(share(std::move(matrix)));
@@ -62,7 +61,7 @@ std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& w
 void check_neurons(const std::vector<builder::Fingerprint>& fingerprints, const ModelRequest& request) {
     if (fingerprints.empty() || !request.warn) return;
     const auto read = [&] {
-        const std::scoped_lock lock(one_reader);
+        const std::scoped_lock lock(hdf5::library_mutex);
         return read_trained(request);
     };
     const Trained trained = request.memo == nullptr ? read()

@@ -1,6 +1,7 @@
 #pragma once
 #include <hdf5.h>
 
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -11,6 +12,9 @@
 
 /// Checked calls of the HDF5 library. It may be built without locks, so use it from one thread at a time.
 namespace nefsim::hdf5 {
+
+/// For callers that may run beside others, as those within a sweep do.
+inline std::mutex library_mutex;
 
 /// A failed call, for the caller to turn into an Error that names the file. `what()` is the cause.
 class Failure : public std::runtime_error {

@@ -107,8 +107,7 @@ private:
             if (engine.is_done()) turn.end();
             count_ends(engine, active, start);
         };
-        checkpointer_.simulate(
-            engine, [this] { return keeps_going(); }, on_block);
+        checkpointer_.simulate(engine, std::bind_front(&Shift::keeps_going, this), on_block);
         const std::scoped_lock lock(mutex_);
         ++report_.batches;
         if (job_.profiling) add_profile(engine.kernel_profile(), engine.batch().model->members);

@@ -116,7 +116,9 @@ def test_profile(nefsim):
 
 
 def test_plain_mode_launches_at_every_step(nefsim):
-    kernels = nefsim.run(CLOCK, "--no-optimize", "--profile").report["kernels"]
+    report = nefsim.run(CLOCK, "--no-optimize", "--profile").report
+    kernels = report["kernels"]
+    assert sum(kernel["seconds"] for kernel in kernels) <= report["run_s"], "though only some steps are timed"
     assert all(kernel["launches"] % 100 == 0 and kernel["seconds"] > 0 for kernel in kernels)
 
 

@@ -7,9 +7,6 @@
 #include "device/program.hpp"
 #include "support/error.hpp"
 
-// For LeakSanitizer: PoCL's compiler does not free all that it takes.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libpocl\nleak:libLLVM\nleak:libclang\n"; }
-
 namespace nefsim::device {
 namespace {
 
