@@ -2,27 +2,20 @@
 
 #include <algorithm>
 
+#include "support/letters.hpp"
+
 namespace nefsim::types {
-namespace {
-
-bool equal_but_for_case(std::string_view a, std::string_view b) {
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-    return std::ranges::equal(a, b, {}, lower, lower);
-}
-
-}  // namespace
 
 void Catalog::add(Category category, Type type) {
     type.category = category;
     const auto place = std::ranges::upper_bound(by_category_, category, {}, &Type::category);
-    by_category_.insert(place, &types_.emplace_back(std::move(type)));
+    const std::string key = lower_case(type.name);
+    by_category_.insert(place, &types_.emplace(key, std::move(type)).first->second);
 }
 
 const Type* Catalog::find(std::string_view name) const {
-    for (const Type* type : by_category_) {
-        if (equal_but_for_case(type->name, name)) return type;
-    }
-    return nullptr;
+    const auto found = types_.find(lower_case(name));
+    return found == types_.end() ? nullptr : &found->second;
 }
 
 ObjectPtr Catalog::make(std::string_view name, ValueMap given, Location where) const {
@@ -33,6 +26,14 @@ ObjectPtr Catalog::make(std::string_view name, ValueMap given, Location where) c
         throw Error(std::move(where), type->name + "." + complaint->field + " " + complaint->message);
     }
     return std::get<ObjectPtr>(std::move(made));
+}
+
+std::string struct_prefix(std::string_view stem) {
+    std::string prefix;
+    for (std::size_t i = 0; i < stem.size(); ++i) {
+        if (stem[i] != '_') prefix += i == 0 || stem[i - 1] == '_' ? static_cast<char>(stem[i] - 'a' + 'A') : stem[i];
+    }
+    return prefix;
 }
 
 std::vector<NamedValues> number_fields(const std::vector<Field>& fields) {

@@ -1,6 +1,5 @@
 // The words in which the registry's entries are written. Only this folder includes it.
 #pragma once
-#include <deque>
 #include <functional>
 
 #include "types/device_function.hpp"
@@ -17,7 +16,7 @@ public:
     const std::vector<const Type*>& all() const { return by_category_; }
 
 private:
-    std::deque<Type> types_;
+    std::map<std::string, Type> types_;  // by the name in lower case
     std::vector<const Type*> by_category_;
 };
 
@@ -78,6 +77,9 @@ Field synapse(const char* name, const Fallback& fallback, const char* descriptio
 Field of_kind(FieldKind kind, const char* name, const Fallback& fallback, const char* description);
 
 }  // namespace fields
+
+/// "adaptive_lif" as the names of its structs begin: "AdaptiveLif".
+std::string struct_prefix(std::string_view stem);
 
 /// The fields of kind `number`, which for neuron types and rules are the device function's parameters.
 std::vector<NamedValues> numbers_of(const Object& object);

@@ -5,7 +5,7 @@
 
 namespace nefsim::types {
 
-/// How a state starts: a number, a vector or a distribution. None is for a state that is written before it is read.
+/// How a state starts: a number or a distribution. None is for a state that is written before it is read.
 struct StateStart {
     std::string name;
     Value start;
@@ -20,11 +20,10 @@ struct InverseFormula {
 };
 
 struct NeuronModel {
-    /// The names in kernels/neurons, each file after those that it uses. The struct `PREFIX`Params holds the type's
-    /// fields of kind `number` and `PREFIX`State the state, both in order. The function takes dt if there is state.
+    /// In kernels/neurons, each after those that it uses. The last, say two_words.cl, defines `TwoWordsParams` with the
+    /// fields of kind `number`, `TwoWordsState` with the states, both in order, and `two_words_step`. Without states
+    /// the function takes no dt and is `two_words_rate`, with that ending only once.
     Required<std::vector<std::string>> files;
-    Required<std::string> function;
-    Required<std::string> struct_prefix;
     std::vector<StateStart> state;
 
     bool spikes = false;            // every output is a whole multiple of amplitude / dt
@@ -46,9 +45,6 @@ const Object& rate_source(const Object& neuron);
 
 /// An error about the ensemble's `field`, with which its message begins.
 Error bad_tuning(const Object& neuron, const std::string& field, const std::string& message);
-
-/// Throws Error unless every parameter and default state is one number or has one for each neuron.
-void check_per_neuron_values(const Object& neuron, std::size_t n_neurons);
 
 /// The registry's check of every neuron type.
 Verdict check_neuron(const Object& neuron);

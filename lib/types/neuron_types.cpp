@@ -77,8 +77,6 @@ void add_lif_family(Catalog& catalog) {
                                "passes 1.",
                 .fields = {tau_rc, tau_ref, min_voltage, amplitude()}},
                {.files = {"lif.cl"},
-                .function = "lif_step",
-                .struct_prefix = "Lif",
                 .state = {random_voltage(catalog), {"refractory_time", 0}},
                 .spikes = true,
                 .state_is_bounded = true,
@@ -89,18 +87,12 @@ void add_lif_family(Catalog& catalog) {
                {.name = "LIFRate",
                 .description = "The steady rate of LIF: 1 / (tau_ref + tau_rc ln(1 + 1 / (J - 1))) above J = 1.",
                 .fields = {tau_rc, tau_ref, amplitude()}},
-               {.files = {"lif_rate.cl"},
-                .function = "lif_rate",
-                .struct_prefix = "LifRate",
-                .rates = rates,
-                .inverse = inverse});
+               {.files = {"lif_rate.cl"}, .rates = rates, .inverse = inverse});
     add_neuron(catalog,
                {.name = "AdaptiveLIF",
                 .description = "LIF, less a current that follows its own output. Decoders ignore that current.",
                 .fields = {tau_n, inc_n, tau_rc, tau_ref, min_voltage, amplitude()}},
                {.files = {"lif.cl", "adaptation.cl", "adaptive_lif.cl"},
-                .function = "adaptive_lif_step",
-                .struct_prefix = "AdaptiveLif",
                 .state = {random_voltage(catalog), {"refractory_time", 0}, {"adaptation", 0}},
                 .spikes = true,
                 .small_argument_bound = lif_argument_bound,
@@ -111,8 +103,6 @@ void add_lif_family(Catalog& catalog) {
                 .description = "LIFRate, less a current that follows its own output. Decoders ignore that current.",
                 .fields = {tau_n, inc_n, tau_rc, tau_ref, amplitude()}},
                {.files = {"lif_rate.cl", "adaptation.cl", "adaptive_lif_rate.cl"},
-                .function = "adaptive_lif_rate_step",
-                .struct_prefix = "AdaptiveLifRate",
                 .state = {{"adaptation", 0}},
                 .rates = rates,
                 .inverse = inverse});
@@ -142,18 +132,12 @@ void add_simple_curves(Catalog& catalog) {
     const InverseFormula unchanged{.currents = [](const Object& /*neuron*/, std::span<double> /*rates*/) {}};
 
     add_neuron(catalog, {.name = "RectifiedLinear", .description = "The rate max(J, 0).", .fields = {amplitude()}},
-               {.files = {"rectified_linear.cl"},
-                .function = "rectified_linear_rate",
-                .struct_prefix = "RectifiedLinear",
-                .rates = rectified,
-                .inverse = unchanged});
+               {.files = {"rectified_linear.cl"}, .rates = rectified, .inverse = unchanged});
     add_neuron(catalog,
                {.name = "SpikingRectifiedLinear",
                 .description = "Evenly spaced spikes at the rate max(J, 0), several in a step if need be.",
                 .fields = {amplitude()}},
                {.files = {"whole_spikes.cl", "spiking_rectified_linear.cl"},
-                .function = "spiking_rectified_linear_step",
-                .struct_prefix = "SpikingRectifiedLinear",
                 .state = {random_voltage(catalog)},
                 .spikes = true,
                 .rates = rectified,
@@ -161,16 +145,12 @@ void add_simple_curves(Catalog& catalog) {
     add_neuron(catalog,
                {.name = "Sigmoid", .description = "The rate 1 / (tau_ref (1 + exp(-J))).", .fields = {tau_ref}},
                {.files = {"sigmoid.cl"},
-                .function = "sigmoid_rate",
-                .struct_prefix = "Sigmoid",
                 .rates = rates_by_formula<host::sigmoid_rate>({tau_ref}),
                 .inverse = {.currents = sigmoid_currents, .bias_from_top = true}});
     add_neuron(
         catalog,
         {.name = "Tanh", .description = "The rate tanh(J) / tau_ref, which can be negative.", .fields = {tau_ref}},
         {.files = {"tanh.cl"},
-         .function = "tanh_rate",
-         .struct_prefix = "Tanh",
          .rates = rates_by_formula<host::tanh_rate>({tau_ref}),
          .inverse = {.currents = tanh_currents}});
 }
@@ -184,8 +164,6 @@ void add_izhikevich(Catalog& catalog) {
                            number("reset_voltage", -65, any, "The voltage after a spike, in millivolts (c)"),
                            number("reset_recovery", 8, any, "What a spike adds to the recovery (d)")}},
                {.files = {"izhikevich.cl"},
-                .function = "izhikevich_step",
-                .struct_prefix = "Izhikevich",
                 .state = {random_voltage(catalog), {"recovery", 0}},
                 .spikes = true,
                 .rates = rates_by_running<host::izhikevich_step>});
@@ -205,8 +183,6 @@ void add_spiking_wrappers(Catalog& catalog) {
         catalog,
         {.name = "RegularSpiking", .description = "Evenly spaced spikes at another type's rate.", .fields = wrapper},
         {.files = {"whole_spikes.cl", "regular_spiking.cl"},
-         .function = "regular_spiking_step",
-         .struct_prefix = "RegularSpiking",
          .state = {random_voltage(catalog), rate_out},
          .spikes = true,
          .rates = base_rates});
@@ -215,8 +191,6 @@ void add_spiking_wrappers(Catalog& catalog) {
                 .description = "Spikes at another type's rate, with each step's count rounded up or down by chance.",
                 .fields = wrapper},
                {.files = {"stochastic_spiking.cl"},
-                .function = "stochastic_spiking_step",
-                .struct_prefix = "StochasticSpiking",
                 .state = {rate_out},
                 .spikes = true,
                 .needs_uniform = true,
@@ -225,8 +199,6 @@ void add_spiking_wrappers(Catalog& catalog) {
         catalog,
         {.name = "PoissonSpiking", .description = "A Poisson process at another type's rate.", .fields = wrapper},
         {.files = {"poisson_spiking.cl"},
-         .function = "poisson_spiking_step",
-         .struct_prefix = "PoissonSpiking",
          .state = {rate_out},
          .spikes = true,
          .needs_uniform = true,

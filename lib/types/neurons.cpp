@@ -19,28 +19,12 @@ const Object* base_of(const Object& neuron) {
 }
 
 /// The states of the type's own stage, not those of its base type.
-std::vector<std::string> own_state_names(const Object& neuron) {
-    std::vector<std::string> names;
-    if (neuron.equations) {
-        for (const NamedValues& state : neuron.equations->state) names.push_back(state.name);
-    } else if (!is_direct(neuron)) {
-        for (const StateStart& state : neuron.type->neuron->state) names.push_back(state.name);
-    }
-    return names;
-}
-
 std::vector<StateStart> default_starts(const Object& neuron) {
+    if (is_direct(neuron)) return {};
     if (!neuron.equations) return neuron.type->neuron->state;
     std::vector<StateStart> starts;
     for (const auto& [name, values] : neuron.equations->state) starts.push_back({name, values});
     return starts;
-}
-
-void check_length(const Object& neuron, std::string_view what, const Array& values, std::size_t n_neurons) {
-    if (values.size() == 1 || values.size() == n_neurons) return;
-    throw Error(neuron.where, fmt::format("neuron_type.{} has {}, but there are {} neurons\ngive one number, or one "
-                                          "for each neuron",
-                                          what, describe(values.shape), n_neurons));
 }
 
 ArrayPtr draw_state(const std::string& name, const Object& distribution, std::size_t n_neurons,
@@ -56,7 +40,7 @@ ArrayPtr draw_state(const std::string& name, const Object& distribution, std::si
 
 std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neurons, std::uint32_t ensemble_seed) {
     numerics::RandomStream stream(ensemble_seed + 1);
-    // Nengo spends a draw for each neuron on a default that is one number, and on a Choice of one. Here they stay one
+    // Nengo spends a draw for each neuron on a default that is a number, and on a Choice of one. Here they stay one
     // number, and the draws are only made if a later state needs the stream past them.
     std::size_t owed_draws = 0;
     std::vector<NamedValues> state;
@@ -67,8 +51,7 @@ std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neuro
         if (start.is_none()) {
             start = 0;
         } else if (start.is_array()) {
-            check_length(neuron, "initial_state." + name, *start.array(), n_neurons);
-            if (!is_given && start.array()->size() == 1) owed_draws += n_neurons;
+            if (!is_given) owed_draws += n_neurons;
         } else if (const auto number = only_option(*start.object())) {
             start = *number;
             owed_draws += n_neurons;
@@ -82,14 +65,17 @@ std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neuro
 }
 
 DeviceFunction device_function(const NeuronModel& model, std::vector<NamedValues> parameters) {
-    DeviceFunction function{.name = model.function,
-                            .parameters_type = model.struct_prefix + "Params",
-                            .state_type = model.state.empty() ? "" : model.struct_prefix + "State",
+    const std::string stem = model.files.back().substr(0, model.files.back().rfind('.'));
+    const bool steps = !model.state.empty();
+    const std::string label = steps || stem.ends_with("_rate") ? stem : stem + "_rate";
+    DeviceFunction function{.name = steps ? stem + "_step" : label,
+                            .parameters_type = struct_prefix(stem) + "Params",
+                            .state_type = steps ? struct_prefix(stem) + "State" : "",
                             .parameters = std::move(parameters),
                             .further_inputs = model.needs_uniform ? 1U : 0U,
-                            .takes_dt = !model.state.empty(),
-                            .label = model.function.substr(0, model.function.rfind("_step")),
-                            .can_diverge = !model.state.empty() && !model.state_is_bounded};
+                            .takes_dt = steps,
+                            .label = label,
+                            .can_diverge = steps && !model.state_is_bounded};
     for (const std::string& file : model.files) function.files.push_back("kernels/neurons/" + file);
     return function;
 }
@@ -112,11 +98,11 @@ NeuronStage equation_stage(const Equations& equations, std::vector<NamedValues> 
 Verdict check_base(const Object& wrapper, const Object& base) {
     if (is_direct(base)) return Complaint{"base_type", "must have a rate curve, but is Direct"};
     const std::vector<std::string> taken = state_names(base);
-    for (const std::string& name : own_state_names(wrapper)) {
-        if (std::ranges::find(taken, name) == taken.end()) continue;
+    for (const StateStart& state : default_starts(wrapper)) {
+        if (std::ranges::find(taken, state.name) == taken.end()) continue;
         return Complaint{"base_type", fmt::format("is {}, whose state '{}' {} needs for itself\nuse a type that gives "
                                                   "rates, such as LIFRate",
-                                                  base.name(), name, wrapper.name())};
+                                                  base.name(), state.name, wrapper.name())};
     }
     return {};
 }
@@ -139,8 +125,9 @@ Verdict check_initial_state(const Object& neuron) {
 
 std::optional<DeviceFunction> built_in_neuron_function(const std::string& name) {
     for (const Type* type : all_types()) {
-        if (!type->neuron || type->neuron->function != name) continue;
+        if (!type->neuron) continue;
         DeviceFunction function = device_function(*type->neuron, number_fields(type->fields));
+        if (function.name != name) continue;
         for (const StateStart& state : type->neuron->state) function.state.push_back({state.name, nullptr});
         return function;
     }
@@ -164,12 +151,11 @@ std::vector<std::string> further_input_names(const Object& neuron) {
 std::vector<std::string> state_names(const Object& neuron) {
     const Object* base = base_of(neuron);
     std::vector<std::string> names = base ? state_names(*base) : std::vector<std::string>{};
-    for (std::string& name : own_state_names(neuron)) names.push_back(std::move(name));
+    for (StateStart& state : default_starts(neuron)) names.push_back(std::move(state.name));
     return names;
 }
 
 std::vector<NeuronStage> start_neurons(const Object& neuron, std::size_t n_neurons, std::uint32_t seed, double dt) {
-    check_per_neuron_values(neuron, n_neurons);
     const Object* base = base_of(neuron);
     std::vector<NeuronStage> stages = base ? start_neurons(*base, n_neurons, seed, dt) : std::vector<NeuronStage>{};
     std::vector<NamedValues> state = initial_state(neuron, n_neurons, seed);
@@ -180,20 +166,12 @@ std::vector<NeuronStage> start_neurons(const Object& neuron, std::size_t n_neuro
 
 void currents_to_rates(const Object& neuron, std::span<double> currents, std::size_t n_neurons) {
     if (!neuron.equations) return neuron.type->neuron->rates(neuron, currents, n_neurons);
-    check_per_neuron_values(neuron, n_neurons);
     equation_rates(*neuron.equations, currents, 0, n_neurons);
 }
 
 const Object& rate_source(const Object& neuron) {
     const Object* base = base_of(neuron);
     return base ? rate_source(*base) : neuron;
-}
-
-void check_per_neuron_values(const Object& neuron, std::size_t n_neurons) {
-    if (!neuron.equations) return;
-    for (const auto* list : {&neuron.equations->parameters, &neuron.equations->state}) {
-        for (const NamedValues& entry : *list) check_length(neuron, entry.name, *entry.values, n_neurons);
-    }
 }
 
 Verdict check_neuron(const Object& neuron) {

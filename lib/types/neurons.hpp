@@ -1,6 +1,6 @@
 // What the reader and the builder need to know of a neuron type. Only `is_direct` takes Direct. All is thread-safe.
 // Errors are located at the neuron object and name the ensemble's field first, as in "max_rates asks for ...", so that
-// the caller can put the ensemble's path in front.
+// the caller can put the ensemble's path in front. The reader has checked that vectors have a value for each neuron.
 #pragma once
 #include <span>
 

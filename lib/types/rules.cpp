@@ -14,18 +14,9 @@ struct RuleModel {
         std::string attribute;
     };
 
-    /// A method of the builder's own, or the names in kernels/rules. The struct holds the rule's fields of kind
-    /// `number`, in order.
-    struct Change {
-        Change(RuleMethod method) : method(method) {}
-        Change(const char* file, const char* function, const char* parameters_type)
-            : file(file), function(function), parameters_type(parameters_type) {}
-
-        RuleMethod method = RuleMethod::function;
-        std::string file, function, parameters_type;
-    };
-
-    Change change;
+    /// A method of the builder's own, or the stem of a file in kernels/rules. Say that is two_words.cl: it defines
+    /// `TwoWordsParams` with the rule's fields of kind `number`, in order, and `two_words_change`.
+    Required<std::variant<RuleMethod, std::string>> change;
     std::vector<Operand> operands;
     RuleInput input = RuleInput::none;
     RuleTarget target = RuleTarget::any_weights;
@@ -41,11 +32,15 @@ void add_rule(Catalog& catalog, Type type, RuleModel model) {
     catalog.add(Category::learning_rule, std::move(type));
 }
 
-DeviceFunction device_function(const RuleModel::Change& change, std::vector<NamedValues> parameters) {
-    return {.files = {"kernels/rules/" + change.file},
-            .name = change.function,
-            .parameters_type = change.parameters_type,
+DeviceFunction device_function(const std::string& stem, std::vector<NamedValues> parameters) {
+    return {.files = {"kernels/rules/" + stem + ".cl"},
+            .name = stem + "_change",
+            .parameters_type = struct_prefix(stem) + "Params",
             .parameters = std::move(parameters)};
+}
+
+const std::string* stem_of(const Type& type) {
+    return type.rule ? std::get_if<std::string>(&type.rule->change) : nullptr;
 }
 
 Field learning_rate(double fallback) { return number("learning_rate", fallback, at_least(0), "Scales every change"); }
@@ -86,7 +81,7 @@ void add_learning_rules(Catalog& catalog) {
                   "Strengthens active inputs of a neuron that fires above its running mean, and else weakens them.",
               .fields = {learning_rate(1e-9), pre_synapse, post_like_pre,
                          synapse("theta_synapse", catalog.make("Lowpass", {{"tau", 1}}), "Gives the running mean")}},
-             {.change = {"bcm.cl", "bcm_change", "BcmParams"},
+             {.change = "bcm",
               .operands = {post_filtered, {post, "theta_synapse", "theta"}, pre_filtered},
               .target = RuleTarget::full_weights,
               .attributes = {"theta", "pre_filtered", "post_filtered", "delta"}});
@@ -95,7 +90,7 @@ void add_learning_rules(Catalog& catalog) {
               .description = "Hebbian learning, with forgetting that bounds the weights.",
               .fields = {learning_rate(1e-6), pre_synapse, post_like_pre,
                          number("beta", 1, at_least(0), "The strength of forgetting")}},
-             {.change = {"oja.cl", "oja_change", "OjaParams"},
+             {.change = "oja",
               .operands = {post_filtered, pre_filtered},
               .target = RuleTarget::full_weights,
               .attributes = {"pre_filtered", "post_filtered", "delta"}});
@@ -105,7 +100,7 @@ void add_learning_rules(Catalog& catalog) {
          .description = "Turns the encoders of active post neurons towards the ensemble's input. An input of -1 to "
                         "the rule stops it.",
          .fields = {learning_rate(1e-2), post_synapse}},
-        {.change = {"voja.cl", "voja_change", "VojaParams"},
+        {.change = "voja",
          .operands = {{error}, post_filtered, {encoder_scale}, {post_input}},
          .input = RuleInput::one,
          .target = RuleTarget::encoders,
@@ -118,7 +113,7 @@ const Type& rule_from_equations() {
 }
 
 RuleMethod rule_method(const Object& rule) {
-    return rule.equations ? RuleMethod::function : rule.type->rule->change.method;
+    return rule.equations || stem_of(*rule.type) ? RuleMethod::function : std::get<RuleMethod>(rule.type->rule->change);
 }
 
 RuleInput rule_input(const Object& rule) { return rule.equations ? rule.equations->size_in : rule.type->rule->input; }
@@ -151,28 +146,25 @@ std::vector<RuleOperand> rule_operands(const Object& rule) {
 
 DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt) {
     if (rule.equations) return {.parameters = rule.equations->parameters, .equations = rule.equations->step};
-    const RuleModel::Change& change = rule.type->rule->change;
-    if (change.method == RuleMethod::function) return device_function(change, numbers_of(rule));
-    if (change.method != RuleMethod::gradient) throw std::logic_error(rule.name() + " is not one function of a weight");
+    if (const std::string* stem = stem_of(*rule.type)) return device_function(*stem, numbers_of(rule));
+    if (rule_method(rule) != RuleMethod::gradient)
+        throw std::logic_error(rule.name() + " is not one function of a weight");
     return outer_product_rule(-rule.number("learning_rate") * dt / static_cast<double>(columns));
 }
 
 std::optional<DeviceFunction> built_in_rule_function(const std::string& name) {
     for (const Type* type : all_types()) {
-        if (type->rule && type->rule->change.method == RuleMethod::function && type->rule->change.function == name) {
-            return device_function(type->rule->change, number_fields(type->fields));
-        }
+        const std::string* stem = stem_of(*type);
+        if (stem && *stem + "_change" == name) return device_function(*stem, number_fields(type->fields));
     }
     if (DeviceFunction outer = outer_product_rule(0); outer.name == name) return outer;
     return {};
 }
 
 DeviceFunction outer_product_rule(double scale) {
-    return {.files = {"kernels/rules/outer_product.cl"},
-            .name = "outer_product_change",
-            .parameters_type = "OuterProductParams",
-            .parameters = {{"scale", share(Array::scalar(scale))}},
-            .takes_dt = false};
+    DeviceFunction function = device_function("outer_product", {{"scale", share(Array::scalar(scale))}});
+    function.takes_dt = false;
+    return function;
 }
 
 }  // namespace nefsim::types

@@ -86,8 +86,7 @@ private:
 
 bool curves_differ(const Object& neuron) {
     const auto varies = [](const NamedValues& entry) { return entry.values->size() > 1; };
-    return neuron.equations && (std::ranges::any_of(neuron.equations->parameters, varies) ||
-                                std::ranges::any_of(neuron.equations->state, varies));
+    return neuron.equations && std::ranges::any_of(neuron.equations->parameters, varies);
 }
 
 /// The currents between which a neuron's tuning lies.
@@ -97,7 +96,6 @@ struct Currents {
 };
 
 Currents invert_numerically(const Object& neuron, Values max_rates) {
-    check_per_neuron_values(neuron, max_rates.size());
     const double highest = std::ranges::max(max_rates);
     const bool one_each = curves_differ(neuron);
     std::optional<InverseCurve> curve;

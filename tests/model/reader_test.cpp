@@ -177,6 +177,17 @@ TEST_CASE("A bad connection gives one message") {
     check_one_problem(some_members + "'connections': [{" + connection + "}]", words);
 }
 
+TEST_CASE("The vectors of a neuron type need a value for each neuron") {
+    const std::string neuron = GENERATE(as<std::string>{}, "{'type': 'LIF', 'initial_state': {'voltage': [0, 1]}}",
+                                        "{'type': 'Own', 'k': [1, 2]}",
+                                        "{'type': 'RegularSpiking', 'base_type': {'type': 'Own', 'k': [1, 2]}}");
+    check_one_problem(
+        "'types': {'Own': {'kind': 'neuron', 'parameters': {'k': 1}, 'output': 'k * J'}}, "
+        "'ensembles': {'a': {'n_neurons': 3, 'dimensions': 1, 'neuron_type': " +
+            neuron + "}}",
+        "has 2 values, but the ensemble has 3 neurons");
+}
+
 TEST_CASE("A bad probe gives one message") {
     const auto [probe, words] = GENERATE(table<std::string, std::string>({
         {"'target': 'a.neurons', 'attr': 'voltge'", "did you mean 'voltage'"},

@@ -226,7 +226,6 @@ TEST_CASE("A type from equations is measured, with a parameter for each neuron")
     const ObjectPtr neuron = lagging_neuron(Array::vector({10, 20}));
     check_near(rates(neuron, {1, 1, -1, 3}, 2), {10 * share, 20 * share, 0, 60 * share});
     check_near(gains_then_biases(neuron, {50, 50}, {0, 0.5}), {5 / share, 5 / share, 0, -2.5 / share});
-    CHECK_THROWS_WITH(rates(neuron, {1, 1, 1}, 3), Contains("slope has 2 values, but there are 3 neurons"));
 }
 
 TEST_CASE("AdaptiveLIF steps as in Nengo") {
