@@ -50,7 +50,7 @@ std::vector<double> expected(std::size_t slot, std::uint64_t steps) {
     return values;
 }
 
-/// Runs of that loop on a CPU, with functions that depend on their slots.
+/// Runs of that loop on a CPU of two units, with functions that depend on their slots.
 class Loops {
 public:
     static constexpr std::size_t slots = 3;
@@ -59,12 +59,14 @@ public:
     std::array<Samples, slots> samples;
     std::array<std::uint64_t, slots> reactions{};  // calls that returned
     std::function<void(std::size_t slot, std::uint64_t step)> before_reaction = [](std::size_t, std::uint64_t) {};
+    std::function<void(plan::Plan&)> change_plan = [](plan::Plan&) {};
     run::Engine engine{context(), {.programs = programs()}};
 
     run::Batch::Run& add(std::size_t slot, std::uint64_t steps) {
         const plan::Options options{.steps = 100, .block_steps = 7};
-        run::Batch::Run& run =
-            batch_.add(run::plan_model(loop(reacts), context().device().limits, options, true), steps);
+        run::PlannedModel model = run::plan_model(loop(reacts), context().device().limits, options, true);
+        change_plan(model.plan);
+        run::Batch::Run& run = batch_.add(std::move(model), steps);
         run.slot = slot;
         run.host_functions = {
             [this, slot](std::uint64_t step, std::span<const double> input, std::span<double> output) {
@@ -92,7 +94,11 @@ public:
 private:
     static const device::Context& context() {
         device::prepare_drivers();
-        static const device::Context cpu(device::choose_device(device::list_devices(), "cpu"));
+        static const device::Context cpu([] {
+            device::Device device = device::choose_device(device::list_devices(), "cpu");
+            device.limits.compute_units = 2;
+            return device;
+        }());
         return cpu;
     }
     static std::shared_ptr<run::Programs> programs() {
@@ -169,4 +175,24 @@ TEST_CASE("runs go on from their positions in other batches") {
         for (std::uint64_t step = 1; step <= 30; ++step) sums.push_back(drive(slot, step * (step + 1) / 2));
         CHECK(loops.samples[slot].values == sums);
     }
+}
+
+TEST_CASE("a batch uses a grid barrier only if the work-groups of all its runs fit on the device") {
+    Loops loops;
+    loops.reacts = false;
+    // The loop has one work-group, which may as well count as one that waits at a barrier.
+    loops.change_plan = [](plan::Plan& plan) {
+        const auto loop = std::ranges::find_if(
+            plan.regions, [](const plan::Region& region) { return region.launches.at(0).kernel.starts_with("loop"); });
+        REQUIRE(loop != plan.regions.end());
+        loop->without_barrier = loop->launches;
+        loop->without_barrier.at(0).name = "without barrier";
+    };
+    const std::size_t runs = GENERATE(1, 2, 3);
+    for (std::size_t slot = 0; slot < runs; ++slot) loops.add(slot, 20);
+    loops.load();
+    loops.advance();
+    const std::vector<run::KernelProfile> kernels = loops.engine.kernel_profile();
+    CHECK(std::ranges::count(kernels, "without barrier", &run::KernelProfile::name) == (runs == 3 ? 1 : 0));
+    for (std::size_t slot = 0; slot < runs; ++slot) CHECK(loops.samples[slot].values.back() == drive(slot, 210));
 }
