@@ -159,7 +159,8 @@ class Simulator:
         if self._conversion.document != document | {"noise_seed": self.seed}:
             self.close()
             raise pickle.UnpicklingError("The network was changed after its simulator had been made")
-        self.run_steps(state["n_steps"])
+        if state["n_steps"]:
+            self._advance(state["n_steps"], lambda done: None)
         self.data.replace_samples(state["samples"])
         self.progress_bar = state["progress_bar"]
         if state["closed"]:

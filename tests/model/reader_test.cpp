@@ -188,6 +188,12 @@ TEST_CASE("The vectors of a neuron type need a value for each neuron") {
         "has 2 values, but the ensemble has 3 neurons");
 }
 
+TEST_CASE("An ensemble without evaluation points is refused only where it is decoded") {
+    const std::string members = "'ensembles': {'a': {'n_neurons': 5, 'dimensions': 1, 'n_eval_points': 0}}, ";
+    check_one_problem(members + "'probes': {'spikes': {'target': 'a.neurons'}, 'value': {'target': 'a'}}",
+                      "probes.value needs decoders of a, whose n_eval_points is 0");
+}
+
 TEST_CASE("A bad probe gives one message") {
     const auto [probe, words] = GENERATE(table<std::string, std::string>({
         {"'target': 'a.neurons', 'attr': 'voltge'", "did you mean 'voltage'"},

@@ -86,6 +86,7 @@ TRANSLATED = {
     "slices": lambda t, x: np.concatenate([x[::-1], x[[2, 0]], [t], np.roll(x, 1), [1, 2]]),
     "matrices": lambda t, x: np.outer(x, [1, t]).T @ x + np.outer(x, x).sum(axis=0)[:2] + np.linalg.norm(x),
     "computed index": lambda t, x: [x[int(t * 5) - 3], (1, 5, 2)[int(t * 9) % 3], x[np.argmin(x)]],
+    "guarded index": lambda t, x: x[int(t * 5)] if t < 0.5 else 0,
     "where": lambda t, x: np.where(x > 0, np.sqrt(x), x),
     "helper": lambda t, x: square(x),
     "no source": eval("lambda t, x: x[0] * x[1] if t > 0.1 else -1"),

@@ -79,14 +79,24 @@ def refuse_build_functions(members: list[Any], builder: Any = Builder) -> None:
     if not _is_nengos(getattr(builder.build, "__func__", None)):
         raise refusal(members[0], f"it would be built by {builder.build!r}, and not by Nengo's own Builder")
     functions = builder.builders
-    if all(map(_is_nengos, functions.values())):
-        return
-    for member in members:
+
+    def registered(classes: tuple[type, ...]) -> type | None:
+        return next((each for each in classes if each in functions), None)
+
+    def is_foreign(kind: type) -> bool:
+        """One of Nengo's functions may be registered again for a subclass of the type that it builds."""
+        is_in_place = kind.__module__.startswith("nengo.") or functions[kind] is functions.get(
+            registered(kind.__mro__[1:])
+        )
+        return not (is_in_place and _is_nengos(functions[kind]))
+
+    foreign = set(filter(is_foreign, functions))
+    for member in members if foreign else ():
         for kind in _built_classes(member):
-            registered = next((each for each in kind.__mro__ if each in functions), None)
-            if registered is None or _is_nengos(function := functions[registered]):
+            if (holder := registered(kind.__mro__)) is None or holder not in foreign:
                 continue
+            function = functions[holder]
             if not (issubclass(kind, nengo.neurons.NeuronType) and _only_steps(function, member)):
                 name = getattr(function, "__name__", function)
-                why = f"the build function {name} is registered for {registered.__name__}, and only Nengo can run it"
+                why = f"the build function {name} is registered for {holder.__name__}, and only Nengo can run it"
                 raise refusal(member, why)
