@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "expr/habits.hpp"
 #include "expr/mistake.hpp"
 #include "support/counts.hpp"
 #include "support/suggest.hpp"
@@ -203,8 +204,13 @@ const Function& find_function(std::string_view name) {
     if (const Function* function = look_up(name)) return *function;
     std::vector<std::string> names;
     for (const Function& function : functions) names.emplace_back(function.name());
-    std::string remedy = did_you_mean(name, names);
-    if (remedy.empty()) remedy = fmt::format("\nthe functions are {}", fmt::join(names, " "));
+    const std::string_view habit = remedy_for_function(name);
+    std::string remedy = habit.empty() ? did_you_mistype(name, names) : fmt::format("\n{}", habit);
+    if (remedy.empty()) {
+        remedy =
+            fmt::format("\nan index goes in square brackets, as in x[0], and a product needs '*'\nthe functions are {}",
+                        fmt::join(names, " "));
+    }
     throw Mistake(fmt::format("unknown function '{}'{}", name, remedy));
 }
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "expr/functions.hpp"
+#include "expr/habits.hpp"
 #include "expr/mistake.hpp"
 #include "expr/terms.hpp"
 #include "expr/tokens.hpp"
@@ -92,13 +93,12 @@ private:
 
     [[noreturn]] void fail_after_value() const {
         std::string_view remedy = "an operator is missing before it; a product needs '*'";
-        if (at("=")) remedy = "compare with '=='";
-        if (at(",")) remedy = "several values go in square brackets: [a, b]";
+        if (depth_ > 0) remedy = "a comma or an operator is missing before it; a product needs '*'";
+        if (at(",")) remedy = "several values go in square brackets, as in [a, b], and decimals follow a point";
         if (at(")") || at("]")) remedy = "no bracket of this kind is open here";
-        if (at(":")) remedy = "a slice belongs in an index: x[1:3]";
         if (at("else")) remedy = "write 'a if condition else b'";
         if (token_.text == "for") remedy = "there are no loops; compute with whole arrays, as in 2 * range(n)";
-        fail(fmt::format("unexpected '{}'\n{}", token_.text.substr(0, 60), remedy));
+        throw unexpected_token(token_.text, text_, token_.offset, remedy);
     }
 
     SyntaxPtr finish() {
@@ -207,7 +207,9 @@ private:
         if (at("[")) return list();
         if (first.kind == Token::Kind::end) fail("a value is missing\nwrite a number, a name or a bracket here");
         if (first.kind == Token::Kind::symbol) {
-            fail(fmt::format("unexpected '{}'\na number, a name or a bracket must come here", first.text));
+            throw unexpected_token(
+                first.text, text_, first.offset,
+                at("if") ? "write 'a if condition else b'" : "a number, a name or a bracket must come here");
         }
         advance();
         if (first.kind == Token::Kind::number) return emit({.offset = first.offset, .number = first.number});
@@ -283,8 +285,10 @@ private:
     }
 
     void close_bracket(const Token& opening, std::string_view closing) {
-        --depth_;
-        if (accept(closing)) return;
+        if (accept(closing)) {
+            --depth_;
+            return;
+        }
         if (token_.kind != Token::Kind::end) fail_after_value();
         throw Mistake(fmt::format("'{}' is never closed\nadd the missing '{}'", opening.text, closing))
             .at(text_, opening.offset);

@@ -1,12 +1,11 @@
 #include "expr/tokens.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <string>
 
+#include "expr/habits.hpp"
 #include "expr/mistake.hpp"
 #include "expr/syntax.hpp"
 
@@ -74,38 +73,22 @@ Token read_number(std::string_view rest) {
     return token;
 }
 
-std::string_view remedy_for(char symbol) {
-    switch (symbol) {
-        case '^': return "'^' is not a power: write '**', as in x ** 2";
-        case '&': return "write 'and'";
-        case '|': return "write 'or'";
-        case '!':
-        case '~': return "write 'not'";
-        case '@': return "write dot(a, b)";
-        case '?': return "write 'a if condition else b'";
-        case '.': return "there are no attributes or modules: write sin(x), sum(x) or transpose(x)";
-        case '\'':
-        case '"': return "an expression holds numbers and names, but no text in quotes";
-        case '{':
-        case '}': return "braces belong in names and references; an expression uses a parameter by its bare name";
-        default: return "the operators are + - * / // % ** < <= > >= == !=";
-    }
-}
-
-Token read_symbol(std::string_view rest) {
+Token read_symbol(std::string_view text, std::size_t offset) {
+    const std::string_view rest = text.substr(offset);
     for (const std::string_view symbol : long_symbols) {
         if (rest.starts_with(symbol)) return {Token::Kind::symbol, symbol};
     }
     if (short_symbols.find(rest[0]) != std::string_view::npos) return {Token::Kind::symbol, rest.substr(0, 1)};
     const std::string_view found = rest.substr(0, std::max<std::size_t>(1, typography_length(rest)));
-    throw Mistake(fmt::format("unexpected '{}'\n{}", printable(found), remedy_for(rest[0])));
+    throw unexpected_token(found, text, offset, "the operators are + - * / // % ** < <= > >= == !=");
 }
 
-Token first_token(std::string_view rest) {
+Token first_token(std::string_view text, std::size_t offset) {
+    const std::string_view rest = text.substr(offset);
     if (rest.empty()) return {};
     if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) return read_number(rest);
     if (const std::size_t length = word_length(rest)) return read_word(rest.substr(0, length));
-    return read_symbol(rest);
+    return read_symbol(text, offset);
 }
 
 }  // namespace
@@ -113,7 +96,7 @@ Token first_token(std::string_view rest) {
 Token read_token(std::string_view text, std::size_t offset) {
     offset = std::min(text.find_first_not_of(" \t\r\n", offset), text.size());
     try {
-        Token token = first_token(text.substr(offset));
+        Token token = first_token(text, offset);
         token.offset = offset;
         return token;
     } catch (const Mistake& mistake) {

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "expr/functions.hpp"
+#include "expr/habits.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::expr {
@@ -23,6 +24,7 @@ Mistake Translator::unknown_name(const std::string& name) const {
     known.emplace_back("pi");
     std::string remedy = did_you_mean(name, known);
     if (remedy.empty()) remedy = "\ngive it a value under \"parameters\"";
+    if (const std::string_view habit = remedy_for_name(name); !habit.empty()) remedy = fmt::format("\n{}", habit);
     if (is_function(name)) remedy = fmt::format("\nit is a function: write {}", find_function(name).usage);
     if (name == "t") remedy = "\nthe time is known only in a node's output and steps, and in a stop condition";
     if (name == "x")

@@ -66,4 +66,16 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
     return line + "?";
 }
 
+std::string did_you_mistype(std::string_view name, const std::vector<std::string>& known) {
+    const std::string typed = lower_case(name.substr(0, longest_compared));
+    std::vector<std::string> close = known;
+    std::erase_if(close, [&](const std::string& candidate) {
+        const std::string lower = lower_case(candidate.substr(0, longest_compared));
+        const bool is_stem =
+            std::min(typed.size(), lower.size()) >= 3 && (typed.starts_with(lower) || lower.starts_with(typed));
+        return !is_stem && edit_distance(typed, lower) > std::max<std::size_t>(1, lower.size() / 3);
+    });
+    return did_you_mean(name, close);
+}
+
 }  // namespace nefsim

@@ -12,4 +12,7 @@ std::vector<std::string> nearest_names(std::string_view name, const std::vector<
 /// name is at all alike.
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& known);
 
+/// The same, but only for a slip of the fingers. For a name that more likely means something that does not exist here.
+std::string did_you_mistype(std::string_view name, const std::vector<std::string>& known);
+
 }  // namespace nefsim

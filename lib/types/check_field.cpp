@@ -69,7 +69,7 @@ Message check_samples(const Field& field, Value& value) {
 Message check_word(const Field& field, const Value& value) {
     if (value.is_word() && std::ranges::find(field.words, value.word()) != field.words.end()) return {};
     return must_be(fmt::format("one of \"{}\"", fmt::join(field.words, "\", \"")), value) +
-           (value.is_word() ? did_you_mean(value.word(), field.words) : "");
+           (value.is_word() ? did_you_mistype(value.word(), field.words) : "");
 }
 
 Message check_object(const Field& field, Value& value) {

@@ -158,6 +158,27 @@ TEST_CASE("errors quote the expression and give a remedy") {
     check_error("max([])", "an empty array");
 }
 
+TEST_CASE("habits from other programs get a hint that leads to what was meant") {
+    check_error("~v", "(involution) of a pointer of n values is a[-range(n)]");
+    check("v[-range(4)]", {4}, {3, 1.5, 4, -1});
+    check_error("v ~= 1", "write '!='");
+    for (const char* text : {"0.1 * randn()", "np.random.normal(0, 1)", "rand"}) check_error(text, "WhiteNoise");
+    for (const char* text : {"lambda t: t**2", "lambda: 1", "@(t) t"}) check_error(text, "only the function's value");
+    for (const char* text : {"0:0.5:0.1", "[1:5]", "{1..5}"}) check_error(text, "arange(start, stop, step)");
+    for (const char* text : {"w.csv", "../data/w.NPY", "/w.h5", "2 w.txt"}) check_error(text, R"({"file": "w.csv"})");
+    check_error("np.sin(v)", "write sin(a)");
+    check_error("m.T", "transpose(a)");
+    check_error("v.^2", "element by element");
+    check_error("[1, 2; 3, 4]", "[[a, b], [c, d]]");
+    check_error("[1 2]", "a comma or an operator");
+    check_error("v(1)", "an index goes in square brackets");
+    check_error("v[end]", "a[-1]");
+    check_error("5ms", "times are in seconds");
+    check_error("$frequency", "bare name");
+    check_error("cumsum(v)", "the functions are");
+    check_error("maximum(v, 0)", "did you mean 'max'?");
+}
+
 TEST_CASE("sizes are bounded") {
     check_error("ones(1e7, 1e7)", "GB of memory");
     check_error("range(1e30)", "GB of memory");
@@ -173,4 +194,6 @@ TEST_CASE("all equally near names are suggested") {
     CHECK(did_you_mean("tau_r", {"tau_rd", "amplitude", "tau_rc"}) == "\ndid you mean 'tau_rc' or 'tau_rd'?");
     CHECK(did_you_mean("memroy", {"memory", "motor"}) == "\ndid you mean 'memory'?");
     CHECK(did_you_mean("zebra", {"intercepts"}).empty());
+    CHECK(did_you_mistype("std", {"sum", "rms"}).empty());
+    CHECK(did_you_mistype("maen", {"max", "mean"}) == "\ndid you mean 'mean'?");
 }
