@@ -138,14 +138,15 @@ std::string ValueWriter::converted(const Code& code, Type type) const {
 ValueWriter::Code ValueWriter::named(const Code& code) {
     if (is_word(code.text)) return code;
     Code name{fresh_name('a'), code.type};
-    line(fmt::format("const {} {} = {};", type_name(code.type), name.text, code.text));
+    // Not const: clang tries to evaluate a chain of constants by recursion, and a long one overflows its stack.
+    line(fmt::format("{} {} = {};", type_name(code.type), name.text, code.text));
     return name;
 }
 
 std::string ValueWriter::named_index(const std::string& index) {
     if (is_word(index)) return index;
     std::string name = fresh_name('j');
-    line(fmt::format("const uint {} = {};", name, index));
+    line(fmt::format("uint {} = {};", name, index));
     return name;
 }
 

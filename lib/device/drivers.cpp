@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <pthread.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <ctime>
 #include <filesystem>
@@ -20,6 +22,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/threads.hpp"
 
 namespace nefsim::device {
 namespace {
@@ -84,7 +87,25 @@ std::string make_own_folder() {
 
 bool linker_is_on_path() { return !environment("PATH").empty() && is_installed("ld"); }
 
+/// A compiler recurses along a chain of operations, on our threads and the driver's: LLVM takes 32 MiB for the longest
+/// that a model may have. Unused stack costs only addresses, but those count towards ulimit -v.
+void enlarge_thread_stacks() {
+    rlim_t wanted = 128 << 20;
+    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+        if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+            wanted = std::min<rlim_t>(wanted, limit.rlim_cur / 128 / core_count());
+    }
+    pthread_attr_t attributes;
+    if (pthread_getattr_default_np(&attributes) != 0) return;
+    std::size_t present = 0;
+    pthread_attr_getstacksize(&attributes, &present);
+    pthread_attr_setstacksize(&attributes, std::max<std::size_t>(present, wanted));
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 void prepare_once() {
+    enlarge_thread_stacks();
     setenv("POCL_SIGFPE_HANDLER", "0", 1);  // or PoCL hides the host's own divisions by zero
     if (!linker_is_on_path()) {
         const std::string path = environment("PATH");

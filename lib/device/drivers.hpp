@@ -4,8 +4,8 @@
 
 namespace nefsim::device {
 
-/// Sets the drivers' environment variables, so call it before any other thread may read the environment, and before
-/// anything else in this folder. Later calls do nothing.
+/// Sets the drivers' environment variables and stack size, so call it before any other thread may read the environment,
+/// and before anything else in this folder. Later calls do nothing.
 void prepare_drivers();
 
 /// The private folder in which PoCL compiles, removed at exit. Empty if no place could hold one.

@@ -12,8 +12,6 @@
 namespace nefsim::expr {
 namespace {
 
-constexpr double largest_array = INT32_MAX;  // devices index with 32 bits
-
 void check_memory(double count) {
     static const double usable = static_cast<double>(host_memory()) / 2;  // whoever asked for the result will copy it
     const double bytes = count * sizeof(double);
@@ -49,10 +47,6 @@ std::size_t checked_size(const Shape& shape) {
     double count = 1;
     for (const std::size_t length : shape) count *= static_cast<double>(std::max<std::size_t>(length, 1));
     check_memory(count);
-    if (count > largest_array) {
-        throw Mistake(fmt::format("an array of {} is too large\nthe most is {} values", describe(shape), largest_array),
-                      Exit::no_resources);
-    }
     return element_count(shape);
 }
 

@@ -44,6 +44,14 @@ bool Program::is_elementwise() const {
     return std::ranges::all_of(variables_, is_number) && std::ranges::all_of(dag_->nodes, is_plain) && !dag_->bad_index;
 }
 
+std::size_t Program::length() const {
+    std::size_t length = dag_->results.size() - 1;
+    for (const Node& node : dag_->nodes) {
+        length += node.kind == Node::Kind::join ? node.operands.size() : std::min<std::size_t>(node.operands.size(), 1);
+    }
+    return length;
+}
+
 bool Program::is_identity() const {
     if (dag_->results.empty() || dag_->bad_index) return false;
     const Node& result = dag_->nodes[dag_->results[0].node];

@@ -38,6 +38,9 @@ public:
     /// Whether result 0 is variable 0 unchanged, like the function `x`.
     bool is_identity() const;
 
+    /// How many operations, and parts of joins, are left after folding. The device's code grows with it.
+    std::size_t length() const;
+
     /// Equal for programs that compute the same from variables of the same shapes, whatever their names.
     const Digest& digest() const { return digest_; }
 

@@ -9,6 +9,8 @@
 namespace nefsim::expr {
 namespace {
 
+constexpr std::size_t largest_array = INT32_MAX;  // devices index with 32 bits
+
 /// For work outside any one term, where a Mistake can only be about size.
 template <class Work>
 void about(std::string_view text, Work work) {
@@ -127,7 +129,14 @@ void ProgramBuilder::add_state_result(const std::string& name) {
 
 ProgramPtr ProgramBuilder::finish() {
     parts_->dag.nodes = parts_->translator->algebra().nodes().release();
-    return std::make_shared<const Program>(std::move(parts_->variables), std::move(parts_->dag));
+    auto program = std::make_shared<const Program>(std::move(parts_->variables), std::move(parts_->dag));
+    for (const Node& node : program->dag().nodes) {
+        if (node.size <= largest_array) continue;
+        throw Error(Exit::no_resources, fmt::format("an array of {} values is too large\nthe most in a node, function "
+                                                    "or type is {}; a transform may be larger",
+                                                    node.size, largest_array));
+    }
+    return program;
 }
 
 ProgramPtr compile(std::string_view text, std::vector<Variable> variables, const Scope& scope) {

@@ -1,5 +1,8 @@
 #include "model/programs.hpp"
 
+#include "model/limits.hpp"
+#include "support/counts.hpp"
+
 namespace nefsim::model {
 
 void ProgramText::read_steps(const Item& item, Reading& reading) {
@@ -61,7 +64,7 @@ Digest ProgramText::digest(const Signature& signature, Scope& scope) const {
         }
     }
     for (const std::string& name : constants) digest.add(scope.digest_of(name));
-    return digest.add(signature.has_time).add(signature.joins);
+    return digest.add(signature.has_time).add(signature.joins).add(signature.is_on_device);
 }
 
 ProgramPtr ProgramText::compile(const Signature& signature, Scope& scope) const {
@@ -77,23 +80,29 @@ ProgramPtr ProgramText::compile(const Signature& signature, Scope& scope) const 
         for (const auto& [name, shape] : signature.later_inputs) builder.add_variable(name, shape);
     });
     for (const auto& step : steps_) on_behalf_of(step.first, [&] { builder.assign(step.second); });
-    return compiled[key] = on_behalf_of(result_, [&] {
-               if (signature.joins || parts_.size() > 1) {
-                   builder.add_joined_result(parts_);
-               } else {
-                   builder.add_result(*parts_[0]);
-               }
-               for (const expr::Variable& variable : signature.state) builder.add_state_result(variable.name);
-               return builder.finish();
-           });
+    const ProgramPtr program = on_behalf_of(result_, [&] {
+        if (signature.joins || parts_.size() > 1) {
+            builder.add_joined_result(parts_);
+        } else {
+            builder.add_result(*parts_[0]);
+        }
+        for (const expr::Variable& variable : signature.state) builder.add_state_result(variable.name);
+        return builder.finish();
+    });
+    if (signature.is_on_device && program->length() > max_program_length) {
+        fail(result_,
+             "takes {} operations{}, and the limit is {}\ncompute with whole arrays, as in dot(w, x), or share the "
+             "work among several members",
+             describe_count(program->length()), steps_.empty() ? "" : " with its steps",
+             describe_count(max_program_length));
+    }
+    return compiled[key] = program;
 }
 
-ProgramPtr read_function(const Item& item, std::size_t size_in, Scope& scope, bool has_time) {
+ProgramPtr read_function(const Item& item, std::size_t size_in, Scope& scope, ProgramText::Signature signature) {
     ProgramText text;
     text.read_result(item, scope.reading());
-    ProgramText::Signature signature;
     signature.inputs = {{"x", {size_in}}};
-    signature.has_time = has_time;
     ProgramPtr program = text.compile(signature, scope);
     if (program->result_size() == 0) fail(item, "gives no values");
     return program;

@@ -22,7 +22,8 @@ public:
         std::vector<expr::Variable> state;
         std::vector<expr::Variable> later_inputs;
         bool has_time = false;
-        bool joins = true;  // the output is flattened into a vector
+        bool joins = true;         // the output is flattened into a vector
+        bool is_on_device = true;  // and not only sampled, to solve for decoders
     };
 
     /// Equal text gives the same pointer where the signature and the parameters that it uses are equal.
@@ -39,6 +40,6 @@ private:
 };
 
 /// A function of a vector x, with a vector as its result.
-ProgramPtr read_function(const Item& item, std::size_t size_in, Scope& scope, bool has_time = false);
+ProgramPtr read_function(const Item& item, std::size_t size_in, Scope& scope, ProgramText::Signature signature = {});
 
 }  // namespace nefsim::model

@@ -44,6 +44,9 @@ def refusal(nefsim, model, code=2, **options):
 BEYOND_LIMITS = {
     "nested JSON": ('{"description": ' + "[" * 100_000, 2, "nested more than 200 deep"),
     "nested expression": (node("(" * 100_000 + "1" + ")" * 100_000), 2, "nesting is more than 200 deep"),
+    "long expression": (node("-" * 50_001 + "t"), 2, "takes 50,001 operations, and the limit is 50,000"),
+    "long list": (node("[" + "t," * 50_001 + "]"), 2, "takes 50,001 operations"),
+    "long steps": (node("p", state={"p": 0}, step=["p = " + "-" * 1000 + "p"] * 50), 2, "with its steps"),
     "one loop": ({"nodes": {"u{i}": repeated(3e7, output=1)}}, 2, "nodes.u{i} brings the model to 30000000 members"),
     "two loops": (
         {"parameters": {"n": 15e6}, "nodes": {name + "{i}": repeated("n", output=1) for name in "uv"}},
@@ -78,6 +81,26 @@ BEYOND_LIMITS = {
 def test_a_model_beyond_a_limit_is_refused_at_once(nefsim, name):
     model, code, words = BEYOND_LIMITS[name]
     assert words in refusal(nefsim, model, code)
+
+
+def test_the_longest_expression_runs(nefsim):
+    assert nefsim.run(node("-" * 50_000 + "t"), "--steps", 2).data("p")[:, 0] == pytest.approx([0.001, 0.002])
+
+
+def test_the_compiler_has_its_stack_whatever_ulimit_says(nefsim):
+    def restrict():
+        resource.setrlimit(resource.RLIMIT_STACK, (512 * 1024, 512 * 1024))
+
+    rising = "<".join(f"t + {i}" for i in range(1000))
+    assert nefsim.run(node(rising), "--steps", 1, preexec_fn=restrict).data("p").tolist() == [[1]]
+
+
+def test_a_decoded_function_may_be_longer(nefsim):
+    model = {
+        "ensembles": {"a": {"n_neurons": 10, "dimensions": 1, "n_eval_points": 10}},
+        "connections": [{"pre": "a", "post": "a", "function": "-" * 50_001 + "x"}],
+    }
+    assert json.loads(nefsim("check", nefsim.write(model), "--json").stdout)["neurons"] == 10
 
 
 def test_a_hidden_parameter_does_not_count_towards_the_members(nefsim):

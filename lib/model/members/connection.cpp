@@ -108,7 +108,8 @@ void apply_function(ConnectionDraft& draft, const Item& subject) {
     if (ArrayPtr targets = read_targets(function, connection, scope)) {
         return set_targets(std::move(targets), connection, function, scope);
     }
-    connection.function = read_function(function, connection.size_in, scope);
+    connection.function = read_function(function, connection.size_in, scope,
+                                        {.is_on_device = !is_decoded(connection, scope.reading().description)});
     connection.size_mid = connection.function->result_size();
 }
 

@@ -228,7 +228,7 @@ Stop read_stop(const Item& item, Network& network, Scope& scope) {
     ProbeDraft draft;
     draft.read(fields);
     const std::size_t size = finish(draft, "stop", network, fields);
-    const ProgramPtr when = read_function(fields.at("when"), size, scope, true);
+    const ProgramPtr when = read_function(fields.at("when"), size, scope, {.has_time = true});
     if (when->result_size() != 1) {
         fail(fields.at("when"), "gives {} values, but must give one\nreduce them, as in \"max(x) > 1\"",
              when->result_size());
