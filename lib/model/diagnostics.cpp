@@ -35,7 +35,7 @@ void blame(const Item& item, const Error& error) {
 // One place holds one mistake, however often `for` or an included file repeats it.
 bool Diagnostics::is_new(const Problem& problem, const char* severity) {
     const Location& where = problem.where;
-    const std::string cause = where.line == 0 ? problem.message.substr(0, problem.message.find('\n')) : "";
+    const std::string cause = where.column == 0 ? problem.message.substr(0, problem.message.find('\n')) : "";
     return seen_.insert(to_text({where, cause}, severity)).second;
 }
 
@@ -56,8 +56,18 @@ void Diagnostics::warn(const Item& item, const std::string& message) {
     if (is_new(warning, "warning")) warnings_.push_back(std::move(warning));
 }
 
+void Diagnostics::doubt(const Problem& warning) {
+    if (!is_new(warning, "warning")) return;
+    warnings_.push_back(warning);
+    doubts_ += "\n" + to_text({warning.where, ""}, "note") + warning.message;
+}
+
 void Diagnostics::throw_if_any() const {
-    if (!problems_.empty()) throw Error(code_, problems_);
+    if (!problems_.empty()) {
+        std::vector<Problem> problems = problems_;
+        problems.back().message += doubts_;
+        throw Error(code_, std::move(problems));
+    }
     if (failures_ > 0) throw std::logic_error("a part of the model was skipped without a message");
 }
 

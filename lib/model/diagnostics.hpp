@@ -68,6 +68,8 @@ public:
 
     void record(const Error& error);
     void warn(const Item& item, const std::string& message);
+    /// A warning that an input has another reading. As that may be the cause of errors, they repeat it.
+    void doubt(const Problem& warning);
 
     /// Grows with every failure, even a repeated one.
     std::size_t failures() const { return failures_; }
@@ -79,6 +81,7 @@ private:
 
     std::vector<Problem> problems_;
     std::vector<Problem> warnings_;
+    std::string doubts_;
     std::set<std::string> seen_;
     std::size_t failures_ = 0;
     Exit code_ = Exit::no_resources;  // until some problem is bad input

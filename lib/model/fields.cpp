@@ -48,7 +48,8 @@ void Fields::report_unknown(const Json& value) {
     for (const std::string& meant : nearest_names(value.key, known)) failed_.push_back(meant);
     scope_->reading().diagnostics.record(Error(
         value.key_where,
-        fmt::format("{} has the unknown key {}{}", subject(item_), in_quotes(value.key), suggest(value.key, known))));
+        fmt::format("{} has the unknown key {}{}", subject(item_), in_quotes(value.key), suggest(value.key, known)),
+        Fault::unknown_key, item_.child(value).path));
 }
 
 void Fields::report_missing(const std::vector<std::string>& names) {

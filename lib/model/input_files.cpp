@@ -100,9 +100,11 @@ ArrayFile InputFiles::read_array(const std::string& path, const std::string& dat
     if (bytes.starts_with("PK\x03\x04")) {
         throw Error(where, "this is an archive, such as .npz or .xlsx\nsave the array as .npy or .csv");
     }
-    const ArrayPtr table = share(parse_csv(decode_text(std::move(bytes), where), where));
-    tables_.insert(table.get());
-    return {input, table};
+    const std::string text = decode_text(std::move(bytes), where);
+    CsvTable table(text, where);
+    const ArrayPtr matrix = share(read_matrix(table));
+    tables_.insert(matrix.get());
+    return {input, matrix, table.warnings()};
 }
 
 }  // namespace nefsim::model

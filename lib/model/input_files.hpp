@@ -18,6 +18,7 @@ struct ModelFile {
 struct ArrayFile {
     InputFile input;
     ArrayPtr array;
+    std::vector<Problem> warnings{};  // where a CSV file has another reading
 };
 
 /// `name` as seen from the folder of the file `neighbour`.

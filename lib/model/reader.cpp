@@ -94,6 +94,12 @@ void Document::provide_array(const std::string& name, ArrayPtr array) {
     contents_->files.provide(path_beside(contents_->model.input.name, name), std::move(array));
 }
 
+std::string Document::key_for(const std::string& word) const { return respelt_key(contents_->model.root, word); }
+
+std::vector<std::string> Document::parameter_names() const {
+    return names_in(contents_->model.root.find("parameters"));
+}
+
 Description Document::read(const ReadOptions& options) const {
     Reading reading(options, contents_->files);
     reading.open_files.push_back(&contents_->model);

@@ -18,6 +18,8 @@ using Sampler = std::function<Array(const types::Object& distribution, const Sha
 struct ReadOptions {
     /// `--set KEY=VALUE`, in order. KEY is a parameter or a dotted path, and VALUE is JSON or an expression.
     std::vector<std::pair<std::string, std::string>> settings;
+    /// The option that messages name for a key of `settings`, where that is not --set.
+    std::function<std::string(const std::string& key)> option_of{};
     std::optional<double> dt;
     std::optional<double> duration;
     std::optional<std::uint64_t> steps;  // instead of `duration`
@@ -36,6 +38,10 @@ public:
 
     /// Makes `array` stand for the file that the model calls `name`, which then need not exist.
     void provide_array(const std::string& name, ArrayPtr array);
+
+    /// `word` as a KEY of --set, in the model's own letter case. Empty if its first part is no parameter or key.
+    std::string key_for(const std::string& word) const;
+    std::vector<std::string> parameter_names() const;
 
     /// Throws one Error with all the problems found.
     Description read(const ReadOptions& options = {}) const;

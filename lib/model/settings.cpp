@@ -5,6 +5,7 @@
 
 #include "model/fields.hpp"
 #include "model/formats/text.hpp"
+#include "support/letters.hpp"
 
 namespace nefsim::model {
 namespace {
@@ -42,6 +43,13 @@ bool holds_names(std::string_view key) {
     return std::ranges::find(sections, key) != std::end(sections);
 }
 
+/// The parameters and the model's own keys.
+std::vector<std::string> first_parts(const Json& root) {
+    std::vector<std::string> known = names_in(root.find("parameters"));
+    for (const Key& key : keys().model) known.push_back(key.name);
+    return known;
+}
+
 /// Follows a dotted path. Unknown fields are added, to be judged by the reader, which knows the fields of each object.
 class PathWalk {
 public:
@@ -59,10 +67,10 @@ public:
     Json& here() const { return *here_; }
 
 private:
-    [[noreturn]] void fail_unknown(const std::string& part, const std::vector<std::string>& known) const {
+    [[noreturn]] void fail_unknown(const std::string& part) const {
         throw Error(where_,
                     fmt::format("{} has no {}{}{}", path_.empty() ? "the model" : path_,
-                                path_.empty() ? "parameter or key " : "", in_quotes(part), suggest(part, known)),
+                                path_.empty() ? "parameter or key " : "", in_quotes(part), suggest(part, known_keys())),
                     Fault::unknown_key, path_.empty() ? part : path_ + "." + part);
     }
 
@@ -80,27 +88,19 @@ private:
 
     Json& element(const std::string& part) {
         here_->unpack();
-        std::vector<std::string> known;
         for (Json& item : here_->items) {
             const Json* name = item.find("name");
             if (name != nullptr && name->text == part) return item;
-            if (name != nullptr) known.push_back(name->text);
         }
         std::size_t position = 0;
         const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), position);
-        if (error != std::errc() || end != part.data() + part.size()) fail_unknown(part, known);
+        if (error != std::errc() || end != part.data() + part.size()) fail_unknown(part);
         if (position < here_->items.size()) return here_->items[position];
         throw Error(where_, fmt::format("{} has no position {}\nit has {} entries, counted from 0", path_, position,
                                         here_->items.size()));
     }
 
-    std::vector<std::string> known_keys() const {
-        std::vector<std::string> known;
-        const Json* names = path_.empty() ? root_.find("parameters") : here_;
-        for (std::size_t i = 0; names != nullptr && i < names->items.size(); ++i) known.push_back(names->items[i].key);
-        for (std::size_t i = 0; path_.empty() && i < keys().model.size(); ++i) known.push_back(keys().model[i].name);
-        return known;
-    }
+    std::vector<std::string> known_keys() const { return path_.empty() ? first_parts(root_) : names_in(here_); }
 
     Json& field(const std::string& part, bool is_last) {
         if (!here_->is(Json::Kind::object)) {
@@ -111,11 +111,12 @@ private:
         const bool is_optional_object =
             part == "defaults" || here_->key == "defaults" || part == "parameters" || part == "initial_state";
         const bool is_known = !path_.empty() || std::ranges::find(keys().model, part, &Key::name) != keys().model.end();
-        if (in_section_ || !is_known) fail_unknown(part, known_keys());
+        if (in_section_ || !is_known) fail_unknown(part);
         if (!is_last && !is_optional_object) {
             throw Error(where_,
                         fmt::format("{} has no {}{}\nto add it, set it as a whole", path_.empty() ? "the model" : path_,
-                                    in_quotes(part), suggest(part, known_keys())));
+                                    in_quotes(part), suggest(part, known_keys())),
+                        Fault::unknown_key, path_ + "." + part);
         }
         Json& added = here_->at(part, where_);
         added.kind = Json::Kind::object;
@@ -129,8 +130,8 @@ private:
     bool in_section_ = false;
 };
 
-void apply_setting(Json& root, const std::string& key, const std::string& text) {
-    const Location where = place_of("--set " + key);
+void apply_setting(Json& root, const std::string& key, const std::string& text, const std::string& option) {
+    const Location where = place_of((option.empty() ? "--set" : option) + " " + key);
     Json value = parse_setting(text, where);
     const Json* parameters = root.find("parameters");
     const std::string path = parameters != nullptr && parameters->find(key) != nullptr ? "parameters." + key : key;
@@ -145,13 +146,49 @@ void apply_setting(Json& root, const std::string& key, const std::string& text) 
 
 }  // namespace
 
+std::vector<std::string> names_in(const Json* json) {
+    std::vector<std::string> names;
+    if (json == nullptr) return names;
+    for (const Json& item : json->items) {
+        const Json* name = item.find("name");
+        if (!json->is_list() || name != nullptr) names.push_back(json->is_list() ? name->text : item.key);
+    }
+    return names;
+}
+
+std::string respelt_key(const Json& root, const std::string& word) {
+    std::string key;
+    const Json* here = &root;
+    for (std::size_t start = 0, dot = 0; start <= word.size(); start = dot + 1) {
+        dot = std::min(word.find('.', start), word.size());
+        const std::string written = word.substr(start, dot - start);
+        std::vector<std::string> alike = start == 0 ? first_parts(root) : names_in(here);
+        const bool is_exact = std::ranges::count(alike, written) > 0;
+        std::erase_if(alike, [&](const std::string& name) { return lower_case(name) != lower_case(written); });
+        // A field that the file leaves out is most likely a built-in one, and those are in lower case.
+        const std::string part = is_exact || alike.size() > 1 ? written
+                                 : alike.empty()              ? lower_case(written)
+                                                              : alike[0];
+        if (start == 0 && alike.empty()) return "";
+        key += (start == 0 ? "" : ".") + part;
+        if (here == nullptr) continue;
+        const auto named = std::ranges::find_if(here->items, [&](const Json& item) {
+            const Json* name = item.find("name");
+            return here->is_list() ? name != nullptr && name->text == part : item.key == part;
+        });
+        here = named == here->items.end() ? nullptr : &*named;
+    }
+    return key;
+}
+
 void set_number(Json& root, const std::string& key, double number, const std::string& option) {
     replace(root.at(key, place_of(option)), Json::of(number, place_of(option)));
 }
 
 void apply_settings(Json& root, const ReadOptions& options, Diagnostics& diagnostics) {
     for (const auto& setting : options.settings) {
-        diagnostics.attempt([&] { apply_setting(root, setting.first, setting.second); });
+        const std::string option = options.option_of ? options.option_of(setting.first) : "";
+        diagnostics.attempt([&] { apply_setting(root, setting.first, setting.second, option); });
     }
     if (options.dt) set_number(root, "dt", *options.dt, "--dt");
     if (options.duration) set_number(root, "duration", *options.duration, "--duration");

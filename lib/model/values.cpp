@@ -120,6 +120,7 @@ ArrayPtr read_array_file(const Item& item, Scope& scope) {
     fields.require_sound();
     const ArrayFile* file = on_behalf_of(item, [&] { return &scope.reading().files.array(path, dataset); });
     scope.reading().note_input(file->input);
+    for (const Problem& warning : file->warnings) scope.reading().diagnostics.doubt(warning);
     return file->array;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "results/runs.hpp"
+#include "support/error.hpp"
 #include "support/hash.hpp"
 
 namespace nefsim::sweep {
@@ -14,8 +15,8 @@ struct Axis {
     std::string origin;  // the option, for messages
     std::vector<std::string> keys;
     std::vector<std::string> cells;  // row by row, each as the VALUE of --set
-    /// Of a table of one column: the rows above the one that was taken for its key. See `settle_key`.
-    std::vector<std::string> titles;
+    Location file{};                 // of a table
+    std::string text{};              // of that file, until `fill_from_table`
 
     std::size_t rows() const { return cells.size() / keys.size(); }
 };
@@ -24,9 +25,15 @@ struct Axis {
 Axis parse_vary(const std::string& text);
 Axis read_table(const std::string& path);
 
-/// Only the model can tell a title above a key from a key above a value such as the name of a parameter. Makes the
-/// first title for which `is_key` holds the key, and the rows below it values.
-void settle_key(Axis& axis, const std::function<bool(const std::string&)>& is_key);
+/// What a model takes as KEY.
+struct KeyNames {
+    std::function<std::string(const std::string&)> find;  // a word as the model spells it; empty if it is no KEY
+    std::vector<std::string> known;                       // the likeliest, for suggestions
+};
+
+/// Gives an axis from `read_table` its keys and cells, since only the model can tell a header from a title, and a key
+/// from remarks. Returns the warnings. Throws Error.
+std::vector<Problem> fill_from_table(Axis& axis, const KeyNames& keys);
 
 /// Every combination of some axes, the last varying fastest.
 class Grid {

@@ -12,20 +12,30 @@
 namespace nefsim::sweep {
 namespace {
 
-/// Whether --set would take `word`, given a suitable value.
-bool is_key(const std::string& word, const model::Document& document) {
+/// Whether --set would take `key`, given a suitable value.
+bool is_key(const std::string& key, const model::Document& document) {
     try {
-        run::read_requested({.overrides = {.settings = {{word, "0"}}}}, document);
+        run::read_requested({.overrides = {.settings = {{key, "0"}}}}, document);
         return true;
     } catch (const Error& error) {
-        return std::ranges::none_of(error.problems(), [&](const Problem& problem) {
-            return problem.code == Fault::unknown_key && problem.field == word.substr(0, word.find('.'));
-        });
+        return std::ranges::count(error.problems(), Fault::unknown_key, &Problem::code) == 0;
     }
 }
 
-Grid grid_of(std::vector<Axis> axes, const model::Document& document) {
-    for (Axis& axis : axes) settle_key(axis, [&](const std::string& word) { return is_key(word, document); });
+Grid grid_of(std::vector<Axis> axes, const model::Document& document, const Models::Warn& warn) {
+    const auto find = [&](const std::string& word) {
+        const std::string key = document.key_for(word);
+        // The file does not show every name: an included model has its own.
+        return !key.empty() && key != word && word.find('.') != std::string::npos && is_key(word, document) ? word
+                                                                                                            : key;
+    };
+    KeyNames keys{find, document.parameter_names()};
+    keys.known.insert(keys.known.end(), {"seed", "noise_seed", "dt", "duration"});
+    for (Axis& axis : axes) {
+        if (!axis.file.file) continue;
+        const std::vector<Problem> warnings = fill_from_table(axis, keys);
+        if (warn) std::ranges::for_each(warnings, warn);
+    }
     return Grid(std::move(axes));
 }
 
@@ -73,7 +83,7 @@ void require_each_key_to_count(const Grid& grid, const model::ReadOptions& overr
 Models::Models(run::ModelRequest request, std::vector<Axis> axes, const Cache& cache)
     : request_(std::move(request)),
       document_(request_.path),
-      grid_(grid_of(std::move(axes), document_)),
+      grid_(grid_of(std::move(axes), document_, request_.warn)),
       cache_(cache) {
     require_no_clash(grid_, request_.overrides);
     require_each_key_to_count(grid_, request_.overrides);
@@ -85,6 +95,7 @@ Models::Models(run::ModelRequest request, std::vector<Axis> axes, const Cache& c
 model::Description Models::read(std::uint64_t run, const Warn& warn) const {
     run::ModelRequest request = request_;
     request.warn = warn;
+    request.overrides.option_of = [this](const std::string& key) { return grid_.origin_of(key); };
     std::ranges::move(grid_.settings(run), std::back_inserter(request.overrides.settings));
     return run::read_requested(request, document_);
 }
@@ -130,14 +141,8 @@ Digest Models::identity(Duration duration) const {
 }
 
 std::vector<Problem> Models::blame(const Error& error, std::uint64_t run) const {
-    constexpr std::string_view setting = "--set ";
     std::vector<Problem> problems = error.problems();
-    for (Problem& problem : problems) {
-        problem.message += "\nin " + grid_.describe(run);
-        if (!problem.where.file || !problem.where.file->starts_with(setting)) continue;
-        const std::string key = problem.where.file->substr(setting.size());
-        if (grid_.has(key)) problem.where = {std::make_shared<const std::string>(grid_.origin_of(key) + " " + key)};
-    }
+    for (Problem& problem : problems) problem.message += "\nin " + grid_.describe(run);
     return problems;
 }
 

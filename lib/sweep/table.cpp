@@ -1,136 +1,111 @@
 // The runs of --table.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "model/formats/csv.hpp"
 #include "model/formats/text.hpp"
 #include "model/limits.hpp"
 #include "support/files.hpp"
-#include "support/letters.hpp"
+#include "support/suggest.hpp"
 #include "sweep/grid.hpp"
+#include "types/registry.hpp"
 
 namespace nefsim::sweep {
 namespace {
 
 using model::CsvRow;
+using model::CsvTable;
+using model::in_quotes;
 
-std::size_t filled_cells(const CsvRow& row) {
-    return row.cells.size() - static_cast<std::size_t>(std::ranges::count(row.cells, std::string()));
+std::string value_of(CsvTable& table, const CsvRow& row, std::size_t column) {
+    const std::optional<double> number = table.number(row, column);
+    if (number && std::isfinite(*number)) return fmt::format("{}", *number);
+    const std::optional<bool> truth = model::csv_truth(row.cell(column));
+    return truth ? fmt::format("{}", *truth) : row.cell(column);
 }
 
-bool has_number_or_null(const CsvRow& row) {
-    return std::ranges::any_of(
-        row.cells, [](const std::string& cell) { return cell == "null" || model::csv_number(cell).has_value(); });
-}
+/// What the cells under a heading that is no key are like.
+struct OtherColumn {
+    std::size_t column = 0;
+    bool holds_values = true;
+    bool counts_rows = true;
 
-struct Table {
-    std::vector<CsvRow> titles;
-    std::vector<CsvRow> rows;  // from the header on
+    void add(const CsvRow& row, const CsvRow& first, std::size_t rows_above, const KeyNames& keys) {
+        const std::string& cell = row.cell(column);
+        counts_rows = counts_rows && cell == std::to_string(rows_above + (first.cell(column) == "0" ? 0 : 1));
+        holds_values = holds_values && (model::csv_number(cell) || model::csv_truth(cell) || cell == "null" ||
+                                        cell.starts_with('[') || cell.starts_with('{') ||
+                                        types::find_type(cell) != nullptr || std::ranges::count(keys.known, cell) > 0);
+    }
 };
 
-/// The header is the fullest row of single words that lies above all numbers.
-Table split_at_header(std::string_view text, char separator, const Location& file) {
-    std::vector<CsvRow> rows;
-    model::for_each_csv_row(text, separator, file, [&](const CsvRow& row) { rows.push_back(row); });
-    const auto first_values = std::ranges::find_if(rows, has_number_or_null);
-    const auto is_keys = [](const CsvRow& row) {
-        return std::ranges::none_of(row.cells,
-                                    [](const std::string& cell) { return cell.find(' ') != std::string::npos; });
-    };
-    const auto merit = [&](const CsvRow& row) { return std::pair(is_keys(row), filled_cells(row)); };
-    auto header = std::ranges::max_element(rows.begin(), first_values, {}, merit);
-    // One word above a column of numbers may be a title too.
-    if (header != first_values && first_values != rows.end() && filled_cells(*header) == 1) header = first_values - 1;
-    if (header == first_values) {
-        throw Error(file, "the table has no header\nits first row must name a key for each column, such as tau,seed");
+/// Remarks and the numbers of the rows are left out. Values under an unknown heading were more likely meant for a key.
+void leave_out(const OtherColumn& other, CsvTable& table, const KeyNames& keys, bool has_keys) {
+    const std::string& heading = table.header().cells[other.column];
+    const std::string nearest = did_you_mistype(heading, keys.known);
+    const std::string found = fmt::format("the model has no parameter or key {}, the heading of column {}",
+                                          in_quotes(heading), other.column + 1);
+    if (!has_keys || (other.holds_values && !(other.counts_rows && nearest.empty()))) {
+        table.fail(table.header().line, "{}{}\nmend the heading, or delete the column", found,
+                   did_you_mean(heading, keys.known));
     }
-    std::vector<CsvRow> titles(rows.begin(), header);
-    rows.erase(rows.begin(), header);
-    return {std::move(titles), std::move(rows)};
-}
-
-/// Refuses numbers whose commas or points may separate thousands, by the rules for array files.
-void require_plain_numbers(const std::vector<CsvRow>& rows, char separator, const Location& file) {
-    model::DecimalMarks marks(separator);
-    for (const CsvRow& row : rows) {
-        for (const std::string& cell : row.cells) {
-            if (model::csv_number(cell)) marks.add(cell, row.line);
-        }
-    }
-    if (marks.are_mixed()) {
-        throw Error(Location{file.file, marks.comma_line(), 0},
-                    fmt::format("the comma in a number of line {} conflicts with the point in line {}\n"
-                                "write decimal points, and no separator of thousands",
-                                marks.comma_line(), marks.point_line()));
-    }
-    marks.require_decimal_commas(file);
-}
-
-/// In a table of one column, neither blanks nor decimal commas separate anything.
-Table read_rows(std::string_view text, const Location& file) {
-    const char separator = model::csv_separator(text);
-    Table table = split_at_header(text, separator, file);
-    const bool is_one_column = table.rows[0].cells.size() == 1 && (separator == ' ' || separator == ',');
-    if (is_one_column) table = split_at_header(text, ';', file);
-    require_plain_numbers(table.rows, separator, file);
-    return table;
-}
-
-std::string as_value(const std::string& cell) {
-    if (const auto number = model::csv_number(cell); number && std::isfinite(*number))
-        return fmt::format("{}", *number);
-    const std::string word = lower_case(cell);
-    return word == "true" || word == "false" ? word : cell;
+    table.warn(table.header().line, "{}, so that column is left out{}", found, nearest);
 }
 
 }  // namespace
 
 Axis read_table(const std::string& path) {
     const Location file{std::make_shared<const std::string>(path)};
-    const auto [titles, rows] = read_rows(model::decode_text(read_file(path, model::max_model_bytes), file), file);
-    const std::vector<std::string>& header = rows[0].cells;
-    Axis axis{"--table"};
-    std::ranges::remove_copy(header, std::back_inserter(axis.keys), std::string());
-    if (axis.keys.size() == 1) {
-        for (const CsvRow& row : titles) {
-            if (filled_cells(row) == 1) std::ranges::remove_copy(row.cells, std::back_inserter(axis.titles), "");
-        }
-    }
-    if (rows.size() == 1) throw Error(file, "the table has no runs\nwrite a row of values for each, below the header");
-
-    for (const CsvRow& row : std::span(rows).subspan(1)) {
-        const Location line{file.file, row.line, 0};
-        for (std::size_t column = 0; column < std::max(header.size(), row.cells.size()); ++column) {
-            const bool has_key = column < header.size() && !header[column].empty();
-            const bool has_value = column < row.cells.size() && !row.cells[column].empty();
-            if (has_key && has_value) {
-                axis.cells.push_back(as_value(row.cells[column]));
-            } else if (has_key) {
-                throw Error(line, fmt::format("line {} has no value for {}\nevery row needs one for each key", row.line,
-                                              model::in_quotes(header[column])));
-            } else if (has_value && column > 0) {  // pandas and R number the rows in a first column without a name
-                throw Error(line, fmt::format("line {} has a value in column {}, which has no key in the header\n"
-                                              "put quotes around a value that holds commas",
-                                              row.line, column + 1));
-            }
-        }
-    }
-    return axis;
+    return {
+        .origin = "--table", .file = file, .text = model::decode_text(read_file(path, model::max_model_bytes), file)};
 }
 
-void settle_key(Axis& axis, const std::function<bool(const std::string&)>& is_key) {
-    std::vector<std::string> words = std::exchange(axis.titles, {});
-    // No key can be its own value, so a title that repeats it is only a title.
-    std::erase(words, axis.keys[0]);
-    const auto key = std::ranges::find_if(words, is_key);
-    if (key == words.end()) return;
-    std::vector<std::string> values(key + 1, words.end());
-    values.push_back(std::exchange(axis.keys[0], *key));
-    std::ranges::transform(values, values.begin(), as_value);
-    axis.cells.insert(axis.cells.begin(), values.begin(), values.end());
+std::vector<Problem> fill_from_table(Axis& axis, const KeyNames& keys) {
+    const std::string text = std::move(axis.text);
+    CsvTable table(text, axis.file, [&](const std::string& word) { return !keys.find(word).empty(); });
+    const CsvRow& header = table.header();
+    if (header.cells.empty()) {
+        table.fail(0,
+                   "the table has no header\nits first row must name a key for each column, such as tau,seed, and "
+                   "must not begin with \"# \"");
+    }
+    if (table.first().cells.empty()) {
+        table.fail(0, "the table has no runs\nwrite a row of values for each, below the header");
+    }
+    const std::size_t begin = table.unnamed_columns();
+    std::vector<std::size_t> key_columns;
+    std::vector<OtherColumn> others;
+    for (std::size_t column = begin; column < header.width(); ++column) {
+        if (std::string key = keys.find(header.cells[column]); !key.empty()) {
+            axis.keys.push_back(std::move(key));
+            key_columns.push_back(column);
+        } else if (!header.cells[column].empty()) {
+            others.push_back({column});
+        }
+    }
+
+    std::size_t rows = 0;
+    table.for_each_row([&](const CsvRow& row) {
+        for (std::size_t column = begin; column < row.width(); ++column) {
+            if (row.cells[column].empty() || !header.cell(column).empty()) continue;
+            table.fail(row.line,
+                       "line {} has {} in column {}, which has no key in the header\n"
+                       "put quotes around a value that holds commas",
+                       row.line, in_quotes(row.cells[column]), column + 1);
+        }
+        for (const std::size_t column : key_columns) {
+            if (row.cell(column).empty()) {
+                table.fail(row.line, "line {} has no value for {}\nevery row needs one for each key", row.line,
+                           in_quotes(header.cells[column]));
+            }
+            axis.cells.push_back(value_of(table, row, column));
+        }
+        for (OtherColumn& other : others) other.add(row, table.first(), rows, keys);
+        ++rows;
+    });
+    for (const OtherColumn& other : others) leave_out(other, table, keys, !key_columns.empty());
+    if (key_columns.empty()) table.fail(header.line, "the header names no key\nwrite one above each column");
+    return table.warnings();
 }
 
 }  // namespace nefsim::sweep

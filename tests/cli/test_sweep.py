@@ -163,6 +163,9 @@ def test_values(nefsim, values, expected):
         b'\xef\xbb\xbf"a";"b"\r\n0,5;3\r\n;\r\n1,5;4\r\n',
         "My trials\n\na\tb\n0.5\t3\n1.5\t4".encode("utf-16"),
         b",a,b\n0,0.5,3\n1,1.5,4\n",
+        b"Unnamed: 0,A,Parameters.B\n0,0.5,3\n1,1.5,4\n",
+        b'"a" "b"\n"1" 0.5 3\n"2" 1.5 4\n',
+        b"a and b\na;b\n0,5;3\n1,5;4\n",
         b"b  a\n3  0.5\n4  1.5\n",
         b'a,b,\n0.5,"max(1, 3)",\n1.5,4,\n',
     ],
@@ -172,6 +175,30 @@ def test_tables_as_people_save_them(nefsim, table):
     swept = sweep(nefsim, nefsim.write(CONSTANT), "--table", "runs.csv", "--vary", "v=[[0, 7], [0, 8]]")
     assert swept.data("u")[:, 0].tolist() == [[0.5, 3, 0, 7], [0.5, 3, 0, 8], [1.5, 4, 0, 7], [1.5, 4, 0, 8]]
     assert swept.read("runs/keys/v").tolist() == [[0, 7], [0, 8]] * 2
+
+
+def test_a_table_leaves_out_remarks_with_a_warning(nefsim):
+    nefsim.write("trial,A,notes,bb\n1,0.5,,2 * a\n2,1.5,hard; see above,\n", "runs.csv")
+    swept = sweep(nefsim, nefsim.write(CONSTANT), "--table", "runs.csv")
+    assert swept.data("u")[:, 0, :2].tolist() == [[0.5, 2], [1.5, 2]]
+    assert swept.read("runs/keys/a").tolist() == [0.5, 1.5]
+    for words in ("runs.csv:1: warning", '"trial"', '"notes"', '"bb"', "did you mean 'b'?"):
+        assert words in swept.process.stderr
+
+
+def test_a_table_keeps_the_letter_case_of_an_included_parameter(nefsim):
+    nefsim.write({"parameters": {"K": 1}}, "part.json")
+    nefsim.write("networks.part.parameters.K\n2\n", "runs.csv")
+    model = nefsim.write({**CONSTANT, "networks": {"part": {"file": "part.json"}}})
+    assert sweep(nefsim, model, "--table", "runs.csv").read("runs/keys/networks.part.parameters.K").tolist() == [2]
+
+
+@pytest.mark.parametrize("command", [["check"], ["run"], ["sweep", "--vary", "a=1,2"]])
+def test_a_doubt_about_an_array_file_reaches_the_user_once(nefsim, command):
+    nefsim.write(",v\n0,3\n1,4\n", "v.csv")
+    model = nefsim.write({**CONSTANT, "parameters": {"a": 1, "b": 2, "v": {"file": "v.csv"}}})
+    assert nefsim(*command, model).stderr.count("v.csv:2: warning: the first column") == 1
+    assert "v.csv:2: note: the first column" in nefsim(*command, model, "--set", "b=v[0, 1]", code=2).stderr
 
 
 def test_null_in_a_table_of_one_column_is_no_header(nefsim):
@@ -216,12 +243,14 @@ def test_the_model_tells_the_key_of_one_column_from_titles_and_values(nefsim, ta
         (["--vary", "tau=1", "--shard", "3/3"], ["--shard is '3/3'"]),
         (["--vary", "tau=1", "--summary", "all.h5"], ["would replace"]),
         (["--table", "ragged.csv"], ["ragged.csv:3", 'no value for "n"']),
+        (["--table", "misspelt.csv"], ["misspelt.csv:1", '"tua"', "did you mean 'tau'?"]),
         (["--table", "bare.csv"], ["no header"]),
         ([], ["--vary or --table"]),
     ],
 )
 def test_bad_sweeps_write_nothing(nefsim, arguments, words):
     nefsim.write("tau,n\n0.1,30\n0.2\n", "ragged.csv")
+    nefsim.write("n,tua\n30,0.1\n", "misspelt.csv")
     nefsim.write("0.1,30\n", "bare.csv")
     nefsim.write('tau,n\n1,500\n1,"1,000"\n', "grouped.csv")
     nefsim.write("tau;n\n0,1;500\n0,1;1.000\n", "mixed.csv")

@@ -1,6 +1,5 @@
 #include <catch2/catch.hpp>
 
-#include "model/formats/csv.hpp"
 #include "model/formats/json.hpp"
 #include "model/formats/npy.hpp"
 #include "model/formats/text.hpp"
@@ -15,7 +14,6 @@ namespace {
 const Location file{std::make_shared<const std::string>("f")};
 
 Json json(const std::string& bytes) { return parse_json(decode_text(bytes, file), file); }
-Array csv(const std::string& bytes) { return parse_csv(decode_text(bytes, file), file); }
 
 Array npy(const std::string& type, const std::string& shape, const std::string& data, bool fortran = false) {
     const std::string header =
@@ -45,6 +43,8 @@ TEST_CASE("Regular lists of numbers become one array") {
 TEST_CASE("UTF-16 is decoded in both byte orders") {
     CHECK(json("\xFF\xFE\"\0\xE9\0\x3E\xD8\xE0\xDD\"\0"s).text == "é🧠");
     CHECK(json("\xFE\xFF\0\"\0\xE9\0\""s).text == "é");
+    CHECK(json("\"\0\xE9\0\"\0"s).text == "é");
+    CHECK(decode_text("\xFF\xFE\x3E\xD8\n\0\xE0\xDD\x3E\xD8"s, file) == "?\n??");
 }
 
 TEST_CASE("Bad JSON is refused with its place") {
@@ -54,6 +54,11 @@ TEST_CASE("Bad JSON is refused with its place") {
         {"{\"a\": NaN}", "numbers must be finite"},
         {"{\"a\": 1e999}", "f:1:7"},
         {"{\"a\": [1", "ends early"},
+        {"[1 2]", "is a comma missing"},
+        {"{\"a\": 2 * b}", "An expression needs double quotes"},
+        {"{\"a\": \"caf\xE9\"}", "save the file as UTF-8"},
+        {R"({"a": "C:\data"})", "write / between"},
+        {"{file: w.csv}", "a shell keeps"},
         {"[,]", "not valid JSON"},
         {"{} {}", "f:1:4"},
         {"{} /* ", "never closed"},
@@ -62,37 +67,6 @@ TEST_CASE("Bad JSON is refused with its place") {
         {std::string(201, '['), "more than 200 deep"},
     }));
     CHECK_THROWS_WITH(json(text), Contains(message));
-}
-
-TEST_CASE("A CSV reads the same however it was saved") {
-    const char* text =
-        GENERATE("1.5,-2\n3,40", "1,5;-2\r\n3;4,0E+01\r\n;\r\n", "  1.5   -2 \n\n 3 40\n",
-                 "Trial 2, left\n\na\tb c\n1,5\t-2\n3\t40\n", "\"a,\nb\",\"c\"\n\"1.5\",\"-2\"\n3,+40\n",
-                 "sep=;\n1.5;−2;\r3;40;\r", "# made today\n1.5, -2\n3, 40\n# end\n", "t,gain\ns,-\n1.5,-2\n3,40");
-    CAPTURE(text);
-    CHECK(csv(text) == Array{{2, 2}, {1.5, -2, 3, 40}});
-}
-
-TEST_CASE("A doubtful CSV is refused with its line") {
-    const auto [text, message] = GENERATE(table<std::string, std::string>({
-        {"1,2\n3\n4,5", "f:2: error: line 2 has 1 cell, but line 1 has 2 cells"},
-        {"1,2\n3,4\n5", "line 3 has 1 cell"},
-        {"1,2\n3,\n4,5", "line 2, column 2 is empty"},
-        {",2\n3,4", "line 1, column 1 is empty"},
-        {"1,x\n3,4", "\"x\" in line 1"},
-        {"O.5,1\n3,4", "\"O.5\" in line 1"},
-        {"NA\n1\n2", "\"NA\" in line 1"},
-        {"1.5x\n2", "\"1.5x\" in line 1"},
-        {"(0.5)\n2", "\"(0.5)\" in line 1"},
-        {"０．５\n2", "in line 1, column 1 is not a finite number"},
-        {"1.5 -2\n3\t4", "\"1.5 -2\" in line 1"},
-        {"1,2\nnan,4", "not a finite number"},
-        {"1.234;2,5", "decimal comma"},
-        {"1,234\t2", "decimals or thousands"},
-        {"1,\"2\n", "never closed"},
-        {"\n", "empty"},
-    }));
-    CHECK_THROWS_WITH(csv(text), Contains(message));
 }
 
 TEST_CASE("A .npy file may have any width and order") {

@@ -1,52 +1,81 @@
-// Tables as people and spreadsheets save them.
+// Tables as people, spreadsheets, pandas and R save them.
 #pragma once
-#include <functional>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <fmt/format.h>
 
+#include <functional>
+#include <span>
+
+#include "model/formats/csv_rows.hpp"
 #include "support/array.hpp"
-#include "support/error.hpp"
 
 namespace nefsim::model {
 
-struct CsvRow {
-    std::uint32_t line = 0;
-    std::vector<std::string> cells;  // without quotes and surrounding blanks
-};
-
-/// ',', ';', '\t', or ' ' for runs of blanks. Judged by the last row, since titles may hold any of them.
-char csv_separator(std::string_view text);
-
-/// Visits the rows of decoded text (see decode_text), except blank ones and comments.
-void for_each_csv_row(std::string_view text, char separator, const Location& file,
-                      const std::function<void(const CsvRow&)>& visit);
-
-/// A cell's number, with a decimal point or comma. It may be NaN or infinite, so that such a cell is
-/// refused and not taken for a header.
-std::optional<double> csv_number(std::string cell);
-
-/// The commas and points in the numbers of one file.
-class DecimalMarks {
+/// The rules for every CSV file: where its header is, which columns only label the rows, and how numbers are written.
+/// Where a file has two readings, it takes one and warns, or throws Error.
+class CsvTable {
 public:
-    explicit DecimalMarks(char separator) : comma_is_decimal_(separator == ';') {}
+    using IsName = std::function<bool(const std::string&)>;
 
-    void add(std::string_view number, std::uint32_t line);
-    /// The line of the first, or 0.
-    std::uint32_t comma_line() const { return comma_line_; }
-    std::uint32_t point_line() const { return point_line_; }
-    bool are_mixed() const { return comma_line_ != 0 && point_line_ != 0; }
-    /// Throws Error if every comma may as well separate thousands.
-    void require_decimal_commas(const Location& file) const;
+    /// `text` is decoded, and outlives the table. With `is_name`, the header is the row that has such names, and cells
+    /// may hold words. Without it, the values begin with the first row of numbers, and there need be no header.
+    CsvTable(std::string_view text, const Location& file, const IsName& is_name = {});
+
+    char separator() const { return separator_; }
+    /// Titles, and last the header.
+    const std::vector<CsvRow>& above() const { return above_; }
+    /// With each heading in the column of its values. It has no cells if nothing is above them.
+    const CsvRow& header() const { return header_; }
+    /// The first row of values. It has no cells if there is none.
+    const CsvRow& first() const { return first_; }
+    /// The leading columns that the header leaves without a name: margins, and the row labels of pandas and R.
+    std::size_t unnamed_columns() const;
+
+    /// Visits the rows of values that are not empty. Call it once.
+    void for_each_row(const std::function<void(const CsvRow&)>& visit);
+    /// For that visitor, since the numbers of a file must agree on their decimal mark.
+    std::optional<double> number(const CsvRow& row, std::size_t column);
+
+    const std::vector<Problem>& warnings() const { return warnings_; }
+
+    template <class... Arguments>
+    void warn(std::uint32_t line, fmt::format_string<Arguments...> message, Arguments&&... arguments) {
+        warnings_.push_back({{file_.file, line, 0}, fmt::format(message, std::forward<Arguments>(arguments)...)});
+    }
+    template <class... Arguments>
+    [[noreturn]] void fail(std::uint32_t line, fmt::format_string<Arguments...> message,
+                           Arguments&&... arguments) const {
+        throw Error(Location{file_.file, line, 0}, fmt::format(message, std::forward<Arguments>(arguments)...));
+    }
 
 private:
-    std::uint32_t comma_line_ = 0;
-    std::uint32_t point_line_ = 0;
-    bool comma_is_decimal_;
+    /// The numbers that have a comma, or those that have a point.
+    struct Mark {
+        std::uint32_t line = 0;  // of the first
+        std::string example;
+        bool may_group_thousands = true;
+    };
+
+    /// Fills `above_` and `first_`.
+    void split_where(const std::function<bool(const CsvRow&)>& starts_values);
+    void find_numbers();
+    void find_names(const IsName& is_name);
+    void check_marks();
+
+    std::string_view text_;
+    Location file_;
+    char separator_;
+    std::vector<CsvRow> above_;
+    CsvRow header_;
+    CsvRow first_;
+    Mark comma_;
+    Mark point_;
+    std::vector<Problem> warnings_;
 };
 
-/// The numbers below any title and header, as a matrix. Throws Error with the line of a ragged row or a bad cell.
-Array parse_csv(std::string_view text, const Location& file);
+/// Whether its cells count from `start`, as in the header that pandas gives to columns without names.
+bool counts_from(std::size_t start, std::span<const std::string> cells);
+
+/// The numbers of a table, as a matrix. Throws Error with the line of a ragged row or a bad cell.
+Array read_matrix(CsvTable& table);
 
 }  // namespace nefsim::model

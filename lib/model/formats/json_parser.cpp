@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "model/formats/json.hpp"
@@ -85,20 +86,22 @@ struct Cursor {
     bool operator==(const Cursor& other) const { return *position == *other.position; }
 };
 
-std::string hint_for(std::string_view rest, std::string_view reason) {
+/// `rest` begins with the token that is wrong, of which the parser has read `length` bytes.
+std::string hint_for(std::string_view rest, std::size_t length, bool follows_value) {
     const auto starts = [rest](auto... words) { return (rest.starts_with(words) || ...); };
+    if (rest.empty()) return "\nthe file ends early: is a bracket missing?";
     if (starts("NaN", "nan", "Infinity", "-Infinity", "inf")) return "\nnumbers must be finite";
     if (starts("True", "False", "None")) return "\nwrite true, false and null in lower case";
     if (starts("'", "“", "”")) return "\nwrite keys and text in straight double quotes";
     if (starts("#")) return "\na comment starts with //";
-    if (reason.find("UTF-8") != std::string_view::npos) return "\nsave the file as UTF-8";
-    if (reason.find("backslash") != std::string_view::npos) return "\nwrite / between the folders of a path";
-    if (reason.find("end of input;") != std::string_view::npos) return "\nthe file ends early: is a bracket missing?";
-    if (reason.find("expected '}'") != std::string_view::npos ||
-        reason.find("expected ']'") != std::string_view::npos) {
-        return "\nis a comma missing before this? An expression needs double quotes";
+    if (follows_value) return "\nis a comma missing before this? An expression needs double quotes";
+    if (!starts("\"")) {
+        const bool is_word = std::isalpha(static_cast<unsigned char>(rest[0])) != 0;
+        return is_word ? "\nkeys and text need double quotes, which a shell keeps only inside single ones" : "";
     }
-    return "";
+    const std::string_view text = rest.substr(0, std::min(length, rest.find_first_of("\n\t")));
+    if (printable(text) != text) return "\nsave the file as UTF-8";
+    return text.find('\\') != std::string_view::npos ? "\nwrite / between the folders of a path" : "";
 }
 
 class TreeBuilder {
@@ -160,7 +163,12 @@ public:
         reason = reason.substr(0, std::min<std::size_t>(reason.find("; last read"), 120));
         const std::string_view rest = text_.substr(token_start());
         const std::string found = rest.empty() ? "" : " at " + in_quotes(rest.substr(0, rest.find('\n')));
-        throw Error(token(), fmt::format("this is not valid JSON{}: {}{}", found, reason, hint_for(rest, reason)));
+        const bool follows_value = !open_.empty() && token_end_ > 0 && text_[token_end_ - 1] != '{' &&
+                                   text_[token_end_ - 1] != '[' &&
+                                   text_.find_first_of(",:", token_end_ - 1) >= token_start();
+        const std::string hint =
+            hint_for(rest, static_cast<std::size_t>(std::max(read_, rest.data()) - rest.data()), follows_value);
+        throw Error(token(), fmt::format("this is not valid JSON{}: {}{}", found, reason, hint));
     }
 
 private:

@@ -1,35 +1,28 @@
 #include "model/formats/text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
+#include <cstdint>
 
 namespace nefsim::model {
 namespace {
 
-void append_utf8(std::string& text, std::uint32_t code) {
-    const auto put = [&text](std::uint32_t byte) { text += static_cast<char>(byte); };
-    if (code < 0x80) return put(code);
-    const unsigned extra = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    put((0xFF80U >> extra & 0xFFU) | code >> (6 * extra));
-    for (unsigned i = extra; i-- > 0;) put(0x80U | (code >> (6 * i) & 0x3FU));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian, const Location& file) {
+std::string from_utf16(std::string& bytes, bool big_endian, const Location& file) {
     if (bytes.size() % 2 != 0) throw Error(file, "the file is UTF-16 text that ends in the middle of a character");
-    const auto unit = [&](std::size_t at) -> std::uint32_t {
-        if (at >= bytes.size()) return 0;
-        const std::uint32_t first = static_cast<unsigned char>(bytes[at]);
-        const std::uint32_t second = static_cast<unsigned char>(bytes[at + 1]);
-        return big_endian ? first << 8U | second : second << 8U | first;
-    };
-    std::string text;
-    for (std::size_t at = 0; at < bytes.size(); at += 2) {
-        std::uint32_t code = unit(at);
-        if ((code & 0xFC00U) == 0xD800 && (unit(at + 2) & 0xFC00U) == 0xDC00) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
-        }
-        append_utf8(text, code);
+    iconv_t converter = iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE");
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+        throw Error(file, "the file is UTF-16 text, which this system's iconv cannot read\nsave it as UTF-8");
     }
+    std::string text(bytes.size() / 2 * 3, '?');
+    char* in = bytes.data();
+    char* out = text.data();
+    std::size_t unread = bytes.size();
+    std::size_t room = text.size();
+    // Half a surrogate pair stays a '?', which does no harm in a title or comment.
+    while (iconv(converter, &in, &unread, &out, &room) == SIZE_MAX) in += 2, unread -= 2, ++out, --room;
+    iconv_close(converter);
+    text.resize(text.size() - room);
     return text;
 }
 
