@@ -88,11 +88,10 @@ class Disk:
             if done.returncode != 0:
                 assert done.returncode == 5, done.stderr
                 assert re.search(f"error: cannot write .*'{self.folder}/r.*': {os.strerror(cause)}$", done.stderr, re.M)
-                assert set(os.listdir(self.folder)) <= files
-                if self.result.exists():
+                assert set(os.listdir(self.folder)) <= files | {"r.h5.ckpt"}
+                if self.result.exists() or (self.before / "r.h5").exists():
                     self.nefsim("show", self.result)
                     check_remains(expected)
-                assert set(os.listdir(self.before)) <= set(os.listdir(self.folder))
                 self.nefsim(*command, "-o", self.result)
             assert_same_bits(self.result, expected)
             assert self.nefsim.result(self.result).attrs["status"] == "complete"
@@ -155,7 +154,9 @@ def test_a_sweep(disk, earlier):
     command = (*SWEEP, "--summary", disk.summary)
     runs = set()
     if earlier == "interrupted":
+        command += ("--checkpoint-every", 1e-9)
         disk.stop_late(command)
+        assert (disk.folder / "r.h5.ckpt").exists()
         runs = complete_runs(disk.result)
         assert 0 < len(runs) < 4
     disk.try_failures(command, lambda expected: assert_runs_are_whole(disk.result, expected, runs))
