@@ -87,8 +87,8 @@ std::string make_own_folder() {
 
 bool linker_is_on_path() { return !environment("PATH").empty() && is_installed("ld"); }
 
-/// A compiler recurses along a chain of operations, on our threads and the driver's: LLVM takes 32 MiB for the longest
-/// that a model may have. Unused stack costs only addresses, but those count towards ulimit -v.
+/// A compiler recurses along a chain of operations, on our threads and the driver's: LLVM takes tens of MiB for the
+/// longest that a model may have. Unused stack costs only addresses, but those count towards ulimit -v.
 void enlarge_thread_stacks() {
     rlim_t wanted = 128 << 20;
     for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {

@@ -88,6 +88,7 @@ TEST_CASE("A CSV with two readings takes one and names the other") {
         {"1\n2\n\n3", columns(1, {1, 2, 3}), "line 3 is empty"},
         {"1,2\n,\n3,4", columns(2, {1, 2, 3, 4}), "line 2 is empty"},
         {"TRUE,FALSE\n0,1", columns(2, {1, 0, 0, 1}), "may be a header"},
+        {"Alarms\nFalse\n12", columns(1, {12}), "is skipped as a header"},
         {"TRUE,FALSE\n12,3", columns(2, {12, 3}), "is skipped as a header"},
     }));
     CAPTURE(text);

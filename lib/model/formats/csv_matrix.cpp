@@ -116,7 +116,9 @@ private:
     /// "0,1,2" and "TRUE,FALSE" are headers in some files and values in others.
     void check_first_row() {
         const std::span cells = std::span(first_.cells).subspan(begin_, end_ - begin_);
-        if (matrix_.rows() < 2 || (header_.width() == end_ && header_.line + 1 == first_.line)) return;
+        const bool has_header = header_.width() == end_ && header_.line + 1 == first_.line;
+        // Above a single column, that may be a title.
+        if (matrix_.rows() < 2 || (has_header && (cells.size() > 1 || !csv_truth(cells[0])))) return;
         const std::span below = std::span(matrix_.values).subspan(cells.size());
         const bool is_binary =
             std::ranges::all_of(below, [](double value) { return value * value == std::abs(value); });
