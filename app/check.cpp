@@ -3,17 +3,13 @@
 #include "app/json.hpp"
 #include "app/model_options.hpp"
 #include "app/output.hpp"
-#include "run/planned_model.hpp"
+#include "lower/lower.hpp"
 #include "run/result_layout.hpp"
 #include "support/counts.hpp"
 #include "support/files.hpp"
 
 namespace nefsim::app {
 namespace {
-
-/// Stands for any device. Others pad and buffer a little differently.
-constexpr plan::DeviceLimits generic_device{
-    .compute_units = 8, .float_width = 8, .memory_bytes = 1ULL << 50, .max_buffer_bytes = 1ULL << 50};
 
 int execute(const Arguments& arguments) {
     std::vector<Problem> warnings;
@@ -25,7 +21,9 @@ int execute(const Arguments& arguments) {
     const model::Description description = run::read_requested(request);
     run::Phases phases;
     run::PreparedModel prepared = run::prepare(description, request, requested_cache(arguments), phases);
-    const run::PlannedModel model = run::plan_model(std::move(prepared.built.graph), generic_device, prepared.planning);
+    // It stands for any device. Others pad and buffer a little differently.
+    const target::Target generic_device({.compute_units = 8, .float_width = 8});
+    const plan::Plan plan = lower::make_plan(std::move(prepared.built.graph), generic_device, prepared.planning);
 
     if (arguments.has("--json")) {
         print(Json::object({{"status", "valid"},
@@ -36,8 +34,8 @@ int execute(const Arguments& arguments) {
                             {"probes", description.probes.size()},
                             {"steps", description.steps()},
                             {"dt", description.dt},
-                            {"device_bytes", model.device_bytes()},
-                            {"sample_bytes", run::sample_bytes(model.plan)},
+                            {"device_bytes", plan.device_bytes()},
+                            {"sample_bytes", run::sample_bytes(plan)},
                             {"warnings", to_json(warnings)}})
                   .text());
         return 0;
@@ -49,8 +47,8 @@ int execute(const Arguments& arguments) {
                        {"connections", describe_count(description.connections.size())},
                        {"probes", describe_count(description.probes.size())},
                        {fmt::format("steps of {} s", description.dt), describe_count(description.steps())},
-                       {"device memory, about", describe_bytes(model.device_bytes())},
-                       {"samples on disk, without events", describe_bytes(run::sample_bytes(model.plan))}});
+                       {"device memory, about", describe_bytes(plan.device_bytes())},
+                       {"samples on disk, without events", describe_bytes(run::sample_bytes(plan))}});
     return 0;
 }
 

@@ -32,7 +32,7 @@ Attribute rate(const char* key, const char* label, double bytes_a_second) {
 }
 
 std::vector<Attribute> attributes_of(const device::Device& device) {
-    const plan::DeviceLimits& limits = device.limits;
+    const target::Target& limits = device.target;
     return {words("kind", "kind", device.kind),
             words("vendor", "vendor", device.vendor),
             words("platform", "platform", device.platform),

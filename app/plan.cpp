@@ -6,8 +6,8 @@
 #include "app/output.hpp"
 #include "codegen/program.hpp"
 #include "ir/print.hpp"
+#include "lower/lower.hpp"
 #include "run/device_opener.hpp"
-#include "run/planned_model.hpp"
 #include "support/counts.hpp"
 #include "support/files.hpp"
 #include "support/output_file.hpp"
@@ -37,30 +37,31 @@ void print_operators(const ir::Graph& graph, std::size_t limit) {
     print(lines.erase(lines.find_last_not_of('\n') + 1));
 }
 
-void print_region(const run::PlannedModel& model, std::size_t number) {
-    const plan::Region& region = model.plan.regions[number];
+void print_region(const plan::Plan& plan, std::size_t number) {
+    const plan::Region& region = plan.regions[number];
     print(fmt::format("\nRegion {}: {}; launched once a {}", number + 1, printable(region.description),
                       region.each_step ? "step" : "block"));
     std::vector<Row> rows = {{"launch", "kernel", "groups", "size", "FLOP/step", "bytes/step", "members"}};
     for (const plan::Launch& launch : region.launches) {
         rows.push_back({printable(launch.name), launch.kernel,
-                        describe_count(launch.groups_for(region.each_step ? 1 : model.plan.block_steps)),
+                        describe_count(launch.groups_for(region.each_step ? 1 : plan.block_steps)),
                         describe_count(launch.group_size), fmt::format("{:.3g}", launch.flops),
-                        fmt::format("{:.3g}", launch.bytes), run::summarize_members(launch.members, model.members)});
+                        fmt::format("{:.3g}", launch.bytes), run::summarize_members(launch.members, plan.members)});
     }
     print_table("<<>>>><", rows);
 }
 
-void print_launches(const run::PlannedModel& model, const device::Device& device) {
-    const plan::Plan& plan = model.plan;
+void print_launches(const plan::Plan& plan, const device::Device& device) {
     print(fmt::format("\nOn {}, in blocks of up to {}", printable(device.name), counted(plan.block_steps, "step")));
-    print_table("<>", {{"constants", describe_bytes(plan.constants.bytes)},
+    print_table("<>", {{"fixed weights", describe_bytes(plan.fixed_weights.bytes())},
+                       {"learned weights", describe_bytes(plan.learned_weights.bytes())},
+                       {"constants", describe_bytes(plan.constants.bytes)},
                        {"tables", describe_bytes(plan.tables.bytes)},
                        {"state", describe_bytes(plan.state.bytes)},
                        {"signals", describe_bytes(plan.signals.bytes)},
                        {"probes, twice", describe_bytes(plan.probe_bytes)},
-                       {"all device memory", describe_bytes(model.device_bytes())}});
-    for (std::size_t i = 0; i < plan.regions.size(); ++i) print_region(model, i);
+                       {"all device memory", describe_bytes(plan.device_bytes())}});
+    for (std::size_t i = 0; i < plan.regions.size(); ++i) print_region(plan, i);
 }
 
 void write_kernels(const plan::Plan& plan, const std::string& folder) {
@@ -69,7 +70,9 @@ void write_kernels(const plan::Plan& plan, const std::string& folder) {
                     fmt::format("cannot create the folder '{}': {}", folder, describe_errno(errno)));
     }
     const std::string path = folder + "/program.cl";
-    write_file(path, fmt::format("{}\n// Build options: {}\n", codegen::program_source(plan), codegen::build_options));
+    write_file(path,
+               fmt::format("{}\n// Build options: {}\n", codegen::program_source(plan, plan.fixed_weights.sizes.size()),
+                           codegen::build_options));
     print("\nWrote " + printable(path));
 }
 
@@ -84,9 +87,9 @@ int execute(const Arguments& arguments) {
     print_operators(prepared.built.graph, limit);
 
     const device::Device& device = opener.device();
-    const run::PlannedModel model = run::plan_model(std::move(prepared.built.graph), device.limits, prepared.planning);
-    print_launches(model, device);
-    if (arguments.has("--kernels")) write_kernels(model.plan, arguments.text("--kernels"));
+    const plan::Plan plan = lower::make_plan(std::move(prepared.built.graph), device.target, prepared.planning);
+    print_launches(plan, device);
+    if (arguments.has("--kernels")) write_kernels(plan, arguments.text("--kernels"));
     return 0;
 }
 

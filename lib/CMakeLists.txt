@@ -15,19 +15,21 @@ nefsim_library(types nefsim_ir nefsim_numerics)
 nefsim_library(model nefsim_types nlohmann_json::nlohmann_json)
 nefsim_library(builder nefsim_model)
 nefsim_library(passes nefsim_ir)
-nefsim_library(plan nefsim_ir Boost::boost)
+nefsim_library(target nefsim_support nlohmann_json::nlohmann_json)
+nefsim_library(plan nefsim_ir nefsim_target Boost::boost)
 nefsim_library(codegen nefsim_plan)
-nefsim_library(device nefsim_plan OpenCL::OpenCL)
+nefsim_library(lower nefsim_codegen)
+nefsim_library(device nefsim_target OpenCL::OpenCL)
 nefsim_library(results nefsim_support nlohmann_json::nlohmann_json)
 nefsim_library(plot nefsim_results Boost::boost ZLIB::ZLIB)
 nefsim_library(checkpoint nefsim_plan nefsim_types)
-nefsim_library(run nefsim_checkpoint nefsim_builder nefsim_passes nefsim_codegen nefsim_device nefsim_results)
+nefsim_library(run nefsim_checkpoint nefsim_builder nefsim_passes nefsim_lower nefsim_device nefsim_results)
 nefsim_library(sweep nefsim_run)
 
 target_include_directories(nefsim_support PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/schemas/*.json)
+     ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/schemas/*.json ${PROJECT_SOURCE_DIR}/lib/target/*.json)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(
     OUTPUT embedded_files.cpp

@@ -4,11 +4,14 @@ add_library(test_main OBJECT main.cpp)
 target_link_libraries(test_main PUBLIC Catch2::Catch2)
 
 # One program for each folder of lib that has tests.
-foreach(folder support expr types model ir builder passes plan codegen device results run)
+foreach(folder support expr types model ir builder passes target plan codegen device results run)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     if(sources)
         add_executable(test_${folder} ${sources})
         target_link_libraries(test_${folder} PRIVATE test_main nefsim_${folder})
+        if(folder MATCHES "plan|codegen")
+            target_link_libraries(test_${folder} PRIVATE nefsim_lower)
+        endif()
         target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
         target_compile_definitions(test_${folder} PRIVATE NEFSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
         # Catch2's macros are slow to optimise, and the work is done in the libraries.

@@ -1,4 +1,5 @@
 // Where a task is: its arenas, its step and its lane.
+// The generator supplies FIXED_BUFFERS and LEARNED_BUFFERS, and EACH_FIXED(DO) and EACH_LEARNED(DO) for their numbers.
 
 typedef struct {
     global const scalar* constants;
@@ -7,6 +8,8 @@ typedef struct {
     global scalar* signals;
     global const uint* feed;
     global uint* probes;
+    global const scalar* fixed[FIXED_BUFFERS];
+    global scalar* learned[LEARNED_BUFFERS];
     local uint* exchange;  // a word for each lane
     ulong step;
     uint block_step;
@@ -15,23 +18,34 @@ typedef struct {
     scalar dt;
 } Context;
 
+#define FIXED_ARGUMENT(i) , global const scalar* restrict fixed_##i
+#define LEARNED_ARGUMENT(i) , global scalar* restrict learned_##i
+#define PASS_FIXED(i) , fixed_##i
+#define PASS_LEARNED(i) , learned_##i
+#define KEEP_FIXED(i) c.fixed[i] = fixed_##i;
+#define KEEP_LEARNED(i) c.learned[i] = learned_##i + run * header.learned_stride;
+
 // The signals pass between work-items, so they alone are not `restrict`.
 #define KERNEL_ARGUMENTS                                                                                    \
     global const scalar *restrict constants, global const uint *restrict tables, global scalar *restrict state, \
         global scalar *signals, global const uint *restrict feed, global uint *restrict probes, ulong first_step, \
-        uint steps, uint block_offset, uint entry
-#define PASS_ARGUMENTS constants, tables, state, signals, feed, probes, first_step, steps, block_offset, entry
+        uint steps, uint block_offset, uint entry EACH_FIXED(FIXED_ARGUMENT) EACH_LEARNED(LEARNED_ARGUMENT)
+#define PASS_ARGUMENTS                                                                 \
+    constants, tables, state, signals, feed, probes, first_step, steps, block_offset, \
+        entry EACH_FIXED(PASS_FIXED) EACH_LEARNED(PASS_LEARNED)
 
 DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local uint* exchange) {
     const Header header = *(global const Header*)tables;
     const size_t run = get_global_id(1);
     Context c;
-    c.constants = constants + run * header.constants_stride;
+    c.constants = constants;
     c.tables = tables + run * header.tables_stride;
     c.state = state + run * header.state_stride;
     c.signals = signals + run * header.signals_stride;
     c.feed = feed + run * header.feed_stride;
     c.probes = probes + run * header.probes_stride;
+    EACH_FIXED(KEEP_FIXED)
+    EACH_LEARNED(KEEP_LEARNED)
     c.exchange = exchange;
     c.step = first_step;
     c.block_step = block_offset;
@@ -52,6 +66,19 @@ DEVICE_FN uint own_steps(const Context* c, global const uint* tables, uint steps
 DEVICE_FN void advance(Context* c, uint steps) {
     c->step += steps;
     c->block_step += steps;
+}
+
+// These select, because an index that is not a constant would move the whole context from registers to memory.
+DEVICE_FN global const scalar* fixed_at(const Context* c, Base base) {
+    global const scalar* buffer = c->fixed[0];
+    UNROLLED for (uint i = 1; i < FIXED_BUFFERS; ++i) buffer = base.buffer == i ? c->fixed[i] : buffer;
+    return buffer + base.offset;
+}
+
+DEVICE_FN global scalar* learned_at(const Context* c, Base base) {
+    global scalar* buffer = c->learned[0];
+    UNROLLED for (uint i = 1; i < LEARNED_BUFFERS; ++i) buffer = base.buffer == i ? c->learned[i] : buffer;
+    return buffer + base.offset;
 }
 
 // The element that `ref` names, `ahead` steps from now.

@@ -14,11 +14,16 @@ enum {
     HELD_ENTRIES = 8,  // the most that a sum or filter may have if it is to stay in registers
 };
 
+// Where some weights start: in which of their buffers, and where in that.
+typedef struct {
+    uint buffer, offset;
+} Base;
+
 // The first row of the tables.
 typedef struct {
     uint ring_mask, ring_frame, local_frame;
     // How far apart the runs of a batch lie in each arena; 0 means that they share it.
-    uint constants_stride, tables_stride, state_stride, signals_stride, feed_stride, probes_stride;
+    uint tables_stride, state_stride, learned_stride, signals_stride, feed_stride, probes_stride;
     // Where the tables have a word for each run: how many of the block's steps it takes. 0 if all runs take all.
     uint run_steps;
 } Header;
@@ -55,7 +60,9 @@ typedef struct {
 // A tile of one ensemble.
 typedef struct {
     uint form, count, fault;
-    uint parameters, constants, state;
+    uint parameters;
+    Base weights;
+    uint state;
     uint dimensions;
     Gather vector, gained, current;
     uint outputs, output_count;
@@ -66,26 +73,30 @@ typedef struct {
 // A tile of a matrix, fixed or learned.
 typedef struct {
     uint form, rows, columns;
-    uint weights;  // in the constants, or in the state if they are learned
+    Base weights;
     uint input, output;
     uint operands;    // in the tables: a ref for each operand of the rules
-    uint parameters;  // in the constants
+    uint parameters;  // in the constants: those of the rules, or else the number that the input is multiplied by
     uint copy;        // the ref of the first weight in a signal that holds the matrix by rows
     uint copy_stride;
+    uint audit;  // in the state
 } MatrixRow;
 
 // Some rows or columns of a sparse matrix.
 typedef struct {
     uint form, rows, columns;
-    uint starts, entries;  // in the tables
+    uint starts;  // in the tables
+    Base entries;
     uint input, output;
-    uint constants;
+    uint constants;  // the number that an input, or a spike, is multiplied by; then the spikes in an input of 1
 } SparseRow;
 
 // Values first <= i < end of an operator whose `size` values are each computed alone.
 typedef struct {
     uint form, first, end, size;
-    uint input, output, constants, tables;
+    uint input, output;
+    Base weights;
+    uint constants, tables;
     uint length, degree, seed;
 } ElementsRow;
 

@@ -1,5 +1,5 @@
-// The shape is in the tables and the kernel in the constants.
+// The shape is in the tables and the kernel among the weights.
 DEVICE_FN scalar NAME(element)(const Context* c, const ElementsRow* row, uint index) {
-    return convolution_element((global const ConvolutionShape*)(c->tables + row->tables), c->constants + row->constants,
+    return convolution_element((global const ConvolutionShape*)(c->tables + row->tables), fixed_at(c, row->weights),
                                signal_at(c, row->input), index);
 }

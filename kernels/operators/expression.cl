@@ -35,3 +35,4 @@ DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint ste
         if (faults != 0) report(&c, row.fault - (faults >> 1 & 1));
     }
 }
+#undef OPERANDS_OF_EXPRESSION

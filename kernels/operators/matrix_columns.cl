@@ -10,7 +10,7 @@ DEVICE_FN void NAME(add_column)(const Context* c, global const scalar* weights, 
 
 // Four columns. Those past `last` are zeros and read the last input again.
 DEVICE_FN void NAME(add_columns)(const Context* c, const MatrixRow* row, uint first, uint last, real* sums) {
-    global const scalar* weights = c->constants + row->weights + (size_t)first * PACKS * WIDTH;
+    global const scalar* weights = fixed_at(c, row->weights) + (size_t)first * PACKS * WIDTH;
     UNROLLED for (uint j = 0; j < 4; ++j) {
         scalar inputs[STEPS];
         UNROLLED for (uint s = 0; s < STEPS; ++s) inputs[s] = (signal_ahead(c, row->input, s) + first)[min(j, last)];
@@ -20,6 +20,7 @@ DEVICE_FN void NAME(add_columns)(const Context* c, const MatrixRow* row, uint fi
 
 DEVICE_FN void NAME(run)(const Context* c, global const uint* task, uint steps) {
     const MatrixRow row = *(global const MatrixRow*)task;
+    const scalar scale = c->constants[row.parameters];
     real sums[STEPS * PACKS];
     UNROLLED for (uint i = 0; i < STEPS * PACKS; ++i) sums[i] = 0;
 #if SPIKES
@@ -28,7 +29,7 @@ DEVICE_FN void NAME(run)(const Context* c, global const uint* task, uint steps) 
         for (uint bits = bits_of(c, inputs != 0); bits != 0;) {
             const uint j = take_bit(&bits);
             const scalar input = pack_element(c, inputs, j);
-            NAME(add_column)(c, c->constants + row.weights + (size_t)(first + j) * PACKS * WIDTH, &input, sums);
+            NAME(add_column)(c, fixed_at(c, row.weights) + (size_t)(first + j) * PACKS * WIDTH, &input, sums);
         }
     }
 #else
@@ -40,7 +41,7 @@ DEVICE_FN void NAME(run)(const Context* c, global const uint* task, uint steps) 
         if (s >= steps) break;
         global scalar* output = signal_ahead(c, row.output, s);
         UNROLLED for (uint p = 0; p < PACKS; ++p) {
-            store_some(c, output + p * WIDTH, sums[s * PACKS + p], row.rows - p * WIDTH);
+            store_some(c, output + p * WIDTH, scale * sums[s * PACKS + p], row.rows - p * WIDTH);
         }
     }
 }

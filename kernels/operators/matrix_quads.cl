@@ -4,8 +4,9 @@
 DEVICE_FN void NAME(run)(const Context* c, global const uint* task, uint steps) {
     typedef JOIN(SCALAR_TYPE, 4) Quad;
     const MatrixRow row = *(global const MatrixRow*)task;
-    global const Quad* weights = (global const Quad*)(c->constants + row.weights) + c->lane;
+    global const Quad* weights = (global const Quad*)fixed_at(c, row.weights) + c->lane;
     global const scalar* input = signal_at(c, row.input);
+    const scalar scale = c->constants[row.parameters];
     scalar sum = 0;
     ROLLED for (uint first = 0; first < row.columns; first += WIDTH, weights += WIDTH / 4 * LANES) {
         const real inputs = load_some(c, input + first, row.columns - first);
@@ -18,5 +19,5 @@ DEVICE_FN void NAME(run)(const Context* c, global const uint* task, uint steps) 
             sum = fma(quads[q].w, pack_element(c, inputs, 4 * q + 3), sum);
         }
     }
-    store_some(c, signal_at(c, row.output), sum, row.rows);
+    store_some(c, signal_at(c, row.output), scale * sum, row.rows);
 }

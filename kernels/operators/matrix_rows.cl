@@ -5,14 +5,19 @@ DEVICE_FN void NAME(step)(const Context* c, const MatrixRow* row) {
     real sums[ROWS];
     UNROLLED for (uint r = 0; r < ROWS; ++r) sums[r] = 0;
 #if LEARNS
-    global scalar* weights = c->state + row->weights;
+    global scalar* weights = learned_at(c, row->weights);
+    if (NAME(is_audited)(c)) {
+        const uint r = (uint)c->step % row->rows;
+        NAME(audit)(c, row, weights + r * WIDTH, ROWS * WIDTH, ROW_OPERANDS, r, row->columns);
+    }
     real operands[ROWS][OPERANDS + 1];
     UNROLLED for (uint r = 0; r < ROWS; ++r) {
         NAME(read_values)(c, row, ~(ulong)(ROW_OPERANDS | COLUMN_OPERANDS), 0, operands[r]);
         NAME(read_values)(c, row, ROW_OPERANDS, min(r, row->rows - 1), operands[r]);
     }
 #else
-    global const scalar* weights = c->constants + row->weights;
+    global const scalar* weights = fixed_at(c, row->weights);
+    const scalar scale = c->constants[row->parameters];
 #endif
     global const scalar* input = signal_at(c, row->input);
     ROLLED for (uint first = 0; first < row->columns; first += PACKS * WIDTH, weights += PACKS * ROWS * WIDTH) {
@@ -44,6 +49,9 @@ DEVICE_FN void NAME(step)(const Context* c, const MatrixRow* row) {
         }
 #endif
     }
+#if !LEARNS
+    UNROLLED for (uint r = 0; r < ROWS; ++r) sums[r] *= scale;
+#endif
     store_pack_sums(c, sums, ROWS, signal_at(c, row->output), row->rows);
 }
 

@@ -14,7 +14,7 @@ DEVICE_FN real NAME(reduce)(real* total, real* lost, real value, scalar count) {
     } else {
         *total = MIN ? smaller(*total, value) : MAX ? larger(*total, value) : value;
     }
-    return MEAN ? *total / count : RMS ? sqrt(*total / count) : *total;
+    return MEAN ? quotient(*total, count) : RMS ? root(quotient(*total, count)) : *total;
 }
 
 DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {

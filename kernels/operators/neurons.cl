@@ -17,7 +17,7 @@ typedef struct {
 
 DEVICE_FN void NAME(load)(const Context* c, NAME(Held) * tile, uint first) {
     const uint per_neuron = 1 + HAS_GAINED + DIMENSIONS + OUTPUTS + OWN_PARAMETERS;
-    global const scalar* from = c->constants + tile->row.constants + (size_t)first * per_neuron;
+    global const scalar* from = fixed_at(c, tile->row.weights) + (size_t)first * per_neuron;
     global const scalar* state = c->state + tile->row.state + (size_t)first * STATES;
     UNROLLED for (uint p = 0; p < PACKS; ++p) {
         NAME(Pack)* pack = &tile->packs[p];

@@ -1,4 +1,4 @@
 // Row (step modulo `length`) of a table.
 DEVICE_FN scalar NAME(element)(const Context* c, const ElementsRow* row, uint index) {
-    return c->constants[row->constants + (uint)(c->step % row->length) * row->size + index];
+    return fixed_at(c, row->weights)[(uint)(c->step % row->length) * row->size + index];
 }

@@ -10,7 +10,7 @@ DEVICE_FN scalar NAME(element)(const Context* c, const ElementsRow* row, uint in
             end = middle;
         }
     }
-    global const scalar* coefficients = c->constants + row->constants + piece * (row->degree + 1) * row->size + index;
+    global const scalar* coefficients = fixed_at(c, row->weights) + piece * (row->degree + 1) * row->size + index;
     const scalar time = (scalar)(c->step - first_steps[piece]) * c->dt;
     scalar value = coefficients[row->degree * row->size];
     for (uint power = row->degree; power-- > 0;) value = fma(value, time, coefficients[power * row->size]);

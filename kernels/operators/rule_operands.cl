@@ -21,3 +21,30 @@ DEVICE_FN real NAME(learned)(const Context* c, const MatrixRow* row, real weight
     const real change = NAME(change)(c->constants + row->parameters, weights, operands, c->dt);
     return where(first_of_pack(c, c->step > 1 ? count : 0), weights + change, weights);
 }
+
+// In float32 a change may be too small to move its weight. A sample of steps, dense at first, lets the host say so.
+DEVICE_FN bool NAME(is_audited)(const Context* c) {
+    const uint step = (uint)c->step;
+    return !FLOAT64 && step > 1 && (step % 251 == 0 || (step < 251 && (step & (step - 1)) == 0));
+}
+
+// Adds up the sizes of the changes of one row or column, and what rounding will make of them. Its `count` weights are
+// in packs `stride` apart, and the operands in `across` have their value number `index` for all of them.
+DEVICE_FN void NAME(audit)(const Context* c, const MatrixRow* row, global const scalar* weights, uint stride,
+                           const ulong across, uint index, uint count) {
+    real operands[OPERANDS + 1];
+    NAME(read_values)(c, row, ~(ulong)(ROW_OPERANDS | COLUMN_OPERANDS), 0, operands);
+    NAME(read_values)(c, row, across, index, operands);
+    global scalar* sums = c->state + row->audit;
+    real wanted = load_pack(c, sums), missed = load_pack(c, sums + WIDTH);
+    ROLLED for (uint first = 0; first < count; first += WIDTH, weights += stride) {
+        NAME(read_packs)(c, row, (ROW_OPERANDS | COLUMN_OPERANDS) & ~across, first, count, operands);
+        const real before = load_pack(c, weights);
+        const real change =
+            where(first_of_pack(c, count - first), NAME(change)(c->constants + row->parameters, before, operands, c->dt), 0);
+        wanted += fabs(change);
+        missed += fabs(((before + change) - before) - change);
+    }
+    store_pack(c, sums, wanted);
+    store_pack(c, sums + WIDTH, missed);
+}

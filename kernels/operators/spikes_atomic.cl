@@ -1,9 +1,9 @@
 // Delivers the spikes of PACKS packs of neurons to any row. The sums are in fixed point, so their order cannot matter.
-// The matrix is in compressed columns; an entry's ref is its row, and its weight is in the sums' unit.
+// The matrix is in compressed columns; an entry's ref is its row.
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 DEVICE_FN void NAME(deliver)(const Context* c, const SparseRow* row, uint first, uint end, scalar spikes) {
-    global const Entry* entries = entries_at(c, row->entries);
+    global const Entry* entries = (global const Entry*)fixed_at(c, row->entries);
     global long* sums = (global long*)signal_at(c, row->output);
     ROLLED for (; first < end; first += LOADS_AT_ONCE * LANES) {
         Entry found[LOADS_AT_ONCE];
@@ -22,7 +22,7 @@ DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint ste
         uint firsts[PACKS], ends[PACKS];
         UNROLLED for (uint p = 0; p < PACKS; ++p) {
             const real input = load_some(&c, signal_at(&c, row.input) + p * WIDTH, row.columns - p * WIDTH);
-            spikes[p] = rint(input * c.constants[row.constants]);
+            spikes[p] = rint(input * c.constants[row.constants + 1]) * c.constants[row.constants];
         }
         UNROLLED for (uint p = 0; p < PACKS; ++p) {
             global const uint* starts = c.tables + row.starts + p * WIDTH + c.lane;

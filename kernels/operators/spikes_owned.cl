@@ -3,9 +3,10 @@
 
 DEVICE_FN void NAME(deliver)(const Context* c, const SparseRow* row, const uint* columns, uint count) {
     global const uint* starts = c->tables + row->starts;
-    global const Entry* entries = entries_at(c, row->entries);
+    global const Entry* entries = (global const Entry*)fixed_at(c, row->entries);
     global const scalar* input = signal_at(c, row->input);
     global scalar* output = signal_at(c, row->output);
+    const scalar scale = c->constants[row->constants];
     const uint lead = 4, line = 64 / sizeof(Entry);
     ROLLED for (uint k = 0; k < count + lead; ++k) {
         if (k < count) {
@@ -14,7 +15,7 @@ DEVICE_FN void NAME(deliver)(const Context* c, const SparseRow* row, const uint*
         }
         if (k < lead) continue;
         const uint column = columns[k - lead], end = starts[column + 1];
-        const scalar spike = input[column];
+        const scalar spike = scale * input[column];
         ROLLED for (uint i = starts[column]; i < end; ++i) {
             const Entry entry = entries[i];
             output[entry.ref] = fma(entry.weight, spike, output[entry.ref]);

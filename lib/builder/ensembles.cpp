@@ -50,10 +50,12 @@ void finish_neurons(Assembly& assembly, std::size_t index) {
                         .gain = numbers.gain,
                         .gained = std::move(wiring.gained),
                         .current = std::move(wiring.current),
-                        .spike_height = types::spike_height(*ensemble.neuron_type, assembly.graph.dt),
                         .activity = wiring.output,
                         .total_current = wiring.total_current,
-                        .states = std::move(wiring.states)};
+                        .states = {wiring.states.begin(), wiring.states.end()}};
+    const double spike_height = types::spike_height(*ensemble.neuron_type, assembly.graph.dt);
+    if (spike_height > 0 && wiring.output != ir::no_signal)
+        assembly.graph.set_type(wiring.output, ir::Type::spikes, spike_height);
     if (wiring.learned_encoders == ir::no_operator) {
         neurons.encoders = numbers.encoders;
         neurons.vector = std::move(wiring.vector);

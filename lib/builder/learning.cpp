@@ -190,8 +190,8 @@ void add_rules(Assembly& assembly) {
 
 Input present_weights(Assembly& assembly, ir::OperatorId product) {
     ir::LearnedProduct& learned = product_at(assembly, product);
-    return assembly.graph.whole(
-        assembly.on_demand(learned.present_weights, learned.weights->size(), assembly.graph.operators[product].member));
+    return assembly.graph.whole(assembly.on_demand(learned.present_weights.signal, learned.weights->size(),
+                                                   assembly.graph.operators[product].member));
 }
 
 Input weight_change(Assembly& assembly, ir::OperatorId product, const ir::Rule& rule, ir::MemberId member) {

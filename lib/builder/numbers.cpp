@@ -213,11 +213,12 @@ private:
     Numbers numbers_;
 };
 
-Array made_dense(const ir::SparseMatrix& sparse, std::size_t columns) {
-    Array dense = Array::filled({sparse.row_starts.size() - 1, columns});
+Array made_dense(const ir::Weights& weights, std::size_t columns) {
+    const ir::Pattern& sparse = *weights.pattern;
+    Array dense = Array::filled({sparse.rows(), columns});
     for (std::size_t row = 0; row < dense.rows(); ++row) {
         for (std::size_t i = sparse.row_starts[row]; i < sparse.row_starts[row + 1]; ++i) {
-            dense(row, sparse.columns[i]) += sparse.values[i];
+            dense(row, sparse.columns[i]) += weights->values[i];
         }
     }
     return dense;
@@ -247,7 +248,7 @@ ArrayPtr connection_weights(const Description& description, const Numbers& numbe
     };
     if (own.sparse) {
         require_room(connection.size_out, connection.size_mid);
-        return share(made_dense(*own.sparse, connection.size_mid));
+        return share(made_dense(own.sparse, connection.size_mid));
     }
     if (!own.decoders) return own.transform;
     if (own.solved_whole) return own.decoders;

@@ -1,7 +1,7 @@
 // The first half of a build: everything that is drawn or solved for, before any operator exists.
 #pragma once
 #include "builder/build.hpp"
-#include "ir/operators.hpp"
+#include "ir/kinds.hpp"
 #include "model/description.hpp"
 #include "types/neurons.hpp"
 
@@ -18,7 +18,7 @@ struct EnsembleNumbers {
 struct ConnectionNumbers {
     ArrayPtr decoders;   // size_mid x n; null unless the connection decodes
     ArrayPtr transform;  // null for none, or a number, a diagonal, a matrix or a convolution's kernel
-    std::shared_ptr<const ir::SparseMatrix> sparse;
+    ir::Weights sparse;
     bool solved_whole = false;  // `decoders` is n_post x n, and already holds the transform and the post encoders
 };
 

@@ -170,10 +170,10 @@ void add_probes(Assembly& assembly) {
     for (std::size_t i = 0; i < description.probes.size(); ++i) {
         const model::Probe& probe = description.probes[i];
         Observed observed = Observer(assembly, probe, i).observe();
-        assembly.graph.add(
-            ir::Probe{probe.name, std::move(observed.value), std::move(observed.shape),
-                      sampling_of(probe, description.dt), probe.reduce, event_height(description, probe)},
-            assembly.probe_member(i));
+        assembly.graph.add(ir::Probe{{probe.name, std::move(observed.shape), sampling_of(probe, description.dt),
+                                      probe.reduce, event_height(description, probe)},
+                                     std::move(observed.value)},
+                           assembly.probe_member(i));
     }
     if (!description.stop) return;
     const std::size_t index = description.probes.size();

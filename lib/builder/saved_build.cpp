@@ -6,7 +6,7 @@
 namespace nefsim::builder {
 namespace {
 
-Array index_pairs(const ir::SparseMatrix& sparse) {
+Array index_pairs(const ir::Pattern& sparse) {
     Array pairs = Array::filled({sparse.columns.size(), 2});
     for (std::size_t row = 0; row + 1 < sparse.row_starts.size(); ++row) {
         for (std::size_t i = sparse.row_starts[row]; i < sparse.row_starts[row + 1]; ++i) {
@@ -37,10 +37,10 @@ std::vector<SavedArray> saved_connection(const model::Description& description, 
                                          std::size_t index) {
     const std::string& name = description.connections[index].name;
     const auto& sparse = numbers.connections[index].sparse;
-    ArrayPtr weights = sparse ? share(Array::vector(sparse->values)) : connection_weights(description, numbers, index);
+    ArrayPtr weights = sparse ? sparse.values : connection_weights(description, numbers, index);
     std::vector<SavedArray> saved;
     if (weights) saved.push_back({{"connections", name, "weights"}, std::move(weights)});
-    if (sparse) saved.push_back({{"connections", name, "indices"}, share(index_pairs(*sparse))});
+    if (sparse) saved.push_back({{"connections", name, "indices"}, share(index_pairs(*sparse.pattern))});
     return saved;
 }
 

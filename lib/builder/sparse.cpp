@@ -51,10 +51,9 @@ std::vector<double> values_in_blocks(const types::Value& init, std::size_t count
     return values;
 }
 
-ir::SparseMatrix from_pairs(const Array& pairs, const std::vector<double>& values, std::size_t rows,
-                            std::size_t columns) {
-    ir::SparseMatrix matrix{std::vector<std::uint64_t>(rows + 1), std::vector<std::uint32_t>(values.size()),
-                            std::vector<double>(values.size())};
+ir::Weights from_pairs(const Array& pairs, const std::vector<double>& values, std::size_t rows, std::size_t columns) {
+    ir::Pattern matrix{std::vector<std::uint64_t>(rows + 1), std::vector<std::uint32_t>(values.size())};
+    Array by_rows = Array::filled({values.size()});
     for (std::size_t i = 0; i < values.size(); ++i) {
         const double row = pairs.values[2 * i];
         const double column = pairs.values[2 * i + 1];
@@ -71,13 +70,13 @@ ir::SparseMatrix from_pairs(const Array& pairs, const std::vector<double>& value
     for (std::size_t i = 0; i < values.size(); ++i) {
         const std::uint64_t place = next[static_cast<std::size_t>(pairs.values[2 * i])]++;
         matrix.columns[place] = static_cast<std::uint32_t>(pairs.values[2 * i + 1]);
-        matrix.values[place] = values[i];
+        by_rows.values[place] = values[i];
     }
-    return matrix;
+    return {share(std::move(by_rows)), std::make_shared<ir::Pattern>(std::move(matrix))};
 }
 
-ir::SparseMatrix pattern_by_fan_in(std::size_t fan_in, std::size_t rows, std::size_t columns, std::uint32_t seed) {
-    ir::SparseMatrix matrix{std::vector<std::uint64_t>(rows + 1), std::vector<std::uint32_t>(rows * fan_in), {}};
+ir::Pattern pattern_by_fan_in(std::size_t fan_in, std::size_t rows, std::size_t columns, std::uint32_t seed) {
+    ir::Pattern matrix{std::vector<std::uint64_t>(rows + 1), std::vector<std::uint32_t>(rows * fan_in)};
     for (std::size_t row = 0; row <= rows; ++row) matrix.row_starts[row] = row * fan_in;
     for_each_block(rows * fan_in, block_entries, [&](std::size_t block, std::size_t first, std::size_t last) {
         RandomStream stream = block_stream(seed, "columns", block);
@@ -89,8 +88,8 @@ ir::SparseMatrix pattern_by_fan_in(std::size_t fan_in, std::size_t rows, std::si
 }
 
 /// The gaps between entries are geometric, so the pairs that are left out cost nothing.
-ir::SparseMatrix pattern_by_chance(double probability, std::size_t rows, std::size_t columns, std::uint32_t seed) {
-    ir::SparseMatrix matrix{std::vector<std::uint64_t>(rows + 1), {}, {}};
+ir::Pattern pattern_by_chance(double probability, std::size_t rows, std::size_t columns, std::uint32_t seed) {
+    ir::Pattern matrix{std::vector<std::uint64_t>(rows + 1), {}};
     if (probability == 0) return matrix;
     const auto width = static_cast<double>(columns);
     const double hazard = -std::log1p(-probability);
@@ -114,15 +113,14 @@ ir::SparseMatrix pattern_by_chance(double probability, std::size_t rows, std::si
 
 }  // namespace
 
-ir::SparseMatrix make_sparse(const types::Object& sparse, std::size_t rows, std::size_t columns, std::uint32_t seed) {
+ir::Weights make_sparse(const types::Object& sparse, std::size_t rows, std::size_t columns, std::uint32_t seed) {
     if (const ArrayPtr pairs = sparse.array("indices")) {
         return from_pairs(*pairs, values_in_order(sparse["init"], pairs->size() / 2, seed), rows, columns);
     }
-    ir::SparseMatrix matrix = sparse.is_set("fan_in")
-                                  ? pattern_by_fan_in(sparse.count("fan_in"), rows, columns, seed)
-                                  : pattern_by_chance(sparse.number("probability"), rows, columns, seed);
-    matrix.values = values_in_blocks(sparse["init"], matrix.columns.size(), seed);
-    return matrix;
+    ir::Pattern matrix = sparse.is_set("fan_in") ? pattern_by_fan_in(sparse.count("fan_in"), rows, columns, seed)
+                                                 : pattern_by_chance(sparse.number("probability"), rows, columns, seed);
+    Array values = Array::vector(values_in_blocks(sparse["init"], matrix.columns.size(), seed));
+    return {share(std::move(values)), std::make_shared<ir::Pattern>(std::move(matrix))};
 }
 
 }  // namespace nefsim::builder

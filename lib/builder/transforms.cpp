@@ -46,8 +46,7 @@ double count_entries(const Connection& connection) {
 void make_transform(const Connection& connection, ConnectionNumbers& numbers) {
     const model::Transform& transform = connection.transform;
     if (is_sparse(connection)) {
-        numbers.sparse = std::make_shared<const ir::SparseMatrix>(
-            make_sparse(*transform.object, connection.size_out, connection.size_mid, connection.seed));
+        numbers.sparse = make_sparse(*transform.object, connection.size_out, connection.size_mid, connection.seed);
     } else if (transform.object) {
         numbers.transform = share(make_kernel(*transform.object, connection.seed));
     } else {

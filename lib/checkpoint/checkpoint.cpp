@@ -8,8 +8,8 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "checkpoint/fields.hpp"
-#include "checkpoint/graph_format.hpp"
+#include "checkpoint/format_1.hpp"
+#include "ir/verify.hpp"
 #include "support/embedded.hpp"
 #include "support/files.hpp"
 
@@ -43,12 +43,23 @@ Thing& content_of(const Column& at, std::shared_ptr<const Thing>& pointer) {
     return const_cast<Thing&>(*pointer);
 }
 
-void transfer_run(Column& root, Run& run) {
+void transfer_run(Column& root, GraphFormat& graphs, std::int64_t format, Run& run) {
     Position& position = content_of(root, run.position);
     fields(root, "step", position.snapshot.step, "stopped", position.stopped, "rows", run.rows);
-    transfer_graph(root["graph"], content_of(root, run.graph));
     fields(root["state"], "operators", position.snapshot.operators, "signals", position.snapshot.signals,
            "open_samples", position.open_samples);
+    ir::Graph& graph = content_of(root, run.graph);
+    if (format == 1) {
+        graph = read_graph_of_format_1(graphs, position.snapshot);
+    } else {
+        fields(root, "slot", run.slot);
+        graphs.transfer_graph(graph);
+    }
+    try {
+        if (root.is_reading()) ir::verify(graph);
+    } catch (const std::logic_error& flaw) {
+        throw hdf5::Failure(flaw.what());
+    }
 }
 
 /// Each field of the runs has their values one after another.
@@ -57,18 +68,16 @@ void transfer_checkpoint(Column& root, Checkpoint& checkpoint) {
     Source& source = checkpoint.source;
     fields(root["source"], "model", source.model, "inputs", source.inputs, "options", source.options);
     fields(root, "neurons", checkpoint.neurons);
-    if (format == 1) {
-        transfer_run(root, checkpoint.runs.emplace_back());
-        return;
+    std::uint64_t count = root.is_reading() ? 1 : checkpoint.runs.size();
+    if (format > 1) {
+        fields(root["source"], "sweep", source.sweep);
+        fields(root, "kept_for", checkpoint.kept_for, "runs", count);
     }
-    std::uint64_t count = checkpoint.runs.size();
-    fields(root["source"], "sweep", source.sweep);
-    fields(root, "kept_for", checkpoint.kept_for, "runs", count);
+    GraphFormat graphs(root["graph"]);
     for (std::size_t i = 0; i < count; ++i) {
-        Run& run = root.is_reading() ? checkpoint.runs.emplace_back() : checkpoint.runs[i];
-        fields(root, "slot", run.slot);
-        transfer_run(root, run);
+        transfer_run(root, graphs, format, root.is_reading() ? checkpoint.runs.emplace_back() : checkpoint.runs[i]);
     }
+    root.finish();
 }
 
 void write_content(const std::string& path, const Checkpoint& checkpoint) {
@@ -79,7 +88,6 @@ void write_content(const std::string& path, const Checkpoint& checkpoint) {
     Handle file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access));
     Column root(file, Column::Mode::write);
     transfer_checkpoint(root, const_cast<Checkpoint&>(checkpoint));  // writing changes nothing
-    root.finish();
     check(H5Fflush(file, H5F_SCOPE_LOCAL));
     file.close();
 }

@@ -31,7 +31,7 @@ struct Source {
 /// Copies share the large parts.
 struct Run {
     std::size_t slot = 0;                    // its place in the result
-    std::shared_ptr<const ir::Graph> graph;  // after the passes
+    std::shared_ptr<const ir::Graph> graph;  // after the passes, with the weights that it has learned
     std::shared_ptr<const Position> position;
     std::map<std::string, std::uint64_t> rows;  // those of each probe that the result held
 };

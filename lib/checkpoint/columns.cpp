@@ -19,11 +19,21 @@ Column::Column(hid_t file, Mode mode, std::string path, std::string name)
     : file_(file), mode_(mode), path_(std::move(path)), name_(std::move(name)) {}
 
 Column& Column::operator[](std::string_view name) {
+    if (const auto other = redirected_.find(name); other != redirected_.end()) return *other->second;
     for (const auto& field : fields_) {
         if (field->name_ == name) return *field;
     }
     return *fields_.emplace_back(
         std::make_unique<Column>(file_, mode_, fmt::format("{}/{}", path_, name), std::string(name)));
+}
+
+bool Column::exists() {
+    if (!exists_) {
+        const htri_t found = H5Lexists(file_, path_.c_str(), H5P_DEFAULT);
+        check(found);
+        exists_ = found > 0;
+    }
+    return *exists_;
 }
 
 void Column::require(bool holds, std::string_view otherwise) const {
@@ -107,9 +117,17 @@ void Column::flush() {
 }
 
 void Column::finish() {
-    for (const auto& field : fields_) field->finish();
-    flush();
-    if (dataset_) dataset_->close();
+    if (!is_reading()) {
+        for (const auto& field : fields_) field->finish();
+        flush();
+        if (dataset_) dataset_->close();
+    } else if (!dataset_) {
+        H5G_info_t group{};
+        check(H5Gget_info_by_name(file_, (path_ + "/.").c_str(), &group, H5P_DEFAULT));
+        std::erase_if(fields_, [](const auto& field) { return !field->exists(); });
+        require(group.nlinks == fields_.size(), "has a field that only a later release knows");
+        for (const auto& field : fields_) field->finish();
+    }
 }
 
 }  // namespace nefsim::checkpoint

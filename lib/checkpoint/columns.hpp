@@ -1,7 +1,9 @@
 // Stores a tree of structs and lists in HDF5, as one dataset for each field: all values of that field, in the order
 // in which they occur. A file thus has as many datasets for 100,000 operators as for ten.
 #pragma once
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -21,6 +23,10 @@ public:
     bool is_reading() const { return mode_ == Mode::read; }
     /// The field `name` within this one.
     Column& operator[](std::string_view name);
+    /// From now on that field is `other`, where an earlier format had it.
+    void redirect(std::string name, Column& other) { redirected_[std::move(name)] = &other; }
+    /// Whether the file that is being read has it. That of the field around it must exist.
+    bool exists();
 
     /// Writes the next `count` numbers, or reads them.
     template <class Number>
@@ -42,7 +48,7 @@ public:
 
     /// Throws a failure that names this field.
     void require(bool holds, std::string_view otherwise) const;
-    /// Writes what this field and those within it have held back.
+    /// Writes what this field and those within it have held back; or sees to it that all of them have been read.
     void finish();
 
 private:
@@ -67,6 +73,8 @@ private:
     Mode mode_;
     std::string path_, name_;
     std::vector<std::unique_ptr<Column>> fields_;
+    std::map<std::string, Column*, std::less<>> redirected_;
+    std::optional<bool> exists_;
 
     hid_t type_ = H5I_INVALID_HID;
     std::size_t number_bytes_ = 1;

@@ -1,5 +1,5 @@
 // How each C++ type becomes columns. `transfer(at, value)` writes the value, or reads it into a fresh one.
-// The names that callers give are the file format: rename none, and raise the version for any other change.
+// The names of fields, kinds and enumerators are the file format: rename none.
 #pragma once
 #include <algorithm>
 #include <array>
@@ -11,6 +11,7 @@
 
 #include "checkpoint/columns.hpp"
 #include "support/array.hpp"
+#include "support/fields.hpp"
 
 namespace nefsim::checkpoint {
 
@@ -76,39 +77,38 @@ inline void transfer(Column& at, Array& array) {
     at.require(element_count(array.shape) == array.size(), "has a shape that differs from its values");
 }
 
-template <class Value>
-struct Named {
-    Value value;
-    std::string_view name;
-};
-
-/// An enumeration goes by name, so that its order is free to change.
-template <class Value>
-void transfer_named(Column& at, Value& value, std::initializer_list<Named<Value>> names) {
-    std::string name;
-    if (!at.is_reading()) {
-        const auto* found = std::ranges::find(names, value, &Named<Value>::value);
-        at.require(found != names.end(), "has a value that cannot be stored");
-        name = found->name;
-    }
-    transfer(at, name);
-    const auto* found = std::ranges::find(names, name, &Named<Value>::name);
-    at.require(found != names.end(), "has an unknown value");
-    if (at.is_reading()) value = found->value;
+/// A field that the file lacks is newer than the file, and keeps its default.
+template <HasFields Item>
+void transfer(Column& at, Item& item) {
+    for_each_field(item, [&](std::string_view name, auto& field) {
+        Column& column = at[name];
+        if (!at.is_reading() || column.exists()) transfer(column, field);
+    });
 }
 
-/// The field "kind" names the alternative, which is stored under that name. Those not listed cannot be stored.
-template <class Variant, class... Kinds>
-void transfer_variant(Column& at, Variant& variant, Named<Kinds>... kinds) {
-    std::string name;
-    if (!at.is_reading()) ((name += std::holds_alternative<Kinds>(variant) ? kinds.name : ""), ...);
-    transfer(at["kind"], name);
-    const auto try_kind = [&]<class Kind>(const Named<Kind>& kind) {
-        if (name != kind.name) return false;
-        transfer(at[name], at.is_reading() ? variant.template emplace<Kind>() : std::get<Kind>(variant));
-        return true;
-    };
-    at.require((try_kind(kinds) || ...), "is of a kind that checkpoints do not hold");
+/// Writes one of `names`, or reads one. Returns its place.
+std::size_t transfer_name(Column& at, std::size_t place, const auto& names) {
+    std::string name(at.is_reading() ? "" : names.at(place));
+    transfer(at, name);
+    place = std::ranges::find(names, name) - names.begin();
+    at.require(place < names.size(), "has an unknown value");
+    return place;
+}
+
+template <class Enum>
+requires requires(Enum value) { names_of(value); }
+void transfer(Column& at, Enum& value) {
+    const auto stored = static_cast<Enum>(transfer_name(at, static_cast<std::size_t>(value), names_of(value)));
+    if (at.is_reading()) value = stored;
+}
+
+/// The field "kind" names the alternative, which is stored under that name.
+template <class... Kinds>
+void transfer(Column& at, std::variant<Kinds...>& variant) {
+    const std::size_t chosen = transfer_name(at["kind"], variant.index(), std::array{std::string_view(Kinds::kind)...});
+    std::size_t place = 0;
+    if (at.is_reading()) ((place++ == chosen ? void(variant = Kinds()) : void()), ...);
+    std::visit([&]<class Kind>(Kind& kind) { transfer(at[Kind::kind], kind); }, variant);
 }
 
 /// Things that several owners share. An owner stores a number, -1 for none, and the first with a new number also

@@ -7,6 +7,15 @@ namespace nefsim::checkpoint {
 
 using expr::Node;
 
+template <class Value>
+static void transfer_named(Column& at, Value& value, std::initializer_list<std::pair<Value, std::string_view>> pairs) {
+    std::vector<std::string_view> names;
+    for (const auto& [known, name] : pairs) names.push_back(name);
+    const std::size_t place =
+        std::ranges::find(pairs, value, &std::pair<Value, std::string_view>::first) - pairs.begin();
+    value = pairs.begin()[transfer_name(at, place, names)].first;
+}
+
 static void transfer(Column& at, expr::Op& op) {
     using enum expr::Op;
     // clang-format off

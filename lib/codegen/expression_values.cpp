@@ -220,6 +220,9 @@ ValueWriter::Code ValueWriter::elementwise(NodeId id, const std::string& index) 
         operands.push_back(read(operand, index, is_condition ? Type::truth : type_of(id)));
     }
     if (op == Op::select) return {choice(operands[0], operands[1], operands[2]), type_of(id)};
+    if (type_of(id) == Type::scalar && op == Op::sqrt) return {"root(" + operands[0] + ")", Type::scalar};
+    if (type_of(id) == Type::scalar && op == Op::divide)
+        return {fmt::format("quotient({}, {})", operands[0], operands[1]), Type::scalar};
     if (op == Op::expm1 && dialect_ == Dialect::equations)
         return {"expm1_often_small(" + operands[0] + ")", type_of(id)};
     return {fmt::format(fmt::runtime(spelling(op)), operands.front(), operands.back()),

@@ -5,8 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "codegen/calls.hpp"
-#include "plan/bodies/bodies.hpp"
+#include "plan/details.hpp"
 #include "support/embedded.hpp"
 
 namespace nefsim::codegen {
@@ -45,37 +44,36 @@ std::string suffixed(std::size_t form) { return fmt::format("name##_{}", form); 
 
 std::string flag(bool set) { return set ? "1" : "0"; }
 
+Defines buffer_defines(const char* kind, std::size_t count) {
+    std::string each;
+    for (std::size_t i = 0; i < count; ++i) each += fmt::format(" DO({})", i);
+    return {{fmt::format("{}_BUFFERS", kind), std::to_string(count)}, {fmt::format("EACH_{}(DO)", kind), each}};
+}
+
 void add_common(Source& source, const plan::Details& details) {
     const plan::Machine& machine = details.machine;
     const auto [expm1_terms, log1p_terms] = series_terms(details);
     source.define({{"FLOAT64", flag(machine.real_bytes == 8)},
-                   {"HAS_FLOAT64", flag(machine.device.has_float64)},
-                   {"HAS_PTX", flag(machine.device.has_ptx)},
+                   {"HAS_FLOAT64", flag(machine.has_float64)},
+                   {"HAS_PTX", flag(machine.has_ptx)},
                    {"VECTOR", std::to_string(machine.vector)},
-                   {"LANES", std::to_string(machine.lanes)},
+                   {"LANES", std::to_string(machine.tuning.lanes)},
                    {"EXPM1_TERMS", std::to_string(expm1_terms)},
                    {"LOG1P_TERMS", std::to_string(log1p_terms)}});
-    for (const char* name : {"numbers", "rows", "context", "packs", "gather"}) {
+    for (const char* name : {"numbers", "division", "rows", "context", "packs", "gather"}) {
         source.include(fmt::format("kernels/common/{}.cl", name));
     }
 }
 
 void add_form(Source& source, const plan::Form& form, std::size_t number) {
-    for (const std::string& library : form.libraries) source.include_once("kernels/" + library);
-    std::vector<types::DeviceFunction> functions = form.neuron_stages;
-    for (const ir::Rule& rule : form.rules.value_or(std::vector<ir::Rule>{})) functions.push_back(rule.change);
-    for (const types::DeviceFunction& function : functions) {
-        if (function.equations) source.include_once("kernels/expressions.cl");
-        for (const std::string& file : function.files) source.include_once(file);
-    }
+    for (const std::string& library : form.libraries) source.include_once(library);
     Defines defines{{"NAME(name)", suffixed(number)}};
     for (const auto& [name, value] : form.switches) defines.emplace_back(name, std::to_string(value));
     source.text += fmt::format("\n// ======== Form {}: {}\n", number, form.name);
     source.define(defines);
-    source.text += form_calls(form);
-    for (const std::string& file : form.templates) source.include("kernels/" + file);
+    if (form.calls) source.text += form.calls();
+    for (const std::string& file : form.templates) source.include(file);
     source.undefine(defines);
-    if (form.expression) source.undefine({{"OPERANDS_OF_EXPRESSION", ""}});
 }
 
 void add_kernel(Source& source, const plan::Kernel& kernel, const plan::Details& details) {
@@ -90,22 +88,25 @@ void add_kernel(Source& source, const plan::Kernel& kernel, const plan::Details&
             held += fmt::format(" DO({}, {})", i, kernel.held_forms[i]);
         defines.emplace_back("EACH_HELD(DO)", held);
         defines.emplace_back("RESIDENT", flag(kernel.resident));
-        if (kernel.resident) source.include_once("kernels/drivers/grid_barrier.cl");
+        defines.emplace_back("BARRIER_POLLS", fmt::format("{}u", details.machine.tuning.barrier_polls));
     } else {
         defines.emplace_back("NAME(name)", suffixed(kernel.forms[0]));
         defines.emplace_back("TILE_STEPS", std::to_string(details.forms[kernel.forms[0]].tile_steps));
     }
     source.text += fmt::format("\n// ======== Kernel {}\n", kernel.name);
     source.define(defines);
+    if (kernel.resident) source.include_once("kernels/drivers/grid_barrier.cl");
     source.include(kernel.is_loop ? "kernels/drivers/loop.cl" : "kernels/drivers/stage.cl");
     source.undefine(defines);
 }
 
 }  // namespace
 
-std::string program_source(const plan::Plan& plan) {
+std::string program_source(const plan::Plan& plan, std::size_t fixed_buffers) {
     const plan::Details& details = *plan.details;
     Source source;
+    source.define(buffer_defines("FIXED", fixed_buffers));
+    source.define(buffer_defines("LEARNED", plan.learned_weights.sizes.size()));
     add_common(source, details);
     for (std::size_t i = 0; i < details.forms.size(); ++i) add_form(source, details.forms[i], i);
     for (const plan::Kernel& kernel : details.kernels) add_kernel(source, kernel, details);
@@ -114,8 +115,9 @@ std::string program_source(const plan::Plan& plan) {
 
 Digest program_digest(const plan::Plan& plan) {
     const plan::Details& details = *plan.details;
-    Digest digest = Digest().add(series_terms(details).first).add(plan.real_bytes());
-    for (const plan::Form& form : details.forms) digest.add(plan::code_digest(form));
+    Digest digest =
+        Digest().add(series_terms(details).first).add(plan.real_bytes()).add(plan.learned_weights.sizes.size());
+    for (const plan::Form& form : details.forms) digest.add(form.digest());
     for (const plan::Kernel& kernel : details.kernels) {
         digest.add(kernel.name).add(kernel.teams).add_all(kernel.forms).add(kernel.resident);
         digest.add_all(kernel.held_forms);

@@ -15,7 +15,7 @@ namespace {
 /// GPUs come first, and among them those with memory of their own. Software comes last, whatever it claims to be.
 auto merit(const Device* device) {
     return std::tuple(!is_software(*device), device->kind == "gpu", device->is_cpu(), !device->shares_host_memory,
-                      device->driver == Driver::other, std::uint64_t{device->limits.compute_units} * device->clock_mhz);
+                      device->driver == Driver::other, std::uint64_t{device->target.compute_units} * device->clock_mhz);
 }
 
 bool answers_to(const Device& device, const std::string& wish) {

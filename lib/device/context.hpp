@@ -22,7 +22,7 @@ private:
     std::shared_ptr<const Handle> handle_;
 };
 
-/// Device memory. Drivers grant more than they have, so callers keep within `DeviceLimits` themselves.
+/// Device memory. Drivers grant more than they have, so callers keep within its `Capabilities` themselves.
 class Buffer {
 public:
     Buffer() = default;

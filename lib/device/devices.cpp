@@ -17,12 +17,13 @@ constexpr const char* install_advice =
     "drivers are looked up in /etc/OpenCL/vendors, or in $OCL_ICD_VENDORS if that is set";
 
 /// So that a GPU's kernels can be tested on a CPU.
-plan::DeviceLimits with_kernel_style(plan::DeviceLimits limits) {
+target::Capabilities with_kernel_style(target::Capabilities limits) {
     const std::string style = environment("NEFSIM_KERNEL_STYLE");
     if (style == "cpu" || style == "gpu") {
-        limits.is_cpu = style == "cpu";
+        limits.kind = style;
     } else if (style == "portable") {
-        limits.is_cpu = limits.has_ptx = limits.has_float64 = limits.has_atomics64 = false;
+        limits.kind = "gpu";
+        limits.has_ptx = limits.has_float64 = limits.has_atomics64 = false;
     } else if (!style.empty()) {
         throw Error(Exit::bad_input,
                     fmt::format("NEFSIM_KERNEL_STYLE is '{}'\nset it to cpu, gpu or portable, or unset it", style));
@@ -47,11 +48,13 @@ bool takes_ptx(const cl::Device& device, std::string_view extensions) {
            major >= first_with_acquire_release;
 }
 
-plan::DeviceLimits limits_of(const cl::Device& device, const Device& known) {
+target::Capabilities limits_of(const cl::Device& device, const Device& known) {
     const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
     const std::size_t group_size = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                             device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
-    return {.is_cpu = known.is_cpu(),
+    return {.kind = known.is_cpu() ? "cpu" : "gpu",
+            .vendor = known.vendor,
+            .name = known.name,
             .has_ptx = known.driver == Driver::other && takes_ptx(device, extensions),
             .has_float64 = contains(extensions, "cl_khr_fp64"),
             .has_atomics64 = contains(extensions, "cl_khr_int64_base_atomics"),
@@ -85,7 +88,7 @@ Device describe(const cl::Platform& platform, const cl::Device& device, std::siz
     found.shares_host_memory = found.is_cpu() || device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0;
     found.clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>();
     found.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
-    found.limits = with_kernel_style(limits_of(device, found));
+    found.target = target::Target(with_kernel_style(limits_of(device, found)), environment("NEFSIM_TUNING"));
     found.handle = std::make_shared<Device::Handle>(Device::Handle{device});
     return found;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/device_limits.hpp"
+#include "target/target.hpp"
 
 namespace nefsim::device {
 
@@ -23,7 +23,7 @@ struct Device {
     bool shares_host_memory = false;
     std::uint32_t clock_mhz = 0;
     std::uint64_t local_memory_bytes = 0;
-    plan::DeviceLimits limits;  // with $NEFSIM_KERNEL_STYLE applied
+    target::Target target;  // with $NEFSIM_KERNEL_STYLE and $NEFSIM_TUNING applied
 
     struct Handle;
     std::shared_ptr<const Handle> handle;

@@ -37,7 +37,7 @@ double best_rate(Queue& queue, std::uint64_t bytes, int repeats, const std::func
 /// A power of two that the device can spare.
 std::uint64_t affordable_bytes(const Device& device, std::uint64_t wanted) {
     if (device.driver == Driver::oclgrind) return mebibyte;
-    return std::bit_floor(std::min({wanted, device.limits.max_buffer_bytes, device.limits.memory_bytes / 8}));
+    return std::bit_floor(std::min({wanted, device.target.max_buffer_bytes, device.target.memory_bytes / 8}));
 }
 
 void measure_launches(const Context& context, const Program& program, Queue& queue, Measurements& found) {
@@ -64,7 +64,7 @@ double measure_reading(const Context& context, const Program& program, Queue& qu
         return best_rate(queue, data.size(), 1, [&] { queue.launch(kernel, {data.size() / item_bytes, 1}); });
     }
     constexpr std::uint64_t item_bytes = 64;
-    const std::uint32_t group_size = std::bit_floor(std::min(256U, device.limits.max_group_size));
+    const std::uint32_t group_size = std::bit_floor(std::min(256U, device.target.max_group_size));
     const Range range{data.size() / item_bytes / group_size, group_size};
     return best_rate(queue, data.size(), 10, [&] { queue.launch(kernel, range); });
 }

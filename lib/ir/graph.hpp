@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/operators.hpp"
+#include "ir/kinds.hpp"
 #include "support/error.hpp"
 
 namespace nefsim::ir {
@@ -16,12 +16,6 @@ struct Member {
     std::string kind;  // "node", "ensemble", "connection", "probe" or "stop"
     std::string name;  // in full, as the model spells it: "bind.product.sq1.4", "a->b"
     Location where;
-};
-
-/// A vector with one value for each step.
-struct Signal {
-    std::uint32_t size = 0;
-    ArrayPtr initial;  // what a delayed read gives in step 1; null means zeros
 };
 
 struct Operator {
@@ -44,8 +38,10 @@ struct Graph {
     std::vector<Member> members;
     std::vector<Signal> signals;
     std::vector<Operator> operators;
+    NEFSIM_FIELDS(dt, members, signals, operators)
 
     SignalId add_signal(std::uint32_t size);
+    void set_type(SignalId signal, Type type, double unit = 0);
     void add(Kind kind, MemberId member);
     /// Adds a Sum of `input` and returns its output.
     SignalId add_sum(Input input, MemberId member);
@@ -53,13 +49,8 @@ struct Graph {
     Input whole(SignalId signal, bool delayed = false) const { return Input::whole(signal, size_of(signal), delayed); }
 };
 
-/// Everything that an operator reads.
-std::vector<Input*> inputs(Operator& op);
-std::vector<const Input*> inputs(const Operator& op);
-
-/// The signals that an operator writes, leaving out each `no_signal`.
-std::vector<SignalId*> outputs(Operator& op);
-std::vector<SignalId> outputs(const Operator& op);
+/// The operator that gives an input a name.
+inline Kind naming(Input input, SignalId output) { return Sum{std::move(input), output}; }
 
 /// For each signal its writer, or `no_operator`.
 std::vector<OperatorId> writers(const Graph& graph);

@@ -3,10 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-namespace nefsim::ir {
+#include "ir/signal.hpp"
 
-using SignalId = std::uint32_t;
-inline constexpr SignalId no_signal = UINT32_MAX;
+namespace nefsim::ir {
 
 /// input[to + i] += weight * signal[from + i] for every i < count.
 struct Term {
@@ -16,6 +15,7 @@ struct Term {
     std::uint32_t count = 0;
     double weight = 1;
     bool delayed = false;  // reads the signal of the step before
+    NEFSIM_FIELDS(signal, from, to, count, weight, delayed)
 
     auto operator<=>(const Term&) const = default;
 };
@@ -24,6 +24,7 @@ struct Term {
 struct Input {
     std::uint32_t size = 0;
     std::vector<Term> terms;
+    NEFSIM_FIELDS(size, terms)
 
     /// All of one signal, unchanged.
     static Input whole(SignalId signal, std::uint32_t size, bool delayed = false) {
@@ -31,6 +32,8 @@ struct Input {
     }
     /// Whether this is one range of one signal times one number.
     bool is_contiguous() const { return terms.size() == 1 && terms[0].count == size; }
+    /// Whether it is one range of one signal as it stands.
+    bool is_plain() const { return is_contiguous() && terms[0].weight == 1; }
 
     auto operator<=>(const Input&) const = default;
 };

@@ -12,7 +12,7 @@
 namespace nefsim::ir {
 namespace {
 
-constexpr std::size_t most_terms_shown = 4;
+constexpr std::size_t most_shown = 4;
 
 std::string range_text(std::uint32_t first, std::uint32_t count) {
     return count == 1 ? fmt::format("[{}]", first) : fmt::format("[{}:{}]", first, first + count);
@@ -28,11 +28,10 @@ std::string term_text(const Graph& graph, const Term& term, std::uint32_t input_
 }
 
 std::string input_text(const Graph& graph, const Input& input) {
-    if (input.terms.empty()) return "0";
     std::vector<std::string> parts;
     for (const Term& term : input.terms) {
-        if (parts.size() == most_terms_shown) {
-            parts.push_back(fmt::format("{} more", input.terms.size() - most_terms_shown));
+        if (parts.size() == most_shown) {
+            parts.push_back(fmt::format("{} more", input.terms.size() - most_shown));
             break;
         }
         parts.push_back(term_text(graph, term, input.size));
@@ -40,63 +39,54 @@ std::string input_text(const Graph& graph, const Input& input) {
     return fmt::format("{}", fmt::join(parts, " + "));
 }
 
-/// What sets an operator apart from others of its kind.
-struct Detail {
-    std::string operator()(const FirstOrder& lowpass) const { return fmt::format("rate {:.4g}", lowpass.rate); }
-    std::string operator()(const StateSpace& system) const { return fmt::format("order {}", system.b.size()); }
-    std::string operator()(const MovingSum& sum) const { return fmt::format("{} taps", sum.taps.size()); }
-    std::string operator()(const DelayLine& line) const { return fmt::format("delay {}", line.steps); }
-    std::string operator()(const Filter& op) const { return std::visit(*this, op.dynamics); }
-    std::string operator()(const MatrixProduct& op) const { return describe(op.weights->shape); }
-    std::string operator()(const LearnedProduct& op) const { return describe(op.weights->shape); }
-    std::string operator()(const SparseProduct& op) const {
-        return fmt::format("{} entries", op.weights->values.size());
-    }
-    std::string operator()(const Convolution& op) const {
-        return fmt::format("{}kernel {}", op.transposed ? "transposed " : "", describe(op.kernel->shape));
-    }
-    std::string operator()(const PeriodicTable& op) const { return fmt::format("{} rows", op.rows->rows()); }
-    std::string operator()(const Piecewise& op) const { return fmt::format("{} pieces", op.first_steps.size()); }
-    std::string operator()(const Probe& op) const { return printable(op.name); }
-    std::string operator()(const Neurons& op) const {
-        std::string text = std::to_string(op.count);
-        for (const auto& stage : op.stages) text += " " + (stage.equations ? "equations" : printable(stage.name));
-        if (!op.readouts.empty()) text += fmt::format(", readouts: {}", op.readouts.size());
-        return text;
-    }
-    template <class Other>
-    std::string operator()(const Other&) const {
-        return {};
+/// Writes fields as "name value". It leaves out outputs, and what is empty or as by default.
+struct Printer {
+    const Graph& graph;
+
+    std::string operator()(const Input& input) const { return input.terms.empty() ? "" : input_text(graph, input); }
+    std::string operator()(Output /*output*/) const { return ""; }
+    std::string operator()(const expr::ProgramPtr& /*program*/) const { return ""; }
+    std::string operator()(const ArrayPtr& array) const { return array ? describe(array->shape) : ""; }
+    std::string operator()(const Weights& weights) const { return (*this)(weights.values); }
+    std::string operator()(const std::string& text) const { return printable(text); }
+    std::string operator()(const DeviceFunction& function) const { return printable(function.label); }
+    std::string operator()(double number) const { return fmt::format("{:.4g}", number); }
+
+    template <class Item>
+    std::string operator()(const Item& item) const {
+        if constexpr (HasFields<Item>) {
+            std::vector<std::string> usual, parts;
+            const Item fresh{};
+            fresh.with_fields([&](const auto&... field) { usual = {(*this)(field)...}; });
+            auto next = usual.begin();
+            for_each_field(item, [&](std::string_view name, const auto& field) {
+                const std::string text = (*this)(field);
+                if (text != *next++ && !text.empty()) parts.push_back(fmt::format("{} {}", name, text));
+            });
+            return parts.empty() ? "" : fmt::format("({})", fmt::join(parts, ", "));
+        } else if constexpr (IsChoice<Item>) {
+            return std::visit([&]<class T>(const T& chosen) { return T::kind + (*this)(chosen); }, item);
+        } else if constexpr (IsList<Item>) {
+            std::vector<std::string> parts;
+            for (std::size_t i = 0; i < std::min(item.size(), most_shown); ++i) parts.push_back((*this)(item[i]));
+            std::erase(parts, "");
+            if (parts.empty()) return "";
+            if (item.size() > most_shown) parts.push_back(fmt::format("{} more", item.size() - most_shown));
+            return fmt::format("[{}]", fmt::join(parts, ", "));
+        } else if constexpr (std::is_enum_v<Item>) {
+            return std::string(names_of(item)[static_cast<std::size_t>(item)]);
+        } else {
+            return fmt::to_string(item);
+        }
     }
 };
-
-std::vector<std::string> arguments(const Graph& graph, const Operator& op) {
-    std::vector<std::string> found;
-    const auto* neurons = op.as<Neurons>();
-    if (!neurons) {
-        for_each_input(op, [&](const Input& input) { found.push_back(input_text(graph, input)); });
-        return found;
-    }
-    const auto add = [&](std::string_view role, const Input& input) {
-        if (!input.terms.empty()) found.push_back(fmt::format("{}: {}", role, input_text(graph, input)));
-    };
-    add("vector", neurons->vector);
-    add("gained", neurons->gained);
-    add("current", neurons->current);
-    for (const Input& input : neurons->further) add("further", input);
-    return found;
-}
 
 }  // namespace
 
 std::string to_text(const Graph& graph, const Operator& op) {
     std::vector<std::string> results;
     for_each_output(op, [&](SignalId id) { results.push_back(fmt::format("s{}[{}]", id, graph.size_of(id))); });
-    std::string text = results.empty() ? "" : fmt::format("{} = ", fmt::join(results, ", "));
-    text += kind_name(op);
-    if (const std::string detail = std::visit(Detail(), op.kind); !detail.empty()) text += " " + detail;
-    if (const auto read = arguments(graph, op); !read.empty()) text += fmt::format(" ({})", fmt::join(read, ", "));
-    return text;
+    return (results.empty() ? "" : fmt::format("{} = ", fmt::join(results, ", "))) + Printer{graph}(op.kind);
 }
 
 std::string to_text(const Graph& graph, std::size_t limit) {

@@ -6,7 +6,7 @@
 
 namespace nefsim::ir {
 
-/// One line such as "s4[3] = MatrixProduct 3 x 100 (s2)". Long lists of terms are cut short.
+/// One line such as "s4[3] = MatrixProduct(weights 3 x 100, input s2)". Long lists of terms are cut short.
 std::string to_text(const Graph& graph, const Operator& op);
 
 /// A line for each of the first `limit` operators, with its member, and then how many were left out.

@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "ir/reduction.hpp"
 #include "support/array.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/provenance.hpp"
-#include "types/reduction.hpp"
 
 namespace nefsim::expr {
 class Program;

@@ -10,7 +10,7 @@
 namespace nefsim::model {
 namespace {
 
-using types::NamedValues;
+using ir::NamedValues;
 using Variables = std::vector<expr::Variable>;
 
 /// A type as written, before any use gives its names values.

@@ -57,7 +57,7 @@ bool covers_enough(std::size_t entries, const ir::Neurons& neurons) { return 4 *
 bool is_tiny(const Array& matrix) { return matrix.size() <= 64 || (matrix.columns() <= 4 && matrix.size() <= 16384); }
 
 ArrayPtr scatter_columns(const ArrayPtr& weights, const ir::Input& input, std::uint32_t size) {
-    if (input.is_contiguous() && input.size == size && input.terms[0].weight == 1) return weights;
+    if (input.is_plain() && input.size == size) return weights;
     Array scattered = Array::filled({weights->rows(), size});
     for (std::size_t row = 0; row < weights->rows(); ++row) {
         for (const ir::Term& term : input.terms) {

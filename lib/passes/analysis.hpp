@@ -46,6 +46,9 @@ ir::Neurons* decoded_neurons(const ir::MatrixProduct& product, const Uses& uses)
 /// Whether reading this many activities is enough to pay for weights on all of them.
 bool covers_enough(std::size_t entries, const ir::Neurons& neurons);
 
+/// How many times wider a filter may get in order to save a phase of the step.
+inline constexpr std::size_t allowed_widening = 4;
+
 /// Whether gathering a term for each weight is no dearer than a product.
 bool is_tiny(const Array& matrix);
 

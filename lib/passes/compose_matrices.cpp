@@ -40,7 +40,7 @@ bool compose(ir::MatrixProduct& outer, const Uses& uses) {
     const auto* inner = uses.written_by<ir::MatrixProduct>(between);
     if (!inner || !is_cheaper(*outer.weights, *inner, uses)) return false;
     const auto rows_between = static_cast<std::uint32_t>(inner->weights->rows());
-    outer.weights = multiply(*scatter_columns(outer.weights, outer.input, rows_between), *inner->weights);
+    outer.weights = multiply(*scatter_columns(outer.weights.values, outer.input, rows_between), *inner->weights);
     outer.input = inner->input;
     return true;
 }

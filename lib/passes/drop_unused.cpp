@@ -8,18 +8,17 @@
 namespace nefsim::passes {
 namespace {
 
-constexpr ir::MemberId anchor_member = UINT32_MAX;
+/// No probe of a model lacks a name.
+bool is_anchor(const ir::Operator& op) { return op.as<ir::Probe>() && op.as<ir::Probe>()->recording.name.empty(); }
 
 bool has_probes(const ir::Graph& graph) {
     // From the end, where probes usually stand.
     return std::any_of(graph.operators.rbegin(), graph.operators.rend(),
-                       [](const ir::Operator& op) { return op.as<ir::Probe>() && op.member != anchor_member; });
+                       [&](const ir::Operator& op) { return op.as<ir::Probe>() && !is_anchor(op); });
 }
 
-bool is_root(const ir::Operator& op, bool probed) {
-    if (const auto* learned = op.as<ir::LearnedProduct>()) return !learned->saved_as.empty();
-    return op.as<ir::Probe>() || op.as<ir::Stop>() || op.as<ir::Expression>() || op.as<ir::HostCall>() ||
-           (!probed && op.as<ir::Neurons>());
+bool has_effects(const ir::Operator& op) {
+    return std::visit([](const auto& kind) { return kind.has_effects(); }, op.kind);
 }
 
 /// The operators and signals that the roots depend on.
@@ -34,7 +33,7 @@ public:
             ir::for_each_output(op, [&](ir::SignalId signal) { writers_[signal] = id; });
             ir::for_each_term(op, [&](const ir::Term& term) { sources_.push_back(term.signal); });
             starts_.push_back(sources_.size());
-            if (is_root(op, probed)) roots.push_back(id);
+            if (has_effects(op) || (!probed && op.as<ir::Neurons>())) roots.push_back(id);
         }
         for (const ir::OperatorId root : roots) add_root(root);
     }
@@ -71,7 +70,7 @@ private:
 };
 
 void clear_unread_outputs(ir::Operator& op, const Liveness& liveness) {
-    if (op.as<ir::Expression>() || op.as<ir::HostCall>()) return;  // each result must still be checked
+    if (has_effects(op)) return;
     ir::for_each_output(op, [&](ir::SignalId& signal) {
         if (!liveness.is_read(signal)) signal = ir::no_signal;
     });
@@ -111,7 +110,8 @@ void add_anchors(ir::Graph& graph) {
             if (liveness.is_live(id)) continue;
             ir::for_each_output(graph.operators[id], [&](ir::SignalId signal) {
                 if (ends_only && has_reader[signal]) return;
-                anchors.push_back({ir::Probe{.input = graph.whole(signal)}, anchor_member});
+                anchors.push_back(
+                    {ir::Probe{{.shape = {graph.size_of(signal)}}, graph.whole(signal)}, graph.operators[id].member});
                 liveness.add_root(id);
             });
         }
@@ -119,8 +119,6 @@ void add_anchors(ir::Graph& graph) {
     append(graph, std::move(anchors));
 }
 
-void remove_anchors(ir::Graph& graph) {
-    std::erase_if(graph.operators, [](const ir::Operator& op) { return op.member == anchor_member; });
-}
+void remove_anchors(ir::Graph& graph) { std::erase_if(graph.operators, is_anchor); }
 
 }  // namespace nefsim::passes

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "ir/order.hpp"
 #include "passes/analysis.hpp"
@@ -19,19 +18,14 @@ bool fits_every_precision(const Values& values) {
                                [](double value) { return std::abs(value) <= std::numeric_limits<float>::max(); });
 }
 
-Values multiply(const Array& weights, const Values& input) {
-    Values output(weights.rows());
+Values multiply(const ir::Weights& weights, const Values& input) {
+    const ir::Pattern* const pattern = weights.pattern.get();
+    Values output(pattern ? pattern->rows() : weights.rows());
     for (std::size_t row = 0; row < output.size(); ++row) {
-        output[row] = std::inner_product(input.begin(), input.end(), weights.values.data() + row * input.size(), 0.0);
-    }
-    return output;
-}
-
-Values multiply(const ir::SparseMatrix& weights, const Values& input) {
-    Values output(weights.row_starts.size() - 1);
-    for (std::size_t row = 0; row < output.size(); ++row) {
-        for (auto entry = weights.row_starts[row]; entry < weights.row_starts[row + 1]; ++entry) {
-            output[row] += weights.values[entry] * input[weights.columns[entry]];
+        const std::size_t first = pattern ? pattern->row_starts[row] : row * input.size();
+        const std::size_t end = pattern ? pattern->row_starts[row + 1] : first + input.size();
+        for (std::size_t i = first; i < end; ++i) {
+            output[row] += weights->values[i] * input[pattern ? pattern->columns[i] : i - first];
         }
     }
     return output;
@@ -91,7 +85,7 @@ private:
             return false;
         }
         Values values = constant_part(linear.input);
-        if constexpr (requires { linear.weights; }) values = multiply(*linear.weights, values);
+        if constexpr (requires { linear.weights; }) values = multiply(linear.weights, values);
         if (!fits_every_precision(values)) return false;
         op.kind = ir::Constant{share(Array::vector(std::move(values))), linear.output};
         return true;
@@ -107,7 +101,7 @@ private:
         const auto add = [&](const Values& current, const Array* gain = nullptr) {
             for (std::size_t i = 0; i < bias.size(); ++i) bias[i] += gain ? gain->values[i] * current[i] : current[i];
         };
-        if (encoded) add(multiply(*neurons.encoders, constant_part(neurons.vector)));
+        if (encoded) add(multiply(neurons.encoders, constant_part(neurons.vector)));
         if (gained) add(constant_part(neurons.gained), neurons.gain.get());
         if (direct) add(constant_part(neurons.current));
         if (!fits_every_precision(bias)) return false;
@@ -122,7 +116,7 @@ private:
     static bool drop_encoders(ir::Neurons& neurons) {
         if (neurons.vector.size == 0 || !neurons.vector.terms.empty()) return false;
         neurons.vector.size = 0;
-        neurons.encoders = nullptr;
+        neurons.encoders = {};
         return true;
     }
 

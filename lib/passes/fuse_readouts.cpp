@@ -15,16 +15,14 @@ constexpr std::size_t most_rows = 64;
 /// Shorter sums are gathered as fast as they are read out.
 constexpr std::size_t least_terms_per_row = 8;
 
-bool has_room(const ir::Neurons& neurons, std::size_t rows) {
-    for (const ir::Readout& readout : neurons.readouts) rows += readout.weights->rows();
-    return rows <= most_rows;
-}
+bool has_room(const ir::Neurons& neurons, std::size_t rows) { return neurons.readout_rows() + rows <= most_rows; }
 
 bool fuse_product(ir::Operator& op, ir::Graph& graph, const Uses& uses) {
     auto* product = op.as<ir::MatrixProduct>();
     ir::Neurons* neurons = product ? decoded_neurons(*product, uses) : nullptr;
     if (!neurons || !has_room(*neurons, product->weights->rows())) return false;
-    neurons->readouts.push_back({scatter_columns(product->weights, product->input, neurons->count), product->output});
+    neurons->readouts.push_back(
+        {scatter_columns(product->weights.values, product->input, neurons->count), product->output});
     product->output = graph.add_signal(graph.size_of(product->output));  // unread, so the product will be dropped
     return true;
 }

@@ -5,15 +5,18 @@
 #include <algorithm>
 
 #include "ir/terms.hpp"
+#include "ir/verify.hpp"
 #include "ir/visit.hpp"
 #include "passes/compact_signals.hpp"
 #include "passes/compose_matrices.hpp"
+#include "passes/delay_before_synapses.hpp"
 #include "passes/drop_unused.hpp"
 #include "passes/expand_matrices.hpp"
+#include "passes/filter_after_products.hpp"
+#include "passes/filter_before_products.hpp"
 #include "passes/fold_constants.hpp"
 #include "passes/fuse_readouts.hpp"
 #include "passes/merge_filters.hpp"
-#include "passes/move_filters.hpp"
 #include "passes/remove_passthroughs.hpp"
 #include "passes/share_operators.hpp"
 #include "support/stopwatch.hpp"
@@ -48,9 +51,7 @@ constexpr int most_rounds = 3;
 
 std::vector<bool> members_in_use(const ir::Graph& graph) {
     std::vector<bool> used(graph.members.size());
-    for (const ir::Operator& op : graph.operators) {
-        if (op.member < used.size()) used[op.member] = true;
-    }
+    for (const ir::Operator& op : graph.operators) used[op.member] = true;
     return used;
 }
 
@@ -63,6 +64,7 @@ public:
     bool run(const Pass& pass) {
         const Stopwatch stopwatch;
         const std::size_t count = pass.function(graph_);
+        ir::verify_in_tests(graph_);
         if (count > 0 && &pass != &drop) drop_unused(graph_);
         auto account = std::ranges::find(accounts_, &pass, &Account::pass);
         if (account == accounts_.end()) account = accounts_.insert(account, {&pass});
@@ -142,6 +144,7 @@ std::vector<PassReport> optimize(ir::Graph& graph) {
     simplify(pipeline);
     remove_anchors(graph);
     compact_signals(graph);
+    ir::verify_in_tests(graph);
     auto reports = pipeline.reports();
     reports.front().dropped = std::move(dropped);
     return reports;

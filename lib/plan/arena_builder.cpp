@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "plan/constant_pool.hpp"
-#include "plan/machine.hpp"
+#include <algorithm>
+
 #include "support/files.hpp"
+#include "support/rounding.hpp"
 
 namespace nefsim::plan {
 
@@ -16,60 +17,51 @@ void require_addressable(const char* what, std::uint64_t elements, std::uint64_t
                             what, limit));
 }
 
-std::uint32_t ArenaBuilder::add_to_pool(std::span<const std::byte> bytes, std::size_t alignment) {
-    const std::uint64_t offset = pool_->add(bytes, alignment * unit_bytes_) / unit_bytes_;
-    const std::uint64_t count = divide_up(bytes.size(), unit_bytes_);
-    size_ += count;
-    require_addressable(what_, offset + count);
-    return static_cast<std::uint32_t>(offset);
+void require_room(std::uint64_t bytes, const std::string& of_what, std::uint64_t limit) {
+    if (bytes <= limit) return;
+    throw Error(Exit::no_resources,
+                fmt::format("the model needs {} of {}, and the device allows {}\n"
+                            "choose another --device, probe less, lower --prealloc, or make the model smaller",
+                            describe_bytes(bytes), of_what, describe_bytes(limit)));
 }
 
-std::uint32_t ArenaBuilder::reserve(std::size_t count, std::size_t alignment, Fill fill) {
-    if (pool_ != nullptr) {
-        require_addressable(what_, count);
-        std::vector<std::byte> bytes(count * unit_bytes_);
-        if (fill) fill(bytes.data());
-        return add_to_pool(bytes, alignment);
-    }
+void require_buffer(const std::string& what, std::uint64_t bytes, std::uint64_t limit) {
+    if (bytes > limit) require_room(bytes, "memory in one buffer, for " + what, limit);
+}
+
+std::uint32_t ArenaBuilder::reserve(std::size_t count, std::size_t alignment) {
     const std::uint64_t offset = round_up(size_, alignment);
     size_ = offset + count;
     require_addressable(what_, size_);
-    if (fill) fills_.emplace_back(offset * unit_bytes_, std::move(fill));
+    if (bytes() > machine_.max_buffer_bytes)
+        require_buffer(std::string("its ") + what_, bytes(), machine_.max_buffer_bytes);
     return static_cast<std::uint32_t>(offset);
 }
 
-std::uint32_t ArenaBuilder::add_bytes(const void* data, std::size_t bytes, std::size_t alignment) {
-    if (pool_ != nullptr) return add_to_pool({static_cast<const std::byte*>(data), bytes}, alignment);
-    const std::uint32_t offset = reserve(divide_up(bytes, unit_bytes_), alignment);
-    if (bytes == 0) return offset;
-    copies_.push_back({offset * unit_bytes_, small_.size(), bytes});
-    const auto* first = static_cast<const std::byte*>(data);
-    small_.insert(small_.end(), first, first + bytes);
-    return offset;
+std::uint32_t ArenaBuilder::add_bytes(std::span<const std::byte> items, std::size_t alignment) {
+    const std::uint64_t count = divide_up(items.size(), unit_bytes_);
+    std::uint64_t offset = reserve(count, alignment);
+    if (pool_ != nullptr) {
+        offset = pool_->add(items, alignment * unit_bytes_) / unit_bytes_;
+        require_addressable(what_, offset + count);
+    } else if (count > 0) {
+        static const std::uint64_t available = host_memory();
+        if (bytes() > available) {
+            throw Error(Exit::no_resources,
+                        fmt::format("the model's {} need {} of host memory\n"
+                                    "this machine has {}: make the model smaller, or shorten its delays",
+                                    what_, describe_bytes(bytes()), describe_bytes(available)));
+        }
+        head_.resize(bytes());
+        std::ranges::copy(items, &head_[offset * unit_bytes_]);
+    }
+    return static_cast<std::uint32_t>(offset);
 }
 
 std::uint32_t ArenaBuilder::add_reals(std::span<const double> values, std::size_t alignment) {
     std::vector<std::byte> image(values.size() * unit_bytes_);
-    const Reals reals(image.data(), unit_bytes_);
-    for (std::size_t i = 0; i < values.size(); ++i) reals.set(i, values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i) write_real(image.data(), i, machine_.precision, values[i]);
     return add(image, alignment);
-}
-
-Arena ArenaBuilder::finish() const {
-    Arena arena;
-    arena.bytes = std::max<std::uint64_t>(bytes(), 64);
-    if (pool_ != nullptr) return arena;
-    if (bytes() > host_memory()) {
-        throw Error(Exit::no_resources,
-                    fmt::format("the model's {} need {} of host memory\n"
-                                "this machine has {}: make the model smaller, or shorten its delays",
-                                what_, describe_bytes(bytes()), describe_bytes(host_memory())));
-    }
-    arena.head.resize(bytes());
-    for (const Copy& copy : copies_) std::memcpy(&arena.head[copy.to], &small_[copy.from], copy.bytes);
-#pragma omp parallel for schedule(dynamic) if (bytes() > (1 << 22))
-    for (const auto& [offset, fill] : fills_) fill(arena.head.data() + offset);
-    return arena;
 }
 
 }  // namespace nefsim::plan

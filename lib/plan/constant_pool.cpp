@@ -1,24 +1,43 @@
 #include "plan/constant_pool.hpp"
 
-#include "plan/machine.hpp"
+#include <algorithm>
+
+#include "support/rounding.hpp"
 
 namespace nefsim::plan {
 
 std::uint64_t ConstantPool::add(std::span<const std::byte> bytes, std::size_t alignment) {
     const Digest key = Digest().add_all(bytes).add(alignment);
     const std::scoped_lock lock(mutex_);
-    const auto [place, is_new] = offsets_.try_emplace(key, round_up(image_.size(), alignment));
+    std::vector<std::byte>& image = all_.numbers;
+    const auto [place, is_new] = offsets_.try_emplace(key, round_up(image.size(), alignment));
     if (is_new) {
-        image_.resize(place->second);
-        image_.insert(image_.end(), bytes.begin(), bytes.end());
-        image_.resize(round_up(image_.size(), alignment));
+        image.resize(place->second);
+        image.insert(image.end(), bytes.begin(), bytes.end());
+        image.resize(round_up(image.size(), alignment));
     }
     return place->second;
 }
 
+rows::Base ConstantPool::add(WeightBuffers& own, const Contents& contents, std::uint64_t size,
+                             WeightBuffers::Layout layout) {
+    std::vector<std::byte> image(size * real_bytes(own.precision));
+    layout({image.data(), own.precision, contents, false});
+    const Digest key = Digest().add_all(image);
+    const std::scoped_lock lock(mutex_);
+    all_.weights.precision = own.precision;
+    all_.weights.largest = own.largest;
+    if (!bases_.contains(key)) {
+        bases_[key] = all_.weights.add(
+            size, [image = std::move(image)](const Transfer& to) { std::ranges::copy(image, to.image); });
+    }
+    own.sizes.back() += size;
+    return own.pieces.emplace_back(WeightBuffers::Piece{bases_[key], size, std::move(layout)}).base;
+}
+
 std::uint64_t ConstantPool::size() const {
     const std::scoped_lock lock(mutex_);
-    return image_.size();
+    return all_.numbers.size() + all_.weights.bytes();
 }
 
 }  // namespace nefsim::plan

@@ -5,46 +5,30 @@
 #include <boost/graph/strong_components.hpp>
 
 #include "ir/order.hpp"
+#include "ir/visit.hpp"
 
 namespace nefsim::plan {
-namespace {
 
-/// A signal that leaves a loop is kept for a whole block. A reader that takes little of a wide one is better run
-/// inside.
-bool belongs_with_writer(const ir::Graph& graph, const ir::Operator& reader, const ir::Term& term) {
-    const std::uint32_t size = graph.size_of(term.signal);
-    if (size < 1024) return false;
-    if (reader.as<ir::Probe>() != nullptr) return true;
-    const auto* filter = reader.as<ir::Filter>();
-    return filter != nullptr && (size >= 16384 || size >= 4 * filter->input.size);
-}
-
-}  // namespace
-
-Dependencies::Dependencies(const ir::Graph& graph, const Machine& machine)
-    : sources(graph.operators.size()), step_order(ir::step_order(graph)) {
-    const std::vector<ir::OperatorId> writers = ir::writers(graph);
+Dependencies::Dependencies(const Work& work) : sources(work.operator_count()), step_order(ir::step_order(work.graph)) {
     std::vector<std::pair<ir::OperatorId, ir::OperatorId>> joining;
     for (ir::OperatorId id = 0; id < sources.size(); ++id) {
-        for (const ir::Input* input : ir::inputs(graph.operators[id])) {
-            for (const ir::Term& term : input->terms) {
-                const ir::OperatorId writer = writers[term.signal];
-                if (graph.operators[writer].as<ir::Constant>() != nullptr) continue;
-                const Dependency dependency{writer, term.delayed};
-                if (!sources[id].empty() && sources[id].back() == dependency) continue;
-                sources[id].push_back(dependency);
-                if (belongs_with_writer(graph, graph.operators[id], term)) joining.emplace_back(writer, id);
-            }
-        }
+        ir::for_each_term(work.graph.operators[id], [&](const ir::Term& term) {
+            const Dependency dependency{work.writers[term.signal], term.delayed};
+            if (work.is_steady(dependency.source) || (!sources[id].empty() && sources[id].back() == dependency)) return;
+            sources[id].push_back(dependency);
+            // A signal that leaves a loop is kept for a whole block.
+            if (work.graph.size_of(term.signal) >= work.prices[id].joins_from)
+                joining.emplace_back(dependency.source, id);
+        });
         std::ranges::sort(sources[id]);
         sources[id].erase(std::unique(sources[id].begin(), sources[id].end()), sources[id].end());
     }
     find_components(sources);
-    for (ir::OperatorId id = 0; id < sources.size() && machine.device.has_ptx; ++id) {
-        if (filters_one_loop(graph, id)) joining.emplace_back(sources[id][0].source, id);
+    for (ir::OperatorId id = 0; id < sources.size(); ++id) {
+        if (work.prices[id].trails_loop && reads_one_loop(id)) joining.emplace_back(sources[id][0].source, id);
     }
 
-    // An edge back to the writer draws a reader into its loop. The second round takes the probes of such filters.
+    // An edge back to the writer draws a reader into its loop. The second round takes the readers of such readers.
     auto edges = joining.empty() ? decltype(sources){} : sources;
     for (int round = 0; round < 2 && !joining.empty(); ++round) {
         for (const auto& [writer, reader] : joining) {
@@ -54,14 +38,11 @@ Dependencies::Dependencies(const ir::Graph& graph, const Machine& machine)
     }
 }
 
-bool Dependencies::filters_one_loop(const ir::Graph& graph, ir::OperatorId id) const {
-    if (graph.operators[id].as<ir::Filter>() == nullptr || sources[id].empty() || is_loop[component_of[id]])
-        return false;
+bool Dependencies::reads_one_loop(ir::OperatorId id) const {
+    if (sources[id].empty() || is_loop[component_of[id]]) return false;
     const std::uint32_t loop = component_of[sources[id][0].source];
-    // Filters after neurons share a phase with those that close the loop.
-    return is_loop[loop] && std::ranges::all_of(sources[id], [&](const Dependency& edge) {
-               return component_of[edge.source] == loop && graph.operators[edge.source].as<ir::Neurons>() != nullptr;
-           });
+    return is_loop[loop] &&
+           std::ranges::all_of(sources[id], [&](const Dependency& edge) { return component_of[edge.source] == loop; });
 }
 
 void Dependencies::find_components(const std::vector<std::vector<Dependency>>& edges) {

@@ -1,5 +1,5 @@
 #pragma once
-#include "plan/machine.hpp"
+#include "plan/work.hpp"
 
 namespace nefsim::plan {
 
@@ -9,9 +9,9 @@ struct Dependency {
     auto operator<=>(const Dependency&) const = default;
 };
 
-/// Which operators read which, and the loops that they form, counting delayed reads too. Constants are left out.
+/// Which operators read which, and the loops that they form, counting delayed reads too. Steady ones are left out.
 struct Dependencies {
-    Dependencies(const ir::Graph& graph, const Machine& machine);
+    explicit Dependencies(const Work& work);
 
     std::vector<std::vector<Dependency>> sources;  // by operator
     std::vector<ir::OperatorId> step_order;
@@ -22,8 +22,7 @@ struct Dependencies {
     std::vector<bool> is_loop;                // by component
 
 private:
-    /// On a GPU a stage of filters takes its steps slowly, while a loop has lanes to spare for them.
-    bool filters_one_loop(const ir::Graph& graph, ir::OperatorId id) const;
+    bool reads_one_loop(ir::OperatorId id) const;
     void find_components(const std::vector<std::vector<Dependency>>& edges);
 };
 

@@ -6,43 +6,55 @@
 
 namespace nefsim::plan {
 
-ir::Input Slicer::slice(std::uint32_t first, std::uint32_t count) const {
-    ir::Input part{count, {}};
-    if (!definition_.input().terms.empty()) definition_.expand({ir::no_signal, first, 0, count}, part.terms);
-    return part;
-}
-
 Emitter::Emitter(const Work& work, const SignalLayout& layout, Plan& plan, Details& details)
     : work(work),
       machine(work.machine),
       layout(layout),
       plan(plan),
       details(details),
-      constants("weights", machine.real_bytes, plan.options.pool),
-      tables("connections", 4),
-      state("states", machine.real_bytes),
-      feed("samples", 4),
-      probes("probes", 4),
-      faults_(work.operator_count()) {
-    tables.reserve(sizeof(rows::Header) / 4);
+      constants("constants", machine.real_bytes, machine, plan.options.pool),
+      tables("connections", 4, machine),
+      state("states", machine.real_bytes, machine),
+      feed("samples", 4, machine),
+      probes("probes", 4, machine),
+      places_(work.operator_count()) {
+    for (WeightBuffers* buffers : {&plan.fixed_weights, &plan.learned_weights}) {
+        buffers->precision = machine.precision;
+        buffers->largest = std::min<std::uint64_t>(machine.max_buffer_bytes / machine.real_bytes, UINT32_MAX);
+    }
+    tables.add(std::vector<rows::Header>(1));
     constants.add_reals(std::array{work.graph.dt});
     probes.reserve(plan.block_steps);
     for (const ir::OperatorId id : ir::step_order(work.graph)) {
-        faults_[id] = fault_word(static_cast<std::uint32_t>(details.fault_members.size()));
-        details.fault_members.push_back(work.graph.operators[id].member);
+        places_[id] = static_cast<std::uint32_t>(details.faults.size());
+        details.faults.push_back({work.graph.operators[id].member});
     }
 }
 
-void Emitter::write_entry(std::byte* entries, std::size_t real_bytes, std::size_t index, std::uint32_t ref,
-                          double weight) {
-    std::memcpy(entries + 2 * index * real_bytes, &ref, sizeof ref);
-    Reals(entries, real_bytes).set(2 * index + 1, weight);
+void Emitter::explain_fault(ir::OperatorId id, const char* found, const char* remedy) {
+    details.faults[places_[id]] = {work.graph.operators[id].member, found, remedy};
 }
 
-std::uint32_t Emitter::reserve_reals(ArenaBuilder& arena, std::size_t count, std::function<void(Reals)> fill) const {
-    return arena.reserve(count, machine.width, [fill = std::move(fill), size = machine.real_bytes](std::byte* data) {
-        fill(Reals(data, size));
+rows::Base Emitter::add_fixed(std::uint64_t count, WeightBuffers::Layout fill) {
+    count = round_up(count, machine.width);
+    ConstantPool* const pool = plan.options.pool;
+    if (pool != nullptr) return pool->add(plan.fixed_weights, work.contents, count, std::move(fill));
+    return plan.fixed_weights.add(count, std::move(fill));
+}
+
+rows::Base Emitter::add_learned(std::uint64_t count, WeightBuffers::Layout fill) {
+    return plan.learned_weights.add(round_up(count, machine.width), std::move(fill));
+}
+
+rows::Base Emitter::add_fixed(const ir::Weights& weights) {
+    return add_fixed(weights.size(), [weights](const Transfer& transfer) {
+        const auto move = transfer.of(*weights);
+        for (std::size_t i = 0, size = weights.size(); i < size; ++i) move(i, i);
     });
+}
+
+void Emitter::keep_state(const PackedState& piece) {
+    if (piece.variables > 0 && piece.count > 0) details.states.push_back(piece);
 }
 
 rows::Gather Emitter::gather(const ir::Input& input, bool with_runs) {
@@ -61,7 +73,8 @@ rows::Gather Emitter::gather(const ir::Input& input, bool with_runs) {
     const std::size_t count = result.runs + static_cast<std::size_t>(result.depth) * input.size;
     std::vector<std::byte> entries(count * 2 * machine.real_bytes);
     const auto write = [&](std::size_t index, std::uint32_t ref, double weight) {
-        write_entry(entries.data(), machine.real_bytes, index, ref, weight);
+        std::memcpy(&entries[2 * index * machine.real_bytes], &ref, sizeof ref);
+        write_real(entries.data(), 2 * index + 1, machine.precision, weight);
     };
     for (std::size_t i = result.runs; i < count; ++i) write(i, SignalLayout::zero_ref(), 0);
     std::ranges::fill(depths, 0);
@@ -77,7 +90,7 @@ rows::Gather Emitter::gather(const ir::Input& input, bool with_runs) {
             write(result.runs + depth * input.size + term.to + i, first + i, term.weight);
         }
     }
-    result.entries = tables.add(entries, entry_words());
+    result.entries = tables.add(entries, machine.real_bytes / 2);
     return result;
 }
 

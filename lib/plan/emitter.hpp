@@ -1,10 +1,9 @@
 #pragma once
 #include <array>
+#include <cstring>
 
-#include "ir/terms.hpp"
 #include "plan/arena_builder.hpp"
 #include "plan/details.hpp"
-#include "plan/rows.hpp"
 #include "plan/signal_layout.hpp"
 
 namespace nefsim::plan {
@@ -16,17 +15,6 @@ struct Task {
     bool can_be_held = false;  // in the registers of a GPU's team, for a whole block
 
     std::uint32_t form() const { return row[0]; }
-};
-
-/// Cuts ranges out of an input.
-class Slicer {
-public:
-    explicit Slicer(ir::Input input) : definition_(std::move(input)) {}
-
-    ir::Input slice(std::uint32_t first, std::uint32_t count) const;
-
-private:
-    ir::Definition definition_;
 };
 
 /// Collects the tasks of operators, and the contents of the arenas that they refer to.
@@ -54,25 +42,27 @@ public:
     std::uint32_t ref(const ir::Input& input) const {
         return layout.ref(input.terms[0].signal, input.terms[0].from, input.terms[0].delayed);
     }
-    std::uint32_t fault(ir::OperatorId id) const { return faults_[id]; }
+    std::uint32_t fault(ir::OperatorId id) const { return fault_word(places_[id]); }
+    /// Says what the word below `fault(id)` means.
+    void explain_fault(ir::OperatorId id, const char* found, const char* remedy);
 
     /// For `gather_packs`.
     rows::Gather gather(const ir::Input& input) { return gather(input, input.size >= machine.width); }
     /// For `add_entries`, which does not look at runs.
     rows::Gather gather_singly(const ir::Input& input) { return gather(input, false); }
 
-    /// An Entry of kernels/common/gather.cl is a ref and a weight, each as wide as a real.
-    std::uint32_t entry_words() const { return machine.real_bytes / 2; }
-    static void write_entry(std::byte* entries, std::size_t real_bytes, std::size_t index, std::uint32_t ref,
-                            double weight);
+    /// Room for `count` reals, starting at a whole pack. `layout` is called later, so it must own what it uses.
+    rows::Base add_fixed(std::uint64_t count, WeightBuffers::Layout layout);
+    rows::Base add_learned(std::uint64_t count, WeightBuffers::Layout layout);
+    /// All values of an array, in their order.
+    rows::Base add_fixed(const ir::Weights& weights);
 
-    /// Room for reals that `fill` writes later, starting at a whole pack.
-    std::uint32_t reserve_reals(ArenaBuilder& arena, std::size_t count, std::function<void(Reals)> fill) const;
+    void keep_state(const PackedState& piece);
 
 private:
     rows::Gather gather(const ir::Input& input, bool with_runs);
 
-    std::vector<std::uint32_t> faults_;
+    std::vector<std::uint32_t> places_;  // of each operator in the step
 };
 
 }  // namespace nefsim::plan

@@ -2,19 +2,16 @@
 
 #include <map>
 
-#include "plan/bodies/bodies.hpp"
-
 namespace nefsim::plan {
 
 std::vector<Group> make_groups(const Work& work, std::vector<Form>& forms) {
     std::map<Digest, std::uint32_t> form_numbers;
     std::map<std::pair<Place, std::uint32_t>, std::vector<ir::OperatorId>> members;
     for (ir::OperatorId id = 0; id < work.operator_count(); ++id) {
-        const ir::Operator& op = work.graph.operators[id];
-        const auto* probe = op.as<ir::Probe>();
-        if (op.as<ir::Constant>() != nullptr || (probe != nullptr && !probe->stored)) continue;
-        Form form = form_of(work, id);
-        const auto [found, is_new] = form_numbers.try_emplace(code_digest(form), forms.size());
+        Form form = work.lowering_of(id).form(id);
+        if (form.templates.empty()) continue;
+        const Digest key = form.digest().add(work.graph.operators[id].kind.index());
+        const auto [found, is_new] = form_numbers.try_emplace(key, forms.size());
         if (is_new) forms.push_back(std::move(form));
         members[{work.schedule.places[id], found->second}].push_back(id);
     }

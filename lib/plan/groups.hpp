@@ -1,5 +1,4 @@
 #pragma once
-#include "plan/details.hpp"
 #include "plan/work.hpp"
 
 namespace nefsim::plan {
@@ -11,8 +10,8 @@ struct Group {
     std::vector<ir::OperatorId> operators;
 };
 
-/// The groups in the order of their places; their forms are added to `forms`. Constants and probes that are not stored
-/// have nothing to run, and are in none.
+/// The groups in the order of their places; their forms are added to `forms`. Operators with nothing to run are in
+/// none.
 std::vector<Group> make_groups(const Work& work, std::vector<Form>& forms);
 
 }  // namespace nefsim::plan

@@ -3,23 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <map>
+#include <utility>
 
 #include "plan/agenda.hpp"
-#include "plan/bodies/bodies.hpp"
-#include "plan/cost.hpp"
-#include "plan/host_calls.hpp"
+#include "plan/host_turns.hpp"
+#include "support/counts.hpp"
 
 namespace nefsim::plan {
 namespace {
 
 /// Longer steps gain nothing from a grid barrier, and might outlast its patience.
 constexpr double longest_resident_step = 1e-3;
-
-std::string counted(std::size_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 class RegionBuilder {
 public:
@@ -29,7 +24,7 @@ public:
           groups_(groups),
           schedule_(out.work.schedule.regions[groups[0].place.region]) {
         for (const Group& group : groups) {
-            emit_group(out, group.operators);
+            out.work.lowering_of(group.operators[0]).emit(out, group.operators);
             for (Task& task : out.tasks) task.row[0] = group.form;
             tasks_.push_back(std::exchange(out.tasks, {}));
         }
@@ -48,10 +43,10 @@ public:
                     false,
                     {islands()}};
         }
-        const bool fits = machine_.device.has_ptx && schedule_.step_seconds < longest_resident_step;
+        const bool fits = machine_.tuning.barrier_seconds > 0 && schedule_.step_seconds < longest_resident_step;
         if (!fits) return {phases + " in lockstep, launched step by step", true, phase_launches()};
         // A grid barrier may time out, and calls of the host cannot be undone.
-        const bool resident = !takes_turns_with_host(out_.work.graph);
+        const bool resident = !takes_turns_with_host(out_.work);
         auto [whole, by_phase] = on_whole_grid(resident);
         if (!resident) return {phases + " in lockstep, launched step by step", true, std::move(by_phase)};
         return {phases + " in lockstep, with a grid barrier", false, {std::move(whole)}, std::move(by_phase)};
@@ -61,7 +56,8 @@ private:
     /// A launch that is credited with the groups of phases [first, end) that have `form`, or any form.
     Launch launch_for(const Kernel& kernel, std::string name, std::uint32_t first, std::uint32_t end,
                       std::optional<std::uint32_t> form = {}) const {
-        Launch launch{.kernel = kernel.name, .name = std::move(name), .group_size = kernel.teams * machine_.lanes};
+        Launch launch{
+            .kernel = kernel.name, .name = std::move(name), .group_size = kernel.teams * machine_.tuning.lanes};
         // Only islands repeat their phases, so elsewhere a long chain need not search all groups for each.
         auto group = groups_.begin();
         if (schedule_.islands == 1)
@@ -70,7 +66,7 @@ private:
             if (group->place.phase < first || group->place.phase >= end || form.value_or(group->form) != group->form)
                 continue;
             for (const ir::OperatorId id : group->operators) {
-                const Effort own = effort(out_.work, id);
+                const Price& own = out_.work.prices[id];
                 launch.flops += own.flops;
                 launch.bytes += own.bytes + (schedule_.driver == Driver::stages ? 0 : own.array_bytes);
                 launch.members.push_back(out_.work.graph.operators[id].member);
@@ -86,7 +82,7 @@ private:
         const std::string name = fmt::format("stage_{}", form);
         const auto found = std::ranges::find(kernels, name, &Kernel::name);
         if (found != kernels.end()) return *found;
-        return kernels.emplace_back(Kernel{name, false, std::min(machine_.max_teams, 2U), {form}});
+        return kernels.emplace_back(Kernel{name, false, std::min(machine_.tuning.max_teams, 2U), {form}});
     }
 
     std::vector<Launch> group_launches() {
@@ -121,12 +117,11 @@ private:
     }
 
     /// The forms to keep in at most `registers` registers, the dearest first, and how many they take.
-    /// Other GPUs exchange values at barriers, and some compilers choke on barriers under that many conditions.
     std::pair<std::vector<std::uint32_t>, std::uint32_t> forms_to_hold(std::uint32_t registers) const {
         std::map<std::uint32_t, double> costs;
         for (const std::vector<Task>& tasks : tasks_) {
             for (const Task& task : tasks) {
-                if (task.can_be_held && machine_.device.has_ptx) costs[task.form()] += task.cost;
+                if (task.can_be_held && machine_.tuning.holds_tasks) costs[task.form()] += task.cost;
             }
         }
         std::vector<std::pair<std::uint32_t, double>> ranked(costs.begin(), costs.end());
@@ -142,7 +137,7 @@ private:
     }
 
     Kernel loop_kernel(std::uint32_t teams) const {
-        return {fmt::format("loop_{}", groups_[0].place.region), true, std::min(teams, machine_.max_teams)};
+        return {fmt::format("loop_{}", groups_[0].place.region), true, std::min(teams, machine_.tuning.max_teams)};
     }
 
     std::vector<Agenda> add_agendas(const std::vector<Share>& shares, Kernel& kernel) {
@@ -182,12 +177,12 @@ private:
         const Share phases = island_shares()[0];
         std::size_t busiest = 1;
         for (const std::vector<Task>& tasks : phases) busiest = std::max(busiest, tasks.size());
-        std::vector<Share> shares(std::min<std::size_t>(machine_.groups(), divide_up(busiest, 4)));
+        std::vector<Share> shares(std::min<std::size_t>(machine_.groups, divide_up(busiest, 4)));
         for (const std::vector<Task>& tasks : phases) {
             auto hands = deal(tasks, shares.size());
             for (std::size_t i = 0; i < shares.size(); ++i) shares[i].push_back(std::move(hands[i]));
         }
-        Kernel kernel = loop_kernel(machine_.max_teams);
+        Kernel kernel = loop_kernel(machine_.tuning.max_teams);
         kernel.held_forms = forms_to_hold(56).first;
         kernel.resident = resident;
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
@@ -205,12 +200,14 @@ private:
         return {whole, by_phase};
     }
 
-    /// A CPU's threads are only woken for a phase that is worth it.
+    /// Where work-groups are threads, they are only woken for a phase that is worth it.
     std::vector<Share> share_out(const std::vector<Task>& tasks, const Kernel& kernel) const {
-        const double worth = total_cost(tasks) / machine_.group_rate / 2e-6;
-        const auto threads = static_cast<std::size_t>(std::clamp(worth, 1.0, static_cast<double>(machine_.groups())));
+        const double least_cost = machine_.tuning.wake_seconds * machine_.tuning.group_rate;
+        const auto threads = [&] {
+            return static_cast<std::size_t>(std::clamp<double>(total_cost(tasks) / least_cost, 1, machine_.groups));
+        };
         std::vector<Share> shares;
-        for (auto& part : machine_.is_cpu() ? split_in_order(tasks, threads) : in_teams(tasks, kernel.teams)) {
+        for (auto& part : least_cost > 0 ? split_in_order(tasks, threads()) : in_teams(tasks, kernel.teams)) {
             if (!part.empty()) shares.push_back({std::move(part)});
         }
         return shares;

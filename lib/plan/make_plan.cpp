@@ -1,36 +1,59 @@
-#include <fmt/format.h>
+#include "plan/make_plan.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <set>
 
-#include "plan/bodies/bodies.hpp"
-#include "plan/cost.hpp"
-#include "plan/host_calls.hpp"
+#include "ir/spikes.hpp"
+#include "ir/visit.hpp"
 #include "plan/launches.hpp"
-#include "plan/legalize.hpp"
 #include "plan/schedule.hpp"
-#include "plan/tiling.hpp"
-#include "support/files.hpp"
 
 namespace nefsim::plan {
 namespace {
 
-constexpr double mebibyte = 1 << 20;
-
-double total_cost(const Work& work) {
+/// Schedules the work for its share of a device with this many compute units.
+void schedule_for(Work& work, std::uint32_t units, const Options& options) {
+    work.assess();
     double cost = 0;
-    for (ir::OperatorId id = 0; id < work.operator_count(); ++id) cost += effort(work, id).cost;
-    return cost;
+    for (const Price& price : work.prices) cost += price.cost;
+    work.machine.groups = work.machine.compute_units = units;
+    work.machine.crowding = 1;
+    work.machine.share_among(options.runs, cost);
+    work.schedule = make_schedule(work, options.mode);
 }
 
-std::vector<ir::OperatorId> layout_order(const Work& work, const std::vector<Group>& groups) {
-    std::vector<ir::OperatorId> order;
-    for (const Group& group : groups) order.insert(order.end(), group.operators.begin(), group.operators.end());
+std::vector<PartialSum> cut_into_tiles(Work& work) {
+    std::vector<std::vector<ir::OperatorId>> by_kind(work.lowerings.size());
     for (ir::OperatorId id = 0; id < work.operator_count(); ++id) {
-        if (work.graph.operators[id].as<ir::Constant>() != nullptr) order.push_back(id);
+        by_kind[work.graph.operators[id].kind.index()].push_back(id);
     }
-    return order;
+    PartialSums sums(work);
+    for (std::size_t kind = 0; kind < by_kind.size(); ++kind) work.lowerings[kind]->tile(by_kind[kind], sums);
+    return sums.finish();
+}
+
+std::set<ir::SignalId> read_with_delay(const ir::Graph& graph) {
+    std::set<ir::SignalId> signals;
+    for (const ir::Operator& op : graph.operators) {
+        ir::for_each_term(op, [&](const ir::Term& term) {
+            if (term.delayed && term.count > 0) signals.insert(term.signal);
+        });
+    }
+    return signals;
+}
+
+void locate_delayed(Emitter& out, const std::set<ir::SignalId>& signals, std::vector<PartialSum> sums) {
+    const ir::Graph& graph = out.work.graph;
+    std::ranges::sort(sums, {}, &PartialSum::result);
+    for (const ir::SignalId signal : signals) {
+        const auto found = std::ranges::lower_bound(sums, signal, {}, &PartialSum::result);
+        const PartialSum sum = found != sums.end() && found->result == signal ? *found : PartialSum{signal, signal};
+        const ir::Signal& parts = graph.signals[sum.parts];
+        out.details.delayed_signals.push_back({signal, out.layout.ref(sum.parts, sum.first), graph.size_of(signal),
+                                               parts.parts, parts.size / parts.parts});
+    }
 }
 
 /// Long enough to hide the launches of a block, and short enough for its signals and samples to stay in cache or at
@@ -38,22 +61,26 @@ std::vector<ir::OperatorId> layout_order(const Work& work, const std::vector<Gro
 std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& groups, const SignalLayout& layout) {
     const Machine& machine = work.machine;
     std::set<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>> launches;
-    std::vector<const ir::Probe*> probes;
+    std::vector<const Price*> sampled;
     double array_bytes = 0;
     for (const Group& group : groups) {
         const bool staged = work.is_staged(group.operators[0]);
         launches.emplace(group.place.region, staged ? group.place.phase : 0, staged ? group.form : 0);
         for (const ir::OperatorId id : group.operators) {
-            array_bytes += effort(work, id).array_bytes;
-            if (const auto* probe = work.graph.operators[id].as<ir::Probe>()) probes.push_back(probe);
+            array_bytes += work.prices[id].array_bytes;
+            if (work.prices[id].sample_bytes) sampled.push_back(&work.prices[id]);
         }
     }
-    const double overhead = (static_cast<double>(launches.size()) + 12) * machine.launch_seconds;
+    const double overhead = (static_cast<double>(launches.size()) + 12) * machine.launch_seconds();
+    // Weights may take nearly all of the device.
+    const double spare = std::min((static_cast<double>(machine.memory_bytes) - array_bytes) / 4,
+                                  static_cast<double>(machine.max_buffer_bytes));
     const double budget =
-        std::max((machine.is_cpu() ? 16 : 128) * mebibyte / machine.shares / machine.crowding, array_bytes / 3);
+        std::min(std::max(machine.tuning.block_bytes / machine.shares() / machine.crowding, array_bytes / 3),
+                 std::max(spare, machine.tuning.block_bytes));
     const auto bytes_for = [&](std::uint32_t frames) {
         std::uint64_t bytes = static_cast<std::uint64_t>(frames) * layout.ring_frame() * machine.real_bytes;
-        for (const ir::Probe* probe : probes) bytes += 2 * probe_bytes(*probe, frames - 1, machine.real_bytes);
+        for (const Price* price : sampled) bytes += 2 * price->sample_bytes(frames - 1);
         return static_cast<double>(bytes);
     };
     std::uint32_t frames = 2;
@@ -62,85 +89,54 @@ std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& gro
     return frames - 1;
 }
 
-/// PoCL grants buffers without counting them, and other drivers refuse only at their first use.
-void require_room(const Plan& plan, const DeviceLimits& device) {
-    const auto require = [](std::uint64_t needed, const char* what, std::uint64_t limit) {
-        if (limit == 0 || needed <= limit) return;
-        throw Error(Exit::no_resources,
-                    fmt::format("the model needs {} of {}, and the device allows {}\n"
-                                "choose another --device, probe less, lower --prealloc, or make the model smaller",
-                                describe_bytes(needed), what, describe_bytes(limit)));
-    };
-    require(plan.device_bytes(), "device memory", device.memory_bytes);
-    require(std::max({plan.constants.bytes, plan.tables.bytes, plan.state.bytes, plan.signals.bytes, plan.feed_bytes,
-                      plan.probe_bytes}),
-            "memory in one buffer", device.max_buffer_bytes);
-}
-
-void map_signals(Emitter& out, std::uint32_t ring_frames) {
-    StateMap& map = out.details.state_map;
-    map.partial_sums = out.work.partial_sums;
-    map.local_frame = out.layout.local_frame();
-    map.ring_frame = out.layout.ring_frame();
-    map.ring_frames = ring_frames;
-    const std::vector<ir::OperatorId> writers = ir::writers(out.work.graph);
-    for (ir::SignalId signal = 0; signal < writers.size(); ++signal) {
-        map.refs.push_back(out.layout.ref(writers[signal] == ir::no_operator ? ir::no_signal : signal));
-    }
-}
-
 void finish_arenas(Emitter& out) {
     Plan& plan = out.plan;
     const std::uint32_t ring_frames = std::bit_ceil(plan.block_steps + 1);
-    map_signals(out, ring_frames);
     plan.signals = out.layout.image(out.work, ring_frames);
     plan.signal_bytes_to_undo = out.layout.ring_start() * out.machine.real_bytes;
     plan.feed_bytes = out.feed.bytes();
     plan.probe_bytes = out.probes.bytes();
-    // The sizes come first, so that the host does not fill arenas that the device cannot hold.
-    plan.constants.bytes = out.constants.bytes();
-    plan.tables.bytes = out.tables.bytes();
-    plan.state.bytes = out.state.bytes();
-    require_room(plan, out.machine.device);
     plan.constants = out.constants.finish();
     plan.tables = out.tables.finish();
     plan.state = out.state.finish();
-    const rows::Header header{.ring_mask = ring_frames - 1,
-                              .ring_frame = out.layout.ring_frame(),
-                              .local_frame = out.layout.local_frame(),
-                              .state_stride = out.state.size(),
-                              .signals_stride = static_cast<std::uint32_t>(plan.signals.bytes / out.machine.real_bytes),
-                              .probes_stride = out.probes.size()};
-    std::memcpy(plan.tables.head.data(), &header, sizeof header);
+    require_room(plan.device_bytes(), "device memory", out.machine.memory_bytes);
+    require_buffer("its signals", plan.signals.bytes, out.machine.max_buffer_bytes);
+    out.details.header = {
+        .ring_mask = ring_frames - 1, .ring_frame = out.layout.ring_frame(), .local_frame = out.layout.local_frame()};
+    std::ranges::copy(std::as_bytes(std::span(&out.details.header, 1)), plan.tables.head.begin());
 }
 
 }  // namespace
 
-Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& options) {
+Plan make_plan(ir::Graph graph, const target::Target& device, const Options& options,
+               const std::function<Lowerings(Work&)>& make_lowerings) {
     if (options.precision == Precision::float64 && !device.has_float64) {
         throw Error(Exit::no_resources, "the device has no float64\nuse --precision float32, or another --device");
     }
-    gather_host_inputs(graph);
-    Work work{std::move(graph), Machine(device, options.precision)};
-    prepare_operators(work);
-    if (options.runs > 1) work.machine.share_among(options.runs, total_cost(work));
-    work.schedule = make_schedule(work, options.mode);
-    cut_into_tiles(work);
-    simplify_inputs(work);
-    work.schedule = make_schedule(work, options.mode);
+    Plan plan{.options = options, .dt = graph.dt, .members = graph.members};
+    Work work{.contents = take_weights(graph), .machine = Machine(device, options.precision)};
+    if (options.keeps_graph) plan.graph = std::make_shared<const ir::Graph>(graph);
+    const std::set<ir::SignalId> delayed = read_with_delay(graph);
+    work.graph = std::move(graph);
+    work.lowerings = make_lowerings(work);
 
-    auto details = std::make_shared<Details>(Details{work.machine, work.graph.dt});
+    ir::mark_spikes(work.graph);
+    work.legalize();
+    schedule_for(work, device.tuning.nominal_units != 0 ? device.tuning.nominal_units : device.compute_units, options);
+    std::vector<PartialSum> partial_sums = cut_into_tiles(work);
+    work.legalize();
+    // All arithmetic is settled. What follows decides only where and when it is done.
+    schedule_for(work, device.compute_units, options);
+
+    const auto details = std::make_shared<Details>(Details{work.machine});
     const std::vector<Group> groups = make_groups(work, details->forms);
-    const SignalLayout layout(work, layout_order(work, groups));
-
-    Plan plan{.options = options, .step_seconds = work.schedule.step_seconds, .details = details};
+    const SignalLayout layout(work, groups);
     const std::uint64_t wanted =
         options.block_steps != 0 ? options.block_steps : choose_block_steps(work, groups, layout);
     plan.block_steps =
         static_cast<std::uint32_t>(std::clamp<std::uint64_t>(std::min(wanted, options.steps), 1, 1 << 30));
-    plan.runs_at_once = work.machine.shares * work.machine.crowding;
-    plan.can_stop =
-        std::ranges::any_of(work.graph.operators, [](const ir::Operator& op) { return op.as<ir::Stop>() != nullptr; });
+    plan.step_seconds = work.schedule.step_seconds;
+    plan.details = details;
 
     Emitter out(work, layout, plan, *details);
     for (auto first = groups.begin(), end = first; first != groups.end(); first = end) {
@@ -148,7 +144,12 @@ Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& optio
                            [&](const Group& group) { return group.place.region != first->place.region; });
         add_region(out, {first, end});
     }
+    locate_delayed(out, delayed, std::move(partial_sums));
     finish_arenas(out);
+    // A grid barrier needs all groups of a batch to run at once.
+    const double shares = work.machine.shares();
+    plan.runs_at_once = plan.has_resident ? std::floor(shares) : shares * work.machine.crowding;
+    plan.contents = std::move(work.contents);
     return plan;
 }
 

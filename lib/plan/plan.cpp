@@ -1,87 +1,88 @@
 #include "plan/plan.hpp"
 
-#include <bit>
-#include <cstring>
+#include <algorithm>
 
+#include "ir/visit.hpp"
 #include "plan/details.hpp"
-#include "plan/periods.hpp"
-#include "plan/rows.hpp"
 
 namespace nefsim::plan {
 namespace {
 
-void fill_sampling(const SamplingFeed& feed, std::uint64_t first_step, std::uint32_t steps, std::byte* to) {
-    const ir::Sampling& sampling = feed.sampling;
-    std::uint32_t rows = 0;
-    std::uint64_t part = 0;
-    for (std::uint64_t step = first_step; step < first_step + steps; ++step) {
-        std::array<std::uint32_t, 2> words{rows::NOWHERE, 0};
-        if (sampling.keeps(step)) {
-            if (!feed.reduces || rows == 0 || sampling.part(step) != part) ++rows;
-            words[0] = rows - 1;
-            part = sampling.part(step);
-            if (feed.reduces) {
-                const std::uint64_t before_part = sampling.start + part * sampling.part_steps;
-                const std::uint64_t seen =
-                    periods_until(sampling.period, step) - periods_until(sampling.period, before_part);
-                words[1] = std::bit_cast<std::uint32_t>(static_cast<float>(seen));
-            }
-        }
-        std::memcpy(to + (step - first_step) * sizeof words, words.data(), sizeof words);
+/// Room for each learned matrix, filled from the device.
+Contents read_learned(const Plan& plan, const WeightBuffers::Copy& from_device) {
+    Contents contents;
+    for (const LearnedMatrix& matrix : plan.details->learned) {
+        contents[matrix.weights.values.get()] = share(Array::filled(matrix.weights->shape));
     }
-}
-
-void fill_time_terms(const TimeFeed& feed, double dt, std::uint64_t first_step, std::uint32_t steps, std::byte* to) {
-    for (std::uint32_t s = 0; s < steps; ++s) {
-        const std::vector<Array> results = feed.terms->evaluate({}, static_cast<double>(first_step + s) * dt);
-        for (std::size_t i = 0; i < results.size(); ++i) {
-            const std::vector<float> values(results[i].values.begin(), results[i].values.end());
-            std::memcpy(to + 4 * (feed.offsets[i] + s * values.size()), values.data(), 4 * values.size());
-        }
-    }
-}
-
-template <class Real>
-Array read_matrix(const LearnedMatrix& matrix, std::span<const std::byte> state) {
-    Array weights = Array::filled(matrix.shape);
-    for (const MatrixTile& tile : matrix.tiles) {
-        for (std::uint32_t i = 0; i < tile.rows; ++i) {
-            for (std::uint32_t j = 0; j < tile.columns; ++j) {
-                Real value;
-                std::memcpy(&value, &state[(tile.offset + tile.place(i, j)) * sizeof value], sizeof value);
-                weights(tile.first_row + i, tile.first_column + j) = value;
-            }
-        }
-    }
-    return weights;
+    plan.learned_weights.read(contents, from_device);
+    return contents;
 }
 
 }  // namespace
 
+bool Plan::needs_replays(bool uses_barrier) const {
+    const auto has_events = [](const ProbeBuffer& buffer) { return buffer.probe.event_height > 0; };
+    return can_stop || uses_barrier || std::ranges::any_of(probes, has_events);
+}
+
 std::uint64_t Plan::device_bytes() const {
-    return constants.bytes + tables.bytes + state.bytes + signals.bytes + 2 * (feed_bytes + probe_bytes);
+    const std::uint64_t changing = state.bytes + learned_weights.bytes();
+    return constants.bytes + fixed_weights.bytes() + tables.bytes + changing + signals.bytes +
+           2 * (feed_bytes + probe_bytes) + (needs_replays(has_resident) ? changing + signal_bytes_to_undo : 0);
 }
 
 Fault Plan::fault(std::uint32_t word) const {
     const std::uint32_t place = (word + 1 - fault_word(0)) / 2;
-    return {details->fault_members.at(place), word != fault_word(place)};
+    const Fault& own = details->faults.at(place);
+    return word == fault_word(place) ? Fault{own.member} : own;
 }
 
 void Plan::fill_feed(std::uint64_t first_step, std::uint32_t steps, std::span<std::byte> feed) const {
-    for (const SamplingFeed& part : details->sampling_feeds)
-        fill_sampling(part, first_step, steps, &feed[4ULL * part.offset]);
-    for (const TimeFeed& part : details->time_feeds) fill_time_terms(part, details->dt, first_step, steps, feed.data());
+    for (const Feed& part : details->feeds) part.fill(first_step, steps, feed.data());
 }
 
 bool Plan::has_learned() const { return !details->learned.empty(); }
 
-std::vector<Plan::Learned> Plan::learned(std::span<const std::byte> state) const {
+std::vector<Plan::Learned> Plan::learned(const WeightBuffers::Copy& from_device) const {
+    const Contents values = read_learned(*this, from_device);
     std::vector<Learned> all;
     for (const LearnedMatrix& matrix : details->learned) {
-        all.push_back(
-            {matrix.path, real_bytes() == 4 ? read_matrix<float>(matrix, state) : read_matrix<double>(matrix, state)});
+        if (!matrix.path.empty()) all.push_back({matrix.path, values.at(matrix.weights.values.get())});
     }
     return all;
+}
+
+std::map<ir::MemberId, double> Plan::rounded_away(std::span<const std::byte> state_copy) const {
+    const std::size_t width = details->machine.width;
+    std::map<ir::MemberId, double> shares;
+    for (const LearnedMatrix& matrix : details->learned) {
+        std::array<double, 2> sums{};
+        for (const std::uint32_t audit : matrix.audits) {
+            for (std::size_t i = 0; i < 2 * width; ++i) {
+                sums[i / width] += read_real(state_copy.data(), audit + i, options.precision);
+            }
+        }
+        if (sums[0] > 0) shares[matrix.member] = std::max(shares[matrix.member], sums[1] / sums[0]);
+    }
+    return shares;
+}
+
+ir::Graph Plan::present_graph(const Contents& kept, const WeightBuffers::Copy& fixed,
+                              const WeightBuffers::Copy& learned) const {
+    ir::Graph present = *graph;
+    Contents known = read_learned(*this, learned);
+    known.insert(kept.begin(), kept.end());
+    Contents missing;
+    for (ir::Operator& op : present.operators) {
+        ir::for_each<ir::Weights>(op.kind, [&](ir::Weights& weights) {
+            if (!weights) return;
+            const Array* stand_in = weights.values.get();
+            if (!known.contains(stand_in)) known[stand_in] = missing[stand_in] = share(Array::filled(weights->shape));
+            weights.values = known[stand_in];
+        });
+    }
+    if (!missing.empty()) fixed_weights.read(missing, fixed);
+    return present;
 }
 
 }  // namespace nefsim::plan

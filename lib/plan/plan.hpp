@@ -1,14 +1,14 @@
 // What the runtime needs to simulate a graph: memory images, launches, and where the results appear.
 #pragma once
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "ir/graph.hpp"
-#include "plan/device_limits.hpp"
-#include "support/precision.hpp"
+#include "plan/constant_pool.hpp"
 
 namespace nefsim::plan {
 
@@ -18,17 +18,16 @@ enum class Mode {
     plain,  // one launch for each group and step: the check on the others
 };
 
-class ConstantPool;
-
 struct Options {
     Precision precision = Precision::float32;
     Mode mode = Mode::fused;
     std::uint64_t steps = 0;        // of the whole run; only bounds the block
     std::uint32_t block_steps = 0;  // 0: chosen from the model. Never changes a result
+    bool keeps_graph = false;       // for checkpoints
 
     // For a run of a sweep
     std::uint64_t runs = 1;        // of the whole sweep, so that every part of it is planned alike
-    ConstantPool* pool = nullptr;  // takes the constants instead of `Plan::constants`
+    ConstantPool* pool = nullptr;  // takes the constants and the fixed weights. Only planning may use it
 };
 
 /// The first contents of a buffer: `head`, then zeros up to `bytes`, which is never 0.
@@ -39,8 +38,20 @@ struct Arena {
 
 /// Every kernel takes these arguments. `first_step` (ulong, from 1) and `steps` (uint) say what this launch simulates,
 /// `block_offset` (uint) is the place of `first_step` in its block, from 0, and `entry` (uint) is `Launch::entry`.
-/// Dimension 1 of the range counts runs, and is 1 for a single run.
-enum class Argument { constants, tables, state, signals, feed, probes, first_step, steps, block_offset, entry };
+/// The buffers of fixed weights follow, and then those of learned weights. Dimension 1 of the range counts runs.
+enum class Argument {
+    constants,
+    tables,
+    state,
+    signals,
+    feed,
+    probes,
+    first_step,
+    steps,
+    block_offset,
+    entry,
+    weights
+};
 
 struct Launch {
     std::string kernel;  // the function in the program
@@ -74,7 +85,7 @@ struct Region {
 /// Events are a uint count and then that many pairs of uints (step in the block, element), in any order, one for
 /// each spike. A count above `capacity` means that some were lost; the host zeroes the count before each block.
 struct ProbeBuffer {
-    ir::Probe probe;             // without its input's terms
+    ir::Recording probe;
     std::uint64_t offset = 0;    // in bytes
     std::uint64_t capacity = 0;  // rows or events
 };
@@ -87,10 +98,13 @@ inline constexpr std::uint32_t barrier_timed_out = 0;
 
 struct Fault {
     ir::MemberId member = 0;
-    bool bad_index = false;  // otherwise a value that is not finite
+    const char* found = "a value became NaN or infinite";
+    const char* remedy =
+        "look for a division by zero, a root or logarithm of a negative number, or a loop or learning rule that grows "
+        "without bound";
 };
 
-/// Where the host finds the input of an `ir::HostCall`, and where it leaves the output. Offsets are in bytes.
+/// Where the host finds the input of a function that it calls, and where it leaves the output. Offsets are in bytes.
 struct HostCall {
     std::uint32_t function = 0;
     std::uint32_t size_in = 0, size_out = 0;
@@ -102,19 +116,30 @@ struct HostCall {
     std::uint32_t input_frames = 1, input_delay = 0;
 };
 
+/// Where the values lie that the host may change between two blocks.
+struct ParameterPlace {
+    std::uint64_t offset = 0;  // in the state, in bytes
+    std::uint32_t size = 0;
+};
+
 struct Details;  // groups and tables, for the code generator
 
 struct Plan {
     Options options;
+    double dt = 0;
+    std::vector<ir::Member> members;
     std::uint32_t block_steps = 1;  // the most steps in a block; any smaller number works too
     double step_seconds = 0;        // a rough estimate
     double runs_at_once = 1;        // how many such runs keep the device busy
-    bool can_stop = false;          // the graph has a Stop
+    bool can_stop = false;          // some kernel may report `stop_requested`
     bool has_resident = false;      // some launch has a grid barrier
 
-    /// `state` and `signals` together are all that changes from step to step. To undo the latest block, copy `state`
-    /// and the first `signal_bytes_to_undo` of `signals` back to what they were at its start.
+    /// Only `state`, `learned_weights` and `signals` change from step to step. To undo the latest block, copy the
+    /// first two and the first `signal_bytes_to_undo` of the third back to what they were at its start.
     Arena constants, tables, state, signals;
+    WeightBuffers fixed_weights, learned_weights;
+    Contents contents;                       // of both, for the caller to take and upload
+    std::shared_ptr<const ir::Graph> graph;  // as it was given, but with stand-ins. Needs `Options::keeps_graph`
     std::uint64_t signal_bytes_to_undo = 0;
     std::uint64_t feed_bytes = 0;  // 0 if no kernel reads the feed; its buffer must still exist
     std::uint64_t probe_bytes = 0;
@@ -123,9 +148,13 @@ struct Plan {
     std::vector<ProbeBuffer> probes;
     /// In the order in which they are made. If one is not `ahead`, all regions take a step before any takes the next.
     std::vector<HostCall> host_calls;
+    std::multimap<std::string, ParameterPlace> parameters;
     std::shared_ptr<const Details> details;
 
     std::size_t real_bytes() const { return nefsim::real_bytes(options.precision); }
+    /// Whether a block may have to be undone, which takes a copy of all that changes.
+    bool needs_replays(bool uses_barrier) const;
+    /// All the buffers of a single run.
     std::uint64_t device_bytes() const;
     Fault fault(std::uint32_t word) const;
 
@@ -134,14 +163,16 @@ struct Plan {
 
     struct Learned {
         std::string path;
-        Array weights;
+        ArrayPtr weights;
     };
     bool has_learned() const;
-    /// The learned matrices that have a `saved_as`, out of a copy of the state buffer.
-    std::vector<Learned> learned(std::span<const std::byte> state) const;
+    /// The learned matrices that the result stores.
+    std::vector<Learned> learned(const WeightBuffers::Copy& from_device) const;
+    /// For each member that has learned, about what share of its weights' changes rounding has taken or added.
+    std::map<ir::MemberId, double> rounded_away(std::span<const std::byte> state_copy) const;
+    /// `graph` with its weights as they now are. Fixed ones are read from the device only if `kept` lacks them.
+    ir::Graph present_graph(const Contents& kept, const WeightBuffers::Copy& fixed,
+                            const WeightBuffers::Copy& learned) const;
 };
-
-/// Throws an `Error` if the graph cannot fit the device.
-Plan make_plan(ir::Graph graph, const DeviceLimits& device, const Options& options);
 
 }  // namespace nefsim::plan

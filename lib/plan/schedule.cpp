@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "plan/cost.hpp"
 #include "plan/dependencies.hpp"
-#include "plan/host_calls.hpp"
+#include "plan/host_turns.hpp"
 
 namespace nefsim::plan {
 namespace {
@@ -18,13 +17,11 @@ using Division = std::vector<std::uint32_t>;
 
 class Scheduler {
 public:
-    explicit Scheduler(const Work& work) : work_(work), machine_(work.machine), graph_(work.graph, work.machine) {
-        for (ir::OperatorId id = 0; id < work.operator_count(); ++id) efforts_.push_back(effort(work, id));
-    }
+    explicit Scheduler(const Work& work) : prices_(work.prices), machine_(work.machine), graph_(work) {}
 
     /// Stages, then the loops that need no other loop, then stages again, and so on.
     Division loops_in_turn() const {
-        Division regions(efforts_.size());
+        Division regions(prices_.size());
         for (std::size_t c = 0; c < graph_.components.size(); ++c) {
             std::uint32_t region = 0;
             for (const ir::OperatorId id : graph_.components[c]) {
@@ -53,7 +50,7 @@ public:
     Division all_together(Division regions) const {
         for (ir::OperatorId id = 0; id < regions.size(); ++id) {
             if (regions[id] == 1) continue;
-            regions[id] = work_.graph.operators[id].as<ir::Probe>() != nullptr ? 2 : graph_.sources[id].empty() ? 0 : 1;
+            regions[id] = prices_[id].sample_bytes ? 2 : graph_.sources[id].empty() ? 0 : 1;
         }
         return regions;
     }
@@ -75,7 +72,8 @@ public:
             RegionSchedule& region = result.regions[r];
             for (const ir::OperatorId id : members[r]) {
                 region.phases = std::max(region.phases, 1 + set_phase(result.places, id));
-                region.cost += efforts_[id].cost;
+                region.cost += prices_[id].cost;
+                if (prices_[id].is_divisible) region.divisible_cost += prices_[id].cost;
             }
             if (r % 2 == 0) {
                 region.step_seconds = stages_seconds(result.places, members[r], region.phases);
@@ -99,11 +97,10 @@ private:
 
     /// An operator with state takes its steps one after another, however wide the device is.
     double serial_seconds(ir::OperatorId id) const {
-        const ir::Operator& op = work_.graph.operators[id];
-        const bool is_filter = op.as<ir::Filter>() != nullptr;
-        if (!is_filter && op.as<ir::Neurons>() == nullptr && op.as<ir::LearnedProduct>() == nullptr) return 0;
-        if (machine_.is_cpu()) return std::min(efforts_[id].cost, 2000.0) / machine_.group_rate;
-        return is_filter ? 0.05e-6 : 0.35e-6;
+        const Price& price = prices_[id];
+        const target::Tuning& tuning = machine_.tuning;
+        if (price.serial_share == 0) return 0;
+        return std::min(price.cost, tuning.serial_cost) / tuning.group_rate + price.serial_share * tuning.step_latency;
     }
 
     double stages_seconds(const std::vector<Place>& places, const std::vector<ir::OperatorId>& members,
@@ -113,10 +110,10 @@ private:
         for (const ir::OperatorId id : members) {
             const std::uint32_t depth = places[id].phase;
             shared[depth] +=
-                efforts_[id].cost / machine_.device_rate() + efforts_[id].bytes / machine_.bytes_per_second;
+                prices_[id].cost / machine_.device_rate() + prices_[id].bytes / machine_.bytes_per_second();
             serial[depth] = std::max(serial[depth], serial_seconds(id));
         }
-        double seconds = depths * machine_.launch_seconds / nominal_block_steps;
+        double seconds = depths * machine_.launch_seconds() / nominal_block_steps;
         for (std::uint32_t depth = 0; depth < depths; ++depth) seconds += std::max(shared[depth], serial[depth]);
         return seconds;
     }
@@ -150,23 +147,23 @@ private:
     void choose_driver(std::vector<Place>& places, const std::vector<ir::OperatorId>& members, RegionSchedule& region,
                        bool allow_islands) const {
         region.islands = number_islands(places, members);
-        std::vector<Effort> islands(region.islands);
+        std::vector<Price> islands(region.islands);
         double bytes = 0;
         for (const ir::OperatorId id : members) {
-            islands[places[id].island].cost += efforts_[id].cost;
-            islands[places[id].island].bytes += efforts_[id].bytes + efforts_[id].array_bytes;
-            bytes += efforts_[id].bytes + efforts_[id].array_bytes;
+            islands[places[id].island].cost += prices_[id].cost;
+            islands[places[id].island].bytes += prices_[id].bytes + prices_[id].array_bytes;
+            bytes += prices_[id].bytes + prices_[id].array_bytes;
         }
         const double spread = region.cost / machine_.device_rate();
         double slowest = spread;
-        for (const Effort& island : islands) {
-            const double uncached = std::max(island.bytes - machine_.group_cache_bytes, 0.0);
-            slowest =
-                std::max({slowest, island.cost / machine_.group_rate, uncached / machine_.group_bytes_per_second});
+        for (const Price& island : islands) {
+            const double uncached = std::max(island.bytes - machine_.tuning.group_cache_bytes, 0.0);
+            slowest = std::max(
+                {slowest, island.cost / machine_.tuning.group_rate, uncached / machine_.tuning.group_bytes_per_second});
         }
-        const double apart = region.phases * machine_.local_phase_seconds + slowest;
+        const double apart = region.phases * machine_.tuning.local_phase_seconds + slowest;
         const double together =
-            region.phases * machine_.grid_phase_seconds + std::max(spread, bytes / machine_.bytes_per_second);
+            region.phases * machine_.grid_phase_seconds() + std::max(spread, bytes / machine_.bytes_per_second());
         const bool use_islands = allow_islands && apart <= together;
         region.driver = use_islands ? Driver::islands : Driver::lockstep;
         region.step_seconds = use_islands ? apart : together;
@@ -175,10 +172,9 @@ private:
         for (const ir::OperatorId id : members) places[id].island = 0;
     }
 
-    const Work& work_;
+    const std::vector<Price>& prices_;
     const Machine& machine_;
     Dependencies graph_;
-    std::vector<Effort> efforts_;
     mutable std::vector<ir::OperatorId> parents_;
 };
 
@@ -186,8 +182,8 @@ private:
 
 Schedule make_schedule(const Work& work, Mode mode) {
     const Scheduler scheduler(work);
-    if (takes_turns_with_host(work.graph)) {
-        return scheduler.schedule(regions_between_host_calls(work.graph), mode != Mode::plain);
+    if (takes_turns_with_host(work)) {
+        return scheduler.schedule(regions_between_host_turns(work), mode != Mode::plain);
     }
     if (mode == Mode::plain) return scheduler.schedule(Division(work.operator_count(), 1), false);
 

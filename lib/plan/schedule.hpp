@@ -1,4 +1,5 @@
 #pragma once
+#include "plan/plan.hpp"
 #include "plan/work.hpp"
 
 namespace nefsim::plan {

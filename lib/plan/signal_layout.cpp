@@ -1,7 +1,9 @@
 #include "plan/signal_layout.hpp"
 
+#include <algorithm>
+
+#include "ir/visit.hpp"
 #include "plan/arena_builder.hpp"
-#include "plan/rows.hpp"
 
 namespace nefsim::plan {
 namespace {
@@ -10,44 +12,41 @@ constexpr std::uint32_t local_bit = 1U << rows::REF_LOCAL_BIT;
 constexpr std::uint32_t frame_alignment = 32;
 
 std::vector<bool> find_local_signals(const Work& work) {
-    const ir::Graph& graph = work.graph;
-    const std::vector<ir::OperatorId> writers = ir::writers(graph);
-    const auto is_constant = [&](ir::OperatorId id) { return graph.operators[id].as<ir::Constant>() != nullptr; };
-    std::vector<bool> is_local(writers.size());
-    for (std::size_t signal = 0; signal < writers.size(); ++signal) {
-        const ir::OperatorId writer = writers[signal];
-        is_local[signal] = writer != ir::no_operator && (is_constant(writer) || !work.is_staged(writer));
+    std::vector<bool> is_local;
+    for (const ir::OperatorId writer : work.writers) {
+        is_local.push_back(writer != ir::no_operator && (work.is_steady(writer) || !work.is_staged(writer)));
     }
     for (ir::OperatorId id = 0; id < work.operator_count(); ++id) {
-        for (const ir::Input* input : ir::inputs(graph.operators[id])) {
-            for (const ir::Term& term : input->terms) {
-                const ir::OperatorId writer = writers[term.signal];
-                const bool leaves = work.schedule.places[writer].region != work.schedule.places[id].region;
-                if (leaves && !is_constant(writer)) is_local[term.signal] = false;
-            }
-        }
+        ir::for_each_term(work.graph.operators[id], [&](const ir::Term& term) {
+            const ir::OperatorId writer = work.writers[term.signal];
+            const bool leaves = work.schedule.places[writer].region != work.schedule.places[id].region;
+            if (leaves && !work.is_steady(writer)) is_local[term.signal] = false;
+        });
     }
     return is_local;
 }
 
-std::uint32_t alignment(const Work& work, const ir::Operator& op, std::uint32_t size) {
-    if (size >= 4 * work.machine.width) return work.machine.width;
-    // These may keep 64-bit values in a signal.
-    return op.as<ir::Expression>() != nullptr || op.as<ir::SparseProduct>() != nullptr ? 2 : 1;
+std::uint32_t alignment(const Work& work, ir::SignalId signal) {
+    if (work.reals_of(signal) >= 4ULL * work.machine.width) return work.machine.width;
+    const ir::Type type = work.graph.signals[signal].type;
+    return type == ir::Type::fixed_point || type == ir::Type::scratch ? 2 : 1;  // for 64-bit values
 }
 
 }  // namespace
 
-SignalLayout::SignalLayout(const Work& work, const std::vector<ir::OperatorId>& order)
+SignalLayout::SignalLayout(const Work& work, const std::vector<Group>& groups)
     : offsets_(work.graph.signals.size()), is_local_(find_local_signals(work)), local_frame_(frame_alignment) {
-    for (const ir::OperatorId id : order) {
-        const ir::Operator& op = work.graph.operators[id];
-        for (const ir::SignalId signal : ir::outputs(op)) {
+    const auto place_outputs = [&](ir::OperatorId id) {
+        ir::for_each_output(work.graph.operators[id], [&](ir::SignalId signal) {
             std::uint64_t& frame = is_local_[signal] ? local_frame_ : ring_frame_;
-            frame = round_up(frame, alignment(work, op, work.graph.size_of(signal)));
+            frame = round_up(frame, alignment(work, signal));
             offsets_[signal] = static_cast<std::uint32_t>(frame);
-            frame += work.graph.size_of(signal);
-        }
+            frame += work.reals_of(signal);
+        });
+    };
+    for (const Group& group : groups) std::ranges::for_each(group.operators, place_outputs);
+    for (ir::OperatorId id = 0; id < work.operator_count(); ++id) {
+        if (work.is_steady(id)) place_outputs(id);
     }
     local_frame_ = round_up(local_frame_, frame_alignment);
     ring_frame_ = round_up(ring_frame_, ring_frame_ > frame_alignment ? frame_alignment : 2);
@@ -69,20 +68,19 @@ Arena SignalLayout::image(const Work& work, std::uint32_t ring_frames) const {
     const std::uint64_t size = ring_start() + ring_frames * ring_frame_;
     require_addressable("signals", size);
     Arena arena{std::vector<std::byte>((ring_start() + ring_frame_) * real_bytes), size * real_bytes};
-    const Reals reals(arena.head.data(), real_bytes);
     // Step 0 has the first frame of either kind.
     const auto write = [&](ir::SignalId signal, const Array& values, std::uint64_t skip) {
         const std::size_t first = (ref(signal) & rows::REF_OFFSET_MASK) + skip;
-        for (std::size_t i = 0; i < values.size(); ++i) reals.set(first + i, values.values[i]);
+        for (std::size_t i = 0; i < values.size(); ++i)
+            write_real(arena.head.data(), first + i, work.machine.precision, values.values[i]);
     };
-    for (const ir::Operator& op : work.graph.operators) {
-        for (const ir::SignalId signal : ir::outputs(op)) {
-            if (const auto* constant = op.as<ir::Constant>()) {
-                write(signal, *constant->values, 0);
-                write(signal, *constant->values, local_frame_);
-            } else if (const ArrayPtr& initial = work.graph.signals[signal].initial) {
-                write(signal, *initial, 0);
-            }
+    for (ir::SignalId signal = 0; signal < work.writers.size(); ++signal) {
+        if (work.writers[signal] == ir::no_operator) continue;
+        if (const Array* steady = work.prices[work.writers[signal]].steady_values) {
+            write(signal, *steady, 0);
+            write(signal, *steady, local_frame_);
+        } else if (const ArrayPtr& initial = work.graph.signals[signal].initial) {
+            write(signal, *initial, 0);
         }
     }
     return arena;

@@ -1,5 +1,6 @@
 #pragma once
-#include "plan/work.hpp"
+#include "plan/groups.hpp"
+#include "plan/plan.hpp"
 
 namespace nefsim::plan {
 
@@ -7,8 +8,8 @@ namespace nefsim::plan {
 /// frames that alternate; the others are in a ring of frames that is longer than a block.
 class SignalLayout {
 public:
-    /// The outputs of operators that follow one another in `order` lie side by side in their frame.
-    SignalLayout(const Work& work, const std::vector<ir::OperatorId>& order);
+    /// The outputs of a group's operators lie side by side in their frame.
+    SignalLayout(const Work& work, const std::vector<Group>& groups);
 
     /// A ref of kernels/common/rows.cl.
     std::uint32_t ref(ir::SignalId signal, std::uint32_t index = 0, bool delayed = false) const;

@@ -5,7 +5,7 @@
 
 #include "builder/build.hpp"
 #include "checkpoint/checkpoint.hpp"
-#include "run/planned_model.hpp"
+#include "plan/plan.hpp"
 #include "support/hash.hpp"
 
 namespace nefsim::run {
@@ -18,7 +18,8 @@ struct Batch {
     struct Run {
         std::uint64_t steps = 0;
         std::vector<std::byte> tables, state, signals;  // as in `plan::Arena::head`
-        std::shared_ptr<const PlannedModel> model;      // its own, if that has the graph which checkpoints need
+        plan::Contents weights;                         // the host's copy, for as long as it is worth keeping
+        std::shared_ptr<const plan::Plan> plan;         // its own, if it learns or has the graph which checkpoints need
 
         std::vector<HostFunction> host_functions;  // by `ir::HostCall::function`
         /// Of the same graph, from any device and plan. All runs of a batch start from the same step.
@@ -30,11 +31,13 @@ struct Batch {
     };
 
     /// Takes the contents of the plan's arenas. The plans of one batch have the same `batch_digest`.
-    Run& add(PlannedModel&& planned, std::uint64_t steps);
+    Run& add(plan::Plan&& own, std::uint64_t steps);
 
-    std::shared_ptr<const PlannedModel> model;                // any run's, without the contents of its arenas
-    std::shared_ptr<const std::vector<std::byte>> constants;  // a single run's own, or the pool of all
+    std::shared_ptr<const plan::Plan> plan;       // any run's, without the contents of its arenas
+    std::shared_ptr<const plan::Constants> pool;  // if the runs were planned with one
     std::vector<Run> runs;
+
+    const plan::WeightBuffers& fixed_weights() const { return pool ? pool->weights : plan->fixed_weights; }
 };
 
 /// Equal for plans whose runs can be in one batch.

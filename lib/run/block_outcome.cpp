@@ -10,17 +10,13 @@ namespace {
 /// 0.051, and not 0.051000000000000004.
 std::string time_text(std::uint64_t step, double dt) { return fmt::format("{:.14g}", static_cast<double>(step) * dt); }
 
-Error fault_error(const PlannedModel& model, std::uint32_t word, std::uint64_t step) {
-    const plan::Fault fault = model.plan.fault(word);
-    const ir::Member& member = model.members.at(fault.member);
+Error fault_error(const plan::Plan& plan, std::uint32_t word, std::uint64_t step) {
+    const plan::Fault fault = plan.fault(word);
+    const ir::Member& member = plan.members.at(fault.member);
     const std::string subject = member.kind == "stop" ? "the stop condition" : member.kind + " " + member.name;
-    const char* found = fault.bad_index ? "an index is out of range" : "a value became NaN or infinite";
-    const char* remedy = fault.bad_index ? "keep a computed index within its array, with clip or % for example"
-                                         : "look for a division by zero, a root or logarithm of a negative number, or "
-                                           "a loop or learning rule that grows without bound";
-    return {
-        Exit::bad_value,
-        {{member.where, fmt::format("in {}, {} at t = {} s\n{}", subject, found, time_text(step, model.dt), remedy)}}};
+    return {Exit::bad_value,
+            {{member.where,
+              fmt::format("in {}, {} at t = {} s\n{}", subject, fault.found, time_text(step, plan.dt), fault.remedy)}}};
 }
 
 Error overflow_error(const plan::ProbeBuffer& buffer, std::uint64_t step, double dt) {
@@ -54,13 +50,12 @@ FullestEvents fullest_events(const plan::Plan& plan, std::span<const std::byte> 
     return fullest;
 }
 
-BlockOutcome block_outcome(const PlannedModel& model, std::span<const std::byte> bytes, Block block,
-                           BlockStatus status) {
+BlockOutcome block_outcome(const plan::Plan& plan, std::span<const std::byte> bytes, Block block, BlockStatus status) {
     if (status.word != plan::all_well && status.word != plan::stop_requested) {
-        return {.good_steps = status.step, .failure = fault_error(model, status.word, block.first + status.step)};
+        return {.good_steps = status.step, .failure = fault_error(plan, status.word, block.first + status.step)};
     }
-    if (const FullestEvents fullest = fullest_events(model.plan, bytes); fullest.share > 1) {
-        return {.failure = overflow_error(*fullest.buffer, block.first, model.dt)};
+    if (const FullestEvents fullest = fullest_events(plan, bytes); fullest.share > 1) {
+        return {.failure = overflow_error(*fullest.buffer, block.first, plan.dt)};
     }
     return {.good_steps = block.count, .stopped = status.word == plan::stop_requested};
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "run/planned_model.hpp"
+#include "plan/plan.hpp"
 #include "run/schedule.hpp"
 
 namespace nefsim::run {
@@ -38,7 +38,6 @@ struct BlockOutcome {
 };
 
 /// Of a block that will not be repeated. If `status` is a stop, `block` must end there.
-BlockOutcome block_outcome(const PlannedModel& model, std::span<const std::byte> bytes, Block block,
-                           BlockStatus status);
+BlockOutcome block_outcome(const plan::Plan& plan, std::span<const std::byte> bytes, Block block, BlockStatus status);
 
 }  // namespace nefsim::run

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "run/delivery.hpp"
@@ -65,6 +66,7 @@ void Checkpointer::leave(Engine& engine) {
     given_.erase(&engine);
     for (const checkpoint::Run& run : runs_of(engine)) resting_[run.slot] = run;
     --engines_;
+    if (warn_) std::ranges::for_each(engine.new_warnings(), warn_);
 }
 
 std::vector<checkpoint::Run> Checkpointer::runs_of(Engine& engine) {
@@ -73,9 +75,10 @@ std::vector<checkpoint::Run> Checkpointer::runs_of(Engine& engine) {
         for (std::size_t i = 0; i < engine.batch().runs.size(); ++i) {
             const Batch::Run& run = engine.batch().runs[i];
             const Engine::Run& now = engine.run(i);
-            if (!run.model || (now.has_ended ? !options_.keep || now.failure : now.step == 0)) continue;
-            runs.push_back({run.slot, run.model->graph, std::make_shared<checkpoint::Position>(engine.position(i)),
-                            writer_.rows(run.slot)});
+            if (!run.plan || !run.plan->graph || (now.has_ended ? !options_.keep || now.failure : now.step == 0))
+                continue;
+            runs.push_back({run.slot, std::make_shared<ir::Graph>(engine.graph(i)),
+                            std::make_shared<checkpoint::Position>(engine.position(i)), writer_.rows(run.slot)});
         }
     } catch (const std::bad_alloc&) {
         lacks_memory_ = true;

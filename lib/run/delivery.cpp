@@ -32,7 +32,7 @@ public:
     void close(std::size_t index) {
         run_ = &engine_.batch().runs[index];
         for (const auto& [path, weights] : engine_.finish(index, *this)) {
-            buffer_.add_array(run_->slot, learned_path(path), weights);
+            buffer_.add_array(run_->slot, learned_path(path), *weights);
         }
         const Engine::Run& end = engine_.run(index);
         const auto status = end.failure ? results::RunStatus::failed : results::RunStatus::complete;
@@ -42,14 +42,14 @@ public:
     void flush() { buffer_.flush(); }
 
     void add_rows(std::size_t index, std::span<const std::byte> rows, std::span<const double> times) override {
-        const PlannedModel& model = *engine_.batch().model;
-        const ir::Probe& probe = model.plan.probes[index].probe;
+        const plan::Plan& plan = *engine_.batch().plan;
+        const ir::Recording& probe = plan.probes[index].probe;
         std::vector<double> planned;
         if (is_sweep_ && probe.reduction != Reduction::none) {
             // The runs of a sweep share their times, but a stop may have cut the last part short.
-            const auto step = static_cast<std::uint64_t>(std::round(times.back() / model.dt));
+            const auto step = static_cast<std::uint64_t>(std::round(times.back() / plan.dt));
             planned.assign(times.begin(), times.end());
-            planned.back() = static_cast<double>(planned_row_step(probe.sampling, step, run_->steps)) * model.dt;
+            planned.back() = static_cast<double>(planned_row_step(probe.sampling, step, run_->steps)) * plan.dt;
             times = planned;
         }
         buffer_.add_rows(run_->slot, places_[index], probe.shape, rows, times);
@@ -68,7 +68,7 @@ private:
 };
 
 Delivery::Delivery(Engine& engine, results::Writer& writer) : engine_(engine), writer_(writer) {
-    for (const plan::ProbeBuffer& buffer : engine.batch().model->plan.probes) {
+    for (const plan::ProbeBuffer& buffer : engine.batch().plan->probes) {
         places_.push_back(writer.layout().probe_named(buffer.probe.name));
     }
 }

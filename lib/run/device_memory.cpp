@@ -29,11 +29,11 @@ std::uint64_t stride_for(std::uint64_t bytes) {
     return (bytes + alignment - 1) / alignment * alignment;
 }
 
-std::uint64_t DeviceMemory::bytes_a_run(const PlannedModel& model) {
-    const plan::Plan& plan = model.plan;
-    const std::uint64_t changing = stride_for(plan.state.bytes) + stride_for(plan.signals.bytes);
+std::uint64_t DeviceMemory::bytes_a_run(const plan::Plan& plan) {
+    const std::uint64_t changing =
+        stride_for(plan.state.bytes) + stride_for(plan.signals.bytes) + stride_for(plan.learned_weights.bytes());
     return stride_for(plan.tables.bytes) + 2 * stride_for(plan.probe_bytes) +
-           (model.needs_replays(plan.has_resident) ? 2 : 1) * changing;
+           (plan.needs_replays(plan.has_resident) ? 2 : 1) * changing;
 }
 
 void DeviceMemory::make_room(device::Buffer& buffer, std::uint64_t bytes) const {
@@ -48,9 +48,12 @@ void DeviceMemory::upload(Batch& batch) {
     state_stride_ = stride_for(plan().state.bytes);
     signals_stride_ = stride_for(plan().signals.bytes);
     feed_stride_ = plan().host_calls.empty() ? 0 : stride_for(plan().feed_bytes);
+    learned_stride_ = count == 1 ? 0 : stride_for(plan().learned_weights.bytes(0));
 
-    upload(arenas_.constants, stride_for(batch.constants->size()), *batch.constants, 1, 0);
-    batch.constants.reset();
+    const std::vector<std::byte>& constants = batch.pool ? batch.pool->numbers : plan().constants.head;
+    upload(arenas_.constants, stride_for(constants.size()), constants, 1, 0);
+    upload_weights(batch);
+    batch.pool.reset();
     upload_tables(batch.runs);
     upload(arenas_.state, count * state_stride_, take_heads(batch.runs, &Batch::Run::state), count, state_stride_);
     upload(arenas_.signals, count * signals_stride_, take_heads(batch.runs, &Batch::Run::signals), count,
@@ -72,6 +75,33 @@ void DeviceMemory::upload(device::Buffer& buffer, std::uint64_t bytes, std::span
     queue_.finish();
 }
 
+plan::WeightBuffers::Copy DeviceMemory::copier(const std::vector<device::Buffer>& buffers, std::uint64_t start,
+                                               bool to_device) {
+    return [this, &buffers, start, to_device](std::size_t buffer, std::uint64_t offset, std::span<std::byte> bytes) {
+        to_device ? queue_.write(buffers[buffer], start + offset, bytes)
+                  : queue_.read(buffers[buffer], start + offset, bytes);
+        queue_.finish();
+    };
+}
+
+void DeviceMemory::upload_weights(Batch& batch) {
+    const auto make_buffers = [&](std::vector<device::Buffer>& buffers, const plan::WeightBuffers& weights,
+                                  std::uint64_t stride) {
+        buffers.resize(weights.sizes.size());
+        for (std::size_t i = 0; i < buffers.size(); ++i)
+            make_room(buffers[i], (run_count() - 1) * stride + weights.bytes(i));
+    };
+    make_buffers(arenas_.fixed, batch.fixed_weights(), 0);
+    make_buffers(arenas_.learned, plan().learned_weights, learned_stride_);
+    batch.fixed_weights().write(batch.runs[0].weights, copier(arenas_.fixed, 0, true));
+    for (std::size_t i = 0; i < run_count(); ++i) {
+        Batch::Run& run = batch.runs[i];
+        if (run.plan) run.plan->learned_weights.write(run.weights, copier(arenas_.learned, i * learned_stride_, true));
+        // The runs of a larger batch mostly share their arrays, which a checkpoint would read back for each.
+        if (run_count() == 1 || !run.plan || !run.plan->graph) run.weights.clear();
+    }
+}
+
 void DeviceMemory::upload_tables(std::span<Batch::Run> runs) {
     const bool are_equal =
         std::ranges::all_of(runs.subspan(1), [&](const Batch::Run& run) { return run.tables == runs[0].tables; });
@@ -84,6 +114,7 @@ void DeviceMemory::upload_tables(std::span<Batch::Run> runs) {
     std::memcpy(&header, heads.data(), sizeof header);
     header.tables_stride = are_equal ? 0 : static_cast<std::uint32_t>(stride / word_bytes);
     header.state_stride = static_cast<std::uint32_t>(state_stride_ / plan().real_bytes());
+    header.learned_stride = static_cast<std::uint32_t>(learned_stride_ / plan().real_bytes());
     header.signals_stride = static_cast<std::uint32_t>(signals_stride_ / plan().real_bytes());
     header.feed_stride = static_cast<std::uint32_t>(feed_stride_ / word_bytes);
     header.probes_stride = static_cast<std::uint32_t>(stride_for(plan().probe_bytes) / word_bytes);
@@ -130,22 +161,53 @@ void DeviceMemory::save() {
     make_room(saved_signals_, (run_count() - 1) * signals_stride_ + plan().signal_bytes_to_undo);
     queue_.copy(arenas_.state, saved_state_);
     queue_.copy(arenas_.signals, saved_signals_);
+    saved_learned_.resize(plan().has_learned() ? arenas_.learned.size() : 0);
+    for (std::size_t i = 0; i < saved_learned_.size(); ++i) {
+        make_room(saved_learned_[i], arenas_.learned[i].size());
+        queue_.copy(arenas_.learned[i], saved_learned_[i]);
+    }
 }
 
 void DeviceMemory::restore() {
     queue_.copy(saved_state_, arenas_.state);
     queue_.copy(saved_signals_, arenas_.signals);
+    for (std::size_t i = 0; i < saved_learned_.size(); ++i) queue_.copy(saved_learned_[i], arenas_.learned[i]);
 }
 
-DeviceMemory::States DeviceMemory::read_states(std::size_t first, std::size_t last) {
-    States states{first, std::vector<std::byte>((last - first + 1) * state_stride_)};
-    queue_.read(arenas_.state, first * state_stride_, states.bytes);
+DeviceMemory::Learned DeviceMemory::read_learned(std::size_t first, std::size_t last) {
+    Learned copy{first};
+    for (std::size_t i = 0; i < arenas_.learned.size(); ++i) {
+        copy.buffers.emplace_back((last - first) * learned_stride_ + plan().learned_weights.bytes(i));
+        copier(arenas_.learned, first * learned_stride_, false)(i, 0, copy.buffers.back());
+    }
+    return copy;
+}
+
+std::vector<plan::Plan::Learned> DeviceMemory::learned(const Learned& copy, std::size_t run) const {
+    return own_plan(run).learned([&](std::size_t buffer, std::uint64_t offset, std::span<std::byte> to) {
+        std::memcpy(to.data(), &copy.buffers[buffer][(run - copy.first) * learned_stride_ + offset], to.size());
+    });
+}
+
+std::vector<std::map<ir::MemberId, double>> DeviceMemory::read_rounded_away() {
+    std::vector<std::byte> states(run_count() * state_stride_);
+    queue_.read(arenas_.state, 0, states);
     queue_.finish();
-    return states;
+    std::vector<std::map<ir::MemberId, double>> shares;
+    for (std::size_t run = 0; run < run_count(); ++run) {
+        shares.push_back(own_plan(run).rounded_away(std::span(states).subspan(run * state_stride_)));
+    }
+    return shares;
 }
 
-std::vector<plan::Plan::Learned> DeviceMemory::learned(const States& states, std::size_t run) const {
-    return plan().learned(std::span(states.bytes).subspan((run - states.first) * state_stride_, state_stride_));
+ir::Graph DeviceMemory::read_graph(std::size_t run) {
+    return own_plan(run).present_graph(batch_->runs[run].weights, copier(arenas_.fixed, 0, false),
+                                       copier(arenas_.learned, run * learned_stride_, false));
+}
+
+void DeviceMemory::write_state(std::size_t run, std::uint64_t offset, std::span<const std::byte> from) {
+    queue_.write(arenas_.state, run * state_stride_ + offset, from);
+    queue_.finish();
 }
 
 std::pair<const device::Buffer&, std::uint64_t> DeviceMemory::place_of(const plan::StateImage::Stretch& stretch,
@@ -155,9 +217,7 @@ std::pair<const device::Buffer&, std::uint64_t> DeviceMemory::place_of(const pla
 }
 
 plan::StateImage DeviceMemory::read_image(std::size_t run, std::uint64_t step) {
-    const std::shared_ptr<const PlannedModel>& model = batch_->runs[run].model;
-    if (!model) throw std::logic_error("a checkpoint needs the graph");
-    plan::StateImage image(model->plan, *model->graph, step);
+    plan::StateImage image(own_plan(run), step);
     for (plan::StateImage::Stretch& stretch : image.stretches()) {
         const auto [buffer, offset] = place_of(stretch, run);
         queue_.read(buffer, offset, stretch.bytes);

@@ -11,6 +11,7 @@ namespace nefsim::run {
 /// The buffers that stay the same in every block.
 struct Arenas {
     device::Buffer constants, tables, state, signals, feed;
+    std::vector<device::Buffer> fixed, learned;  // weights
 };
 
 /// How far apart the runs of a batch lie if each takes `bytes`. Each is aligned for the widest pack.
@@ -25,16 +26,16 @@ public:
         device::PinnedMemory feed, steps;
     };
 
-    /// A copy of the state of the runs from `first` on.
-    struct States {
+    /// A copy of the buffers of learned weights, for the runs from `first` on.
+    struct Learned {
         std::size_t first = 0;
-        std::vector<std::byte> bytes;
+        std::vector<std::vector<std::byte>> buffers;
     };
 
     DeviceMemory(device::Context context, device::Queue& queue) : context_(std::move(context)), queue_(queue) {}
 
     /// The device's memory for each run of a batch, without the constants.
-    static std::uint64_t bytes_a_run(const PlannedModel& model);
+    static std::uint64_t bytes_a_run(const plan::Plan& plan);
 
     /// Frees the host's copies as it goes. `batch` must outlive the calls below.
     void upload(Batch& batch);
@@ -55,16 +56,20 @@ public:
     void save();
     void restore();
 
-    /// These wait for the device. A snapshot needs the run's own model.
-    States read_states(std::size_t first, std::size_t last);
+    /// These wait for the device. A snapshot and a graph need the run's own plan.
+    Learned read_learned(std::size_t first, std::size_t last);
+    std::vector<std::map<ir::MemberId, double>> read_rounded_away();
+    ir::Graph read_graph(std::size_t run);
     plan::Snapshot read_snapshot(std::size_t run, std::uint64_t step);
     void write_snapshot(std::size_t run, const plan::Snapshot& snapshot);
+    void write_state(std::size_t run, std::uint64_t offset, std::span<const std::byte> from);
 
     /// Any thread may call it.
-    std::vector<plan::Plan::Learned> learned(const States& states, std::size_t run) const;
+    std::vector<plan::Plan::Learned> learned(const Learned& copy, std::size_t run) const;
 
 private:
-    const plan::Plan& plan() const { return batch_->model->plan; }
+    const plan::Plan& plan() const { return *batch_->plan; }
+    const plan::Plan& own_plan(std::size_t run) const { return *batch_->runs[run].plan; }
     std::size_t run_count() const { return batch_->runs.size(); }
     std::uint64_t feed_bytes() const { return (run_count() - 1) * feed_stride_ + plan().feed_bytes; }
 
@@ -72,6 +77,9 @@ private:
     void upload(device::Buffer& buffer, std::uint64_t bytes, std::span<const std::byte> heads, std::size_t count,
                 std::uint64_t stride);
     void upload_tables(std::span<Batch::Run> runs);
+    void upload_weights(Batch& batch);
+    /// `start` is where a run's part begins.
+    plan::WeightBuffers::Copy copier(const std::vector<device::Buffer>& buffers, std::uint64_t start, bool to_device);
     /// The buffer and the offset of one run's stretch.
     std::pair<const device::Buffer&, std::uint64_t> place_of(const plan::StateImage::Stretch& stretch,
                                                              std::size_t run) const;
@@ -81,10 +89,12 @@ private:
     device::Queue& queue_;
     const Batch* batch_ = nullptr;
     std::uint64_t state_stride_ = 0, signals_stride_ = 0;
-    std::uint64_t feed_stride_ = 0;   // 0 if the runs share it
-    std::uint64_t steps_offset_ = 0;  // in the tables; 0 for a single run, which takes all steps of every block
+    std::uint64_t learned_stride_ = 0;  // a run that needs several buffers is alone in its batch
+    std::uint64_t feed_stride_ = 0;     // 0 if the runs share it
+    std::uint64_t steps_offset_ = 0;    // in the tables; 0 for a single run, which takes all steps of every block
     Arenas arenas_;
     device::Buffer saved_state_, saved_signals_;
+    std::vector<device::Buffer> saved_learned_;
 };
 
 }  // namespace nefsim::run

@@ -33,7 +33,7 @@ Engine::Engine(const device::Context& context, Options options)
 void Engine::load(Batch batch, Phases& phases) {
     launcher_.reset();
     batch_ = std::move(batch);
-    const Digest key = codegen::program_digest(plan());
+    const Digest key = codegen::program_digest(plan()).add(batch_.fixed_weights().sizes.size());
     compile_and_upload(key, phases);
 
     const Digest paced = Digest(key).add(plan().block_steps).add(plan().step_seconds).add(batch_.runs.size());
@@ -70,7 +70,7 @@ void Engine::compile_and_upload(const Digest& key, Phases& phases) {
         make_launcher(known->second);
         return;
     }
-    const std::string source = codegen::program_source(plan());
+    const std::string source = codegen::program_source(plan(), batch_.fixed_weights().sizes.size());
     phases.end("generate");
     std::future<device::Program> compiled =
         std::async(allows_threads(context_) ? std::launch::async : std::launch::deferred,
@@ -85,7 +85,7 @@ void Engine::compile_and_upload(const Digest& key, Phases& phases) {
 }
 
 void Engine::make_launcher(const device::Program& program) {
-    const std::uint32_t groups_at_once = trusts_barriers_ ? context_.device().limits.compute_units : 0;
+    const std::uint32_t groups_at_once = trusts_barriers_ ? context_.device().target.compute_units : 0;
     launcher_.emplace(plan(), program, memory_.arenas(), options_.profiling,
                       static_cast<std::uint32_t>(batch_.runs.size()), groups_at_once);
     program_was_cached_ = program.was_cached();
@@ -106,7 +106,7 @@ void Engine::move_to_start() {
         last_steps_.push_back(runs_[i].stopped ? runs_[i].step : batch_.runs[i].steps);
         if (runs_[i].step != runs_[0].step) throw std::logic_error("the runs of a batch start from different steps");
     }
-    step_ = runs_[0].step;
+    step_ = audited_step_ = runs_[0].step;
     next_step_ = step_ + 1;
 }
 
@@ -222,7 +222,7 @@ void Engine::note_ends(Slot& slot) {
     std::ranges::copy_if(going_, std::back_inserter(ended), ends);
     std::erase_if(going_, ends);
     if (ended.empty() || !plan().has_learned()) return;
-    slot.final_states = std::make_shared<DeviceMemory::States>(memory_.read_states(ended.front(), ended.back()));
+    slot.final_weights = std::make_shared<DeviceMemory::Learned>(memory_.read_learned(ended.front(), ended.back()));
 }
 
 void Engine::record_times(Slot& slot) {
@@ -243,17 +243,17 @@ void Engine::settle(Slot& slot) {
     row_steps_.clear();
     for (const std::size_t i : slot.active) {
         const Block own{slot.block.first, slot.taken[i]};
-        BlockOutcome outcome = block_outcome(*batch_.model, slot.probes.bytes_of(i), own, slot.statuses[i]);
+        BlockOutcome outcome = block_outcome(*batch_.plan, slot.probes.bytes_of(i), own, slot.statuses[i]);
         Run& run = runs_[i];
         run.step += outcome.good_steps;
         run.stopped = run.stopped || outcome.stopped;
         run.failure = std::move(outcome.failure);
         run.has_ended = run.failure || run.stopped || run.step == last_steps_[i];
         if (run.failure) slot.failed.push_back(i);
-        if (run.has_ended) unread_[i].final_state = slot.final_states;
+        if (run.has_ended) unread_[i].final_weights = slot.final_weights;
         if (!row_steps_.contains(own.count)) row_steps_[own.count] = reader(i).steps_in(own);
     }
-    slot.final_states.reset();
+    slot.final_weights.reset();
 }
 
 void Engine::hand_over(Slot& slot, const Deliver& deliver) {
@@ -270,7 +270,7 @@ void Engine::hand_over(Slot& slot, const Deliver& deliver) {
 
 SampleReader& Engine::reader(std::size_t index) {
     std::optional<SampleReader>& reader = unread_[index].reader;
-    return reader ? *reader : reader.emplace(plan(), batch_.model->dt);
+    return reader ? *reader : reader.emplace(plan(), batch_.plan->dt);
 }
 
 void Engine::read(std::size_t index, SampleSink& sink) {
@@ -288,7 +288,34 @@ std::vector<plan::Plan::Learned> Engine::finish(std::size_t index, SampleSink& s
     Unread unread = std::exchange(unread_[index], {});
     if (runs_[index].failure) return {};
     unread.reader->finish(sink);
-    return plan().has_learned() ? memory_.learned(*unread.final_state, index) : std::vector<plan::Plan::Learned>();
+    return plan().has_learned() ? memory_.learned(*unread.final_weights, index) : std::vector<plan::Plan::Learned>();
+}
+
+void Engine::set_parameter(std::size_t index, const std::string& name, std::span<const double> values) {
+    std::vector<std::byte> bytes(values.size() * plan().real_bytes());
+    for (std::size_t i = 0; i < values.size(); ++i) write_real(bytes.data(), i, plan().options.precision, values[i]);
+    for (auto [place, end] = plan().parameters.equal_range(name); place != end; ++place) {
+        if (place->second.size != values.size()) throw std::logic_error("a parameter cannot change its size");
+        memory_.write_state(index, place->second.offset, bytes);
+    }
+}
+
+std::vector<Problem> Engine::new_warnings() {
+    // A script that takes one step at a time must not pay for a look at the device in each.
+    const bool is_due = is_done() || step_ - audited_step_ > audited_step_ / 8;
+    if (!is_due || !plan().has_learned() || plan().options.precision != Precision::float32) return {};
+    audited_step_ = step_;
+    std::vector<Problem> warnings;
+    for (const auto& shares : memory_.read_rounded_away()) {
+        for (const auto& [id, share] : shares) {
+            const ir::Member& member = batch_.plan->members[id];
+            if (!(share > 0.03) || !warned_.insert(member.name).second) continue;
+            warnings.push_back({member.where, "in " + member.kind + " " + member.name +
+                                                  ", learning is too slow for float32\nover 3% of its changes "
+                                                  "were rounded off the weights: use the precision float64"});
+        }
+    }
+    return warnings;
 }
 
 checkpoint::Position Engine::position(std::size_t index) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "run/block_buffer.hpp"
 #include "run/host_calls.hpp"
@@ -68,6 +69,13 @@ public:
     /// nor with host functions that are called within a step.
     checkpoint::Position position(std::size_t index);
 
+    /// Likewise, and needs `plan::Options::keeps_graph`: the run's graph, with its weights as they now are.
+    ir::Graph graph(std::size_t index) { return memory_.read_graph(index); }
+    /// Between calls of `advance`: gives each `ir::Parameter` of that name other values from the next step on.
+    void set_parameter(std::size_t index, const std::string& name, std::span<const double> values);
+    /// Between calls of `advance`: what a user should know of the steps so far. Each is given once.
+    std::vector<Problem> new_warnings();
+
     /// The furthest step that has been delivered. Any thread may ask.
     std::uint64_t step() const { return step_; }
     /// Without the first contents of its buffers.
@@ -88,7 +96,7 @@ private:
         std::vector<std::uint32_t> taken;   // steps, by run
         std::vector<BlockStatus> statuses;  // by run; empty until it has been awaited
         std::vector<std::size_t> failed;
-        std::shared_ptr<const DeviceMemory::States> final_states;  // of the runs that end in it, if they learn
+        std::shared_ptr<const DeviceMemory::Learned> final_weights;  // of the runs that end in it, if they learn
         double queued_at = 0, seconds = 0;
         std::vector<Launcher::Timing> timings;
         std::future<void> delivered;
@@ -97,11 +105,11 @@ private:
     /// What is left to be given of a run.
     struct Unread {
         std::optional<SampleReader> reader;  // made on the thread that first needs it
-        std::shared_ptr<const DeviceMemory::States> final_state;
+        std::shared_ptr<const DeviceMemory::Learned> final_weights;
     };
 
-    const plan::Plan& plan() const { return batch_.model->plan; }
-    bool needs_replays() const { return batch_.model->needs_replays(launcher_->uses_barrier()); }
+    const plan::Plan& plan() const { return *batch_.plan; }
+    bool needs_replays() const { return batch_.plan->needs_replays(launcher_->uses_barrier()); }
     SampleReader& reader(std::size_t index);
 
     void upload();
@@ -138,6 +146,8 @@ private:
     std::vector<std::uint64_t> last_steps_;  // by run
 
     // Of the thread that advances
+    std::uint64_t audited_step_ = 0;
+    std::set<std::string> warned_;
     std::uint64_t next_step_ = 1;
     std::vector<std::size_t> going_;  // the runs that are not known to have ended
 

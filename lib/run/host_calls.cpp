@@ -28,8 +28,8 @@ auto input_motion(const plan::HostCall& call) {
 }  // namespace
 
 HostCalls::HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch)
-    : queue_(queue), memory_(memory), runs_(batch.runs), real_bytes_(batch.model->plan.real_bytes()) {
-    const plan::Plan& plan = batch.model->plan;
+    : queue_(queue), memory_(memory), runs_(batch.runs), real_bytes_(batch.plan->real_bytes()) {
+    const plan::Plan& plan = *batch.plan;
     for (const plan::HostCall& planned : plan.host_calls) {
         for (const Batch::Run& run : runs_) {
             if (planned.function >= run.host_functions.size()) throw std::logic_error("a host function is missing");

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "lower/lower.hpp"
 #include "run/checkpointer.hpp"
 #include "run/device_opener.hpp"
 #include "run/result_layout.hpp"
@@ -31,8 +32,8 @@ ir::Graph saved_graph(checkpoint::Checkpoint& saved, results::Layout& layout, Re
     return *std::exchange(saved.runs[0].graph, nullptr);
 }
 
-PlannedModel plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& opener, Phases& phases,
-                             results::Layout& layout, Report& report) {
+plan::Plan plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& opener, Phases& phases,
+                           results::Layout& layout, Report& report) {
     layout.arrays = learned_arrays(graph);
     phases.end("build");
     const device::Device& device = opener.device();
@@ -40,14 +41,15 @@ PlannedModel plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener
 
     plan::Options options = job.model.planning;
     options.steps = layout.steps;
-    PlannedModel model = plan_model(std::move(graph), device.limits, options, true);
-    layout.probes = probe_layouts(model.plan);
+    options.keeps_graph = true;
+    plan::Plan plan = lower::make_plan(std::move(graph), device.target, options);
+    layout.probes = probe_layouts(plan);
     report.device = layout.device = device.name;
     report.precision = layout.precision = options.precision;
-    report.dt = model.dt;
-    report.device_bytes = model.device_bytes();
+    report.dt = plan.dt;
+    report.device_bytes = plan.device_bytes();
     phases.end("plan");
-    return model;
+    return plan;
 }
 
 void simulate(Engine& engine, results::Writer& writer, Checkpointer& checkpointer, const Job& job, Phases& phases,
@@ -116,7 +118,7 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
     report.program_cached = engine.program_was_cached();
     if (job.profiling) {
         report.kernels = engine.kernel_profile();
-        report.members = engine.batch().model->members;
+        report.members = engine.batch().plan->members;
     }
     return report;
 }

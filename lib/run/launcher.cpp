@@ -43,6 +43,10 @@ void Launcher::arrange(std::uint32_t groups_at_once) {
             set(kernel, Argument::signals, arenas_.signals);
             set(kernel, Argument::feed, arenas_.feed);
             set(kernel, Argument::entry, launch.entry);
+            auto next = static_cast<unsigned>(Argument::weights);
+            for (const auto* buffers : {&arenas_.fixed, &arenas_.learned}) {
+                for (const device::Buffer& buffer : *buffers) kernel.set(next++, buffer);
+            }
             entries_.push_back({launch, kernel});
         }
         regions_.push_back({begin, entries_.size(), region.each_step || avoids_barrier});

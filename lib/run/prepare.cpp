@@ -30,8 +30,8 @@ void select_probes(ir::Graph& graph, const ModelRequest& request) {
     const std::vector<std::string>& named = request.only_probes;
     for (ir::Operator& op : graph.operators) {
         if (auto* probe = op.as<ir::Probe>()) {
-            probe->stored = (named.empty() || std::ranges::find(named, probe->name) != named.end()) &&
-                            (!request.only_metrics || probe->reduction != Reduction::none);
+            probe->stored = (named.empty() || std::ranges::find(named, probe->recording.name) != named.end()) &&
+                            (!request.only_metrics || probe->recording.reduction != Reduction::none);
         }
     }
 }

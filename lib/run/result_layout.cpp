@@ -55,7 +55,7 @@ std::vector<results::ArrayLayout> learned_arrays(const ir::Graph& graph) {
     return arrays;
 }
 
-results::ProbeLayout probe_layout(const ir::Probe& probe, std::uint64_t steps) {
+results::ProbeLayout probe_layout(const ir::Recording& probe, std::uint64_t steps) {
     using enum results::ProbeKind;
     if (probe.event_height > 0) return {probe.name, events};
     const results::ProbeKind reduced = probe.sampling.part_steps == 0 ? metric : metric_in_parts;

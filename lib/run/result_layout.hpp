@@ -20,7 +20,7 @@ std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedAr
 std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph);
 std::vector<results::ArrayLayout> learned_arrays(const ir::Graph& graph);
 
-results::ProbeLayout probe_layout(const ir::Probe& probe, std::uint64_t steps);
+results::ProbeLayout probe_layout(const ir::Recording& probe, std::uint64_t steps);
 std::vector<results::ProbeLayout> probe_layouts(const plan::Plan& plan);
 /// What the samples and their times take on the disk. Without events, whose number only the run can tell.
 std::uint64_t sample_bytes(const plan::Plan& plan);

@@ -8,7 +8,7 @@ namespace nefsim::run {
 namespace {
 
 /// Whether nothing after `last_good_step` goes into the row that `step` went into.
-bool is_final(const ir::Probe& probe, std::uint64_t step, std::uint64_t last_good_step) {
+bool is_final(const ir::Recording& probe, std::uint64_t step, std::uint64_t last_good_step) {
     if (step > last_good_step) return false;
     if (probe.reduction == Reduction::none) return true;
     const std::uint64_t end = part_end(probe.sampling, step);
@@ -18,10 +18,10 @@ bool is_final(const ir::Probe& probe, std::uint64_t step, std::uint64_t last_goo
 }  // namespace
 
 SampleReader::SampleReader(const plan::Plan& plan, double dt)
-    : probes_(plan.probes), real_bytes_(plan.real_bytes()), dt_(dt), open_rows_(probes_.size()) {}
+    : probes_(plan.probes), precision_(plan.options.precision), dt_(dt), open_rows_(probes_.size()) {}
 
 std::uint64_t SampleReader::row_bytes(std::size_t probe) const {
-    return element_count(probes_[probe].probe.shape) * real_bytes_;
+    return element_count(probes_[probe].probe.shape) * real_bytes(precision_);
 }
 
 SampleReader::RowSteps SampleReader::steps_in(Block block) const {
@@ -85,8 +85,8 @@ std::map<std::string, checkpoint::OpenSample> SampleReader::open_samples() const
         const auto& [bytes, step] = open_rows_[i];
         if (step == 0) continue;
         checkpoint::OpenSample& sample = samples[probes_[i].probe.name] = {step};
-        for (std::size_t at = 0; at < bytes.size(); at += real_bytes_) {
-            sample.values.push_back(plan::read_real(&bytes[at], real_bytes_));
+        for (std::size_t j = 0; j < element_count(probes_[i].probe.shape); ++j) {
+            sample.values.push_back(read_real(bytes.data(), j, precision_));
         }
     }
     return samples;
@@ -98,8 +98,9 @@ void SampleReader::reopen(const std::map<std::string, checkpoint::OpenSample>& s
         if (found == samples.end()) continue;
         const auto& [step, values] = found->second;
         open_rows_[i] = {std::vector<std::byte>(row_bytes(i)), step};
-        const plan::Reals reals(open_rows_[i].values.data(), real_bytes_);
-        for (std::size_t j = 0; j < row_bytes(i) / real_bytes_; ++j) reals.set(j, values.at(j));
+        for (std::size_t j = 0; j < element_count(probes_[i].probe.shape); ++j) {
+            write_real(open_rows_[i].values.data(), j, precision_, values.at(j));
+        }
     }
 }
 

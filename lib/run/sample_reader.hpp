@@ -44,7 +44,7 @@ private:
                    std::uint64_t last_good_step, SampleSink& sink);
 
     std::span<const plan::ProbeBuffer> probes_;
-    std::size_t real_bytes_;
+    Precision precision_;
     double dt_;
     std::vector<OpenRow> open_rows_;
     std::vector<double> times_;

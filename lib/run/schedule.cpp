@@ -3,24 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "plan/periods.hpp"
-
 namespace nefsim::run {
-
-using plan::periods_until;
 
 std::uint64_t kept_until(const ir::Sampling& sampling, std::uint64_t step) {
     step = std::min(step, sampling.end);
     if (step <= sampling.start) return 0;
-    return periods_until(sampling.period, step) - periods_until(sampling.period, sampling.start);
+    return sampling.periods_until(step) - sampling.periods_until(sampling.start);
 }
 
 std::uint64_t kept_step(const ir::Sampling& sampling, std::uint64_t earlier) {
     if (sampling.period <= 1) return sampling.start + earlier + 1;
-    const std::uint64_t periods = periods_until(sampling.period, sampling.start) + earlier + 1;
+    const std::uint64_t periods = sampling.periods_until(sampling.start) + earlier + 1;
     // The product may have been rounded down to a whole number.
     const auto step = static_cast<std::uint64_t>(std::ceil(static_cast<double>(periods) * sampling.period));
-    return periods_until(sampling.period, step) < periods ? step + 1 : step;
+    return sampling.periods_until(step) < periods ? step + 1 : step;
 }
 
 std::uint64_t part_end(const ir::Sampling& sampling, std::uint64_t step) {
@@ -32,7 +28,7 @@ std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step,
     return kept_step(sampling, kept_until(sampling, std::min(steps, part_end(sampling, step))) - 1);
 }
 
-std::vector<std::uint64_t> row_steps(const ir::Probe& probe, Block block) {
+std::vector<std::uint64_t> row_steps(const ir::Recording& probe, Block block) {
     const ir::Sampling& sampling = probe.sampling;
     const std::uint64_t end = kept_until(sampling, block.last());
     std::vector<std::uint64_t> steps;
@@ -45,7 +41,7 @@ std::vector<std::uint64_t> row_steps(const ir::Probe& probe, Block block) {
     return steps;
 }
 
-std::uint64_t row_count(const ir::Probe& probe, std::uint64_t steps) {
+std::uint64_t row_count(const ir::Recording& probe, std::uint64_t steps) {
     const ir::Sampling& sampling = probe.sampling;
     const std::uint64_t kept = kept_until(sampling, steps);
     if (probe.reduction == Reduction::none || kept == 0) return kept;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/operators.hpp"
+#include "ir/kinds.hpp"
 
 namespace nefsim::run {
 
@@ -28,9 +28,9 @@ std::uint64_t part_end(const ir::Sampling& sampling, std::uint64_t step);
 std::uint64_t planned_row_step(const ir::Sampling& sampling, std::uint64_t step, std::uint64_t steps);
 
 /// For each row that the probe gets in `block`, the last step of the block that went into it.
-std::vector<std::uint64_t> row_steps(const ir::Probe& probe, Block block);
+std::vector<std::uint64_t> row_steps(const ir::Recording& probe, Block block);
 
 /// The rows of a whole run.
-std::uint64_t row_count(const ir::Probe& probe, std::uint64_t steps);
+std::uint64_t row_count(const ir::Recording& probe, std::uint64_t steps);
 
 }  // namespace nefsim::run

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "plan/constant_pool.hpp"
+#include "lower/lower.hpp"
 #include "run/device_memory.hpp"
 #include "run/signals.hpp"
 #include "support/files.hpp"
@@ -14,16 +14,16 @@ namespace nefsim::sweep {
 namespace {
 
 /// On a CPU, more runs than fill the cores only hide the cost of launches, which long runs do by themselves.
-std::size_t runs_to_fill(const plan::Plan& plan, const plan::DeviceLimits& device) {
-    if (!device.is_cpu) return static_cast<std::size_t>(std::ceil(plan.runs_at_once));
-    constexpr double worthwhile_seconds = 0.02;
+std::size_t runs_to_fill(const plan::Plan& plan, const target::Target& device) {
+    const double worthwhile_seconds = device.tuning.batch_seconds;
+    if (worthwhile_seconds == 0) return static_cast<std::size_t>(std::ceil(plan.runs_at_once));
     const double run_seconds = static_cast<double>(plan.options.steps) * plan.step_seconds;
     const double turns = std::clamp(std::floor(worthwhile_seconds / std::max(run_seconds, 1e-9)), 1.0, 64.0);
     return static_cast<std::size_t>(turns * std::ceil(std::min<double>(plan.runs_at_once, device.compute_units)));
 }
 
 /// Several loads are under way at once, each with a copy on the host.
-std::uint64_t memory_budget(const plan::DeviceLimits& device) {
+std::uint64_t memory_budget(const target::Target& device) {
     constexpr std::uint64_t addressable = 4ULL << 30;
     return std::min({device.memory_bytes / 8, device.max_buffer_bytes / 2, host_memory() / 32, addressable});
 }
@@ -37,7 +37,7 @@ bool is_worth_checkpoints(const plan::Plan& plan, run::CheckpointOptions options
            static_cast<double>(plan.options.steps) * step_seconds >= std::min(options.seconds, long_run_seconds);
 }
 
-/// A graph has its numbers in float64, and those of different runs may share none.
+/// The runs of a batch keep their weights in float64 for checkpoints, and may share none.
 std::size_t graphs_that_fit(const plan::Plan& plan) { return host_memory() / 16 / (2 * plan.device_bytes()) + 1; }
 
 }  // namespace
@@ -45,7 +45,7 @@ std::size_t graphs_that_fit(const plan::Plan& plan) { return host_memory() / 16 
 /// Takes runs from the front of `slots` until they fill the device or its memory.
 class Batcher::LoadMaker {
 public:
-    LoadMaker(Batcher& batcher, const Family& family, const plan::DeviceLimits& device,
+    LoadMaker(Batcher& batcher, const Family& family, const target::Target& device,
               std::span<const std::uint32_t> slots)
         : batcher_(batcher),
           models_(batcher.models_),
@@ -65,9 +65,9 @@ public:
         } else {
             on_threads(std::min(core_count(), slots_.size()), work);
         }
-        const auto constants = std::make_shared<const std::vector<std::byte>>(pool_.take());
+        const auto constants = std::make_shared<const plan::Constants>(pool_.take());
         for (auto& [digest, batch] : batches_) {
-            batch.constants = constants;
+            batch.pool = constants;
             std::ranges::sort(batch.runs, {}, &run::Batch::Run::slot);
             load_.batches.push_back(std::move(batch));
         }
@@ -111,22 +111,21 @@ private:
         plan::Options options = models_.request().planning;
         options.steps = family_.most_steps;  // so that runs of different lengths get equal plans
         options.pool = &pool_;
-        run::PlannedModel model = run::plan_model(std::move(built.graph), device_, options, keeps_graphs_);
-        plan::Plan& plan = model.plan;
-        plan.options.pool = nullptr;
+        options.keeps_graph = keeps_graphs_;
+        plan::Plan plan = lower::make_plan(std::move(built.graph), device_, options);
         const Digest digest = run::batch_digest(plan);
         if (!start && !is_worth_checkpoints(plan, batcher_.checkpoints_)) {
-            model.graph.reset();
+            plan.graph.reset();
             keeps_graphs_ = false;
         }
 
         const std::scoped_lock lock(mutex_);
         run::Batch& batch = batches_[digest];
         if (batch.runs.empty()) {
-            run_bytes_ = std::max(run_bytes_, run::DeviceMemory::bytes_a_run(model));
-            wanted_ = std::min({wanted_, runs_to_fill(plan, device_), model.graph ? graphs_that_fit(plan) : wanted_});
+            run_bytes_ = std::max(run_bytes_, run::DeviceMemory::bytes_a_run(plan));
+            wanted_ = std::min({wanted_, runs_to_fill(plan, device_), plan.graph ? graphs_that_fit(plan) : wanted_});
         }
-        run::Batch::Run& run = batch.add(std::move(model), steps);
+        run::Batch::Run& run = batch.add(std::move(plan), steps);
         run.slot = slot;
         run.saved = std::move(built.saved);
         run.start = std::move(start);
@@ -135,7 +134,7 @@ private:
     Batcher& batcher_;
     const Models& models_;
     const Family& family_;
-    const plan::DeviceLimits& device_;
+    const target::Target& device_;
     std::span<const std::uint32_t> slots_;
     plan::ConstantPool pool_;
     std::atomic<bool> keeps_graphs_ = true;
@@ -178,7 +177,7 @@ Batcher::Batcher(const Models& models, std::uint64_t first_run, Backlog backlog,
       most_runs_(most_runs),
       checkpoints_(checkpoints) {}
 
-Batcher::Load Batcher::next(const plan::DeviceLimits& device) {
+Batcher::Load Batcher::next(const target::Target& device) {
     const std::scoped_lock lock(mutex_);
     const std::vector<Family>& families = backlog_.families;
     for (; family_ < families.size() && position_ == families[family_].slots.size(); position_ = 0) ++family_;

@@ -2,6 +2,7 @@
 #include "run/batch.hpp"
 #include "run/job.hpp"
 #include "sweep/survey.hpp"
+#include "target/target.hpp"
 
 namespace nefsim::sweep {
 
@@ -31,7 +32,7 @@ public:
             run::CheckpointOptions checkpoints);
 
     /// Empty once all runs were handed out, or a signal has come.
-    Load next(const plan::DeviceLimits& device);
+    Load next(const target::Target& device);
 
 private:
     class LoadMaker;

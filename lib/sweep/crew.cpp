@@ -17,7 +17,7 @@ using device::Device;
 bool is_checker(const Device& device) { return device.driver == device::Driver::oclgrind; }
 
 /// Each lane prepares a load, simulates it and stores it. With several on a device, these three overlap.
-std::size_t lanes_for(const Device& device) { return is_checker(device) ? 1 : device.is_cpu() ? 2 : 3; }
+std::size_t lanes_for(const Device& device) { return is_checker(device) ? 1 : device.target.tuning.batches_under_way; }
 
 struct Station {
     const Device* device = nullptr;
@@ -71,7 +71,7 @@ public:
     void run_lane(Station& station) {
         try {
             std::optional<run::Engine> engine;
-            for (Batcher::Load load; keeps_going() && !(load = batcher_.next(station.device->limits)).empty();) {
+            for (Batcher::Load load; keeps_going() && !(load = batcher_.next(station.device->target)).empty();) {
                 store_failures(load);
                 if (!engine) {
                     engine.emplace(station.context.get(),
@@ -110,7 +110,7 @@ private:
         checkpointer_.simulate(engine, std::bind_front(&Shift::keeps_going, this), on_block);
         const std::scoped_lock lock(mutex_);
         ++report_.batches;
-        if (job_.profiling) add_profile(engine.kernel_profile(), engine.batch().model->members);
+        if (job_.profiling) add_profile(engine.kernel_profile(), engine.batch().plan->members);
     }
 
     void count_ends(const run::Engine& engine, std::span<const std::size_t> active, std::uint64_t start) {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_reported = 10;
 
-results::ProbeLayout with_times(const ir::Probe& probe, std::uint64_t steps, double dt) {
+results::ProbeLayout with_times(const ir::Recording& probe, std::uint64_t steps, double dt) {
     results::ProbeLayout layout = run::probe_layout(probe, steps);
     const ir::Sampling& sampling = probe.sampling;
     const std::uint64_t rows = layout.rows;
@@ -44,8 +44,8 @@ Digest structure_of(const ir::Graph& graph) {
         if (const auto* neurons = op.as<ir::Neurons>()) sizes.push_back(neurons->count);
         if (const auto* product = op.as<ir::LearnedProduct>()) digest.add_all(product->weights->shape);
         if (const auto* probe = op.as<ir::Probe>()) {
-            const ir::Sampling& sampling = probe->sampling;
-            digest.add(sampling.period).add_all(probe->shape).add(probe->reduction).add(probe->event_height > 0);
+            const auto& [name, shape, sampling, reduction, event_height] = probe->recording;
+            digest.add(sampling.period).add_all(shape).add(reduction).add(event_height > 0);
             sizes.insert(sizes.end(), {sampling.start, sampling.end, sampling.part_steps});
         }
     }
@@ -119,7 +119,7 @@ private:
         results::Layout& layout = survey_.layout;
         for (const ir::Operator& op : built.graph.operators) {
             const auto* probe = op.as<ir::Probe>();
-            if (probe != nullptr && probe->stored) layout.cover(with_times(*probe, steps, built.graph.dt));
+            if (probe != nullptr && probe->stored) layout.cover(with_times(probe->recording, steps, built.graph.dt));
         }
         for (const results::ArrayLayout& array : run::learned_arrays(built.graph)) layout.cover(array);
         for (const builder::SavedArray& saved : built.saved)

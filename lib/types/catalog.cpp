@@ -36,17 +36,17 @@ std::string struct_prefix(std::string_view stem) {
     return prefix;
 }
 
-std::vector<NamedValues> number_fields(const std::vector<Field>& fields) {
-    std::vector<NamedValues> numbers;
+std::vector<ir::NamedValues> number_fields(const std::vector<Field>& fields) {
+    std::vector<ir::NamedValues> numbers;
     for (const Field& field : fields) {
         if (field.kind == FieldKind::number) numbers.push_back({field.name, nullptr});
     }
     return numbers;
 }
 
-std::vector<NamedValues> numbers_of(const Object& object) {
-    std::vector<NamedValues> numbers = number_fields(object.type->fields);
-    for (NamedValues& number : numbers) number.values = object.array(number.name);
+std::vector<ir::NamedValues> numbers_of(const Object& object) {
+    std::vector<ir::NamedValues> numbers = number_fields(object.type->fields);
+    for (ir::NamedValues& number : numbers) number.values = object.array(number.name);
     return numbers;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 #include <functional>
 
-#include "types/device_function.hpp"
+#include "ir/device_function.hpp"
 #include "types/registry.hpp"
 
 namespace nefsim::types {
@@ -82,8 +82,8 @@ Field of_kind(FieldKind kind, const char* name, const Fallback& fallback, const 
 std::string struct_prefix(std::string_view stem);
 
 /// The fields of kind `number`, which for neuron types and rules are the device function's parameters.
-std::vector<NamedValues> numbers_of(const Object& object);
+std::vector<ir::NamedValues> numbers_of(const Object& object);
 /// The same without values.
-std::vector<NamedValues> number_fields(const std::vector<Field>& fields);
+std::vector<ir::NamedValues> number_fields(const std::vector<Field>& fields);
 
 }  // namespace nefsim::types

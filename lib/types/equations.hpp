@@ -1,6 +1,6 @@
 // Neuron types and learning rules that a model defines by equations.
 #pragma once
-#include "types/device_function.hpp"
+#include "ir/device_function.hpp"
 #include "types/rules.hpp"
 
 namespace nefsim::types {
@@ -9,14 +9,14 @@ namespace nefsim::types {
 /// a constant in them.
 struct Equations {
     std::string name;
-    std::vector<NamedValues> parameters;  // numbers; a neuron's may also be vectors, one value a neuron
+    std::vector<ir::NamedValues> parameters;  // numbers; a neuron's may also be vectors, one value a neuron
 
     /// Neuron: (parameters..., state..., J, inputs...) -> (output, new state...).
     /// Rule: (parameters..., w, operands...) -> delta.
     std::shared_ptr<const expr::Program> step;
 
     // For neurons.
-    std::vector<NamedValues> state;  // in alphabetical order, with the default start
+    std::vector<ir::NamedValues> state;  // in alphabetical order, with the default start
     std::vector<std::string> inputs;
     std::shared_ptr<const expr::Program> rate;            // (parameters..., J) -> rate; may be null
     std::shared_ptr<const expr::Program> measuring_step;  // `step` with dt = measuring_dt; needed if `rate` is null

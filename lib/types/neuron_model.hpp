@@ -30,7 +30,8 @@ struct NeuronModel {
     bool needs_uniform = false;     // the function also takes a fresh sample from [0, 1)
     bool state_is_bounded = false;  // for any finite current, so that a run need not check it
     /// Needed if the function calls `expm1_small` or `log1p_small`.
-    double (*small_argument_bound)(const Object& neuron, const std::vector<NamedValues>& state, double dt) = nullptr;
+    double (*small_argument_bound)(const Object& neuron, const std::vector<ir::NamedValues>& state,
+                                   double dt) = nullptr;
 
     /// As `currents_to_rates`. types/rate_curves.hpp makes one from a function of kernels/neurons.
     Behaviour<void(const Object& neuron, std::span<double> currents, std::size_t n_neurons)> rates;

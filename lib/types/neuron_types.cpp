@@ -57,7 +57,7 @@ void lif_currents(const Object& neuron, std::span<double> rates) {
 }
 
 /// A voltage that starts at or below the threshold crosses it within the step, which bounds the logarithm's argument.
-double lif_argument_bound(const Object& neuron, const std::vector<NamedValues>& state, double dt) {
+double lif_argument_bound(const Object& neuron, const std::vector<ir::NamedValues>& state, double dt) {
     const bool starts_above = std::ranges::max(state.front().values->values) > 1;
     return starts_above ? std::numeric_limits<double>::infinity() : dt / neuron.number("tau_rc");
 }

@@ -38,12 +38,12 @@ ArrayPtr draw_state(const std::string& name, const Object& distribution, std::si
     }
 }
 
-std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neurons, std::uint32_t ensemble_seed) {
+std::vector<ir::NamedValues> initial_state(const Object& neuron, std::size_t n_neurons, std::uint32_t ensemble_seed) {
     numerics::RandomStream stream(ensemble_seed + 1);
     // Nengo spends a draw for each neuron on a default that is a number, and on a Choice of one. Here they stay one
     // number, and the draws are only made if a later state needs the stream past them.
     std::size_t owed_draws = 0;
-    std::vector<NamedValues> state;
+    std::vector<ir::NamedValues> state;
     const Value& given = neuron["initial_state"];
     for (const auto& [name, fallback] : default_starts(neuron)) {
         const bool is_given = given.is_map() && given.map().contains(name);
@@ -64,31 +64,31 @@ std::vector<NamedValues> initial_state(const Object& neuron, std::size_t n_neuro
     return state;
 }
 
-DeviceFunction device_function(const NeuronModel& model, std::vector<NamedValues> parameters) {
+ir::DeviceFunction device_function(const NeuronModel& model, std::vector<ir::NamedValues> parameters) {
     const std::string stem = model.files.back().substr(0, model.files.back().rfind('.'));
     const bool steps = !model.state.empty();
     const std::string label = steps || stem.ends_with("_rate") ? stem : stem + "_rate";
-    DeviceFunction function{.name = steps ? stem + "_step" : label,
-                            .parameters_type = struct_prefix(stem) + "Params",
-                            .state_type = steps ? struct_prefix(stem) + "State" : "",
-                            .parameters = std::move(parameters),
-                            .further_inputs = model.needs_uniform ? 1U : 0U,
-                            .takes_dt = steps,
-                            .label = label,
-                            .can_diverge = steps && !model.state_is_bounded};
+    ir::DeviceFunction function{.name = steps ? stem + "_step" : label,
+                                .parameters_type = struct_prefix(stem) + "Params",
+                                .state_type = steps ? struct_prefix(stem) + "State" : "",
+                                .parameters = std::move(parameters),
+                                .further_inputs = model.needs_uniform ? 1U : 0U,
+                                .takes_dt = steps,
+                                .label = label,
+                                .can_diverge = steps && !model.state_is_bounded};
     for (const std::string& file : model.files) function.files.push_back("kernels/neurons/" + file);
     return function;
 }
 
-NeuronStage built_in_stage(const Object& neuron, std::vector<NamedValues> state, double dt) {
+NeuronStage built_in_stage(const Object& neuron, std::vector<ir::NamedValues> state, double dt) {
     const NeuronModel& model = *neuron.type->neuron;
-    DeviceFunction function = device_function(model, numbers_of(neuron));
+    ir::DeviceFunction function = device_function(model, numbers_of(neuron));
     if (model.small_argument_bound) function.small_argument_bound = model.small_argument_bound(neuron, state, dt);
     function.state = std::move(state);
     return {std::move(function), model.needs_uniform};
 }
 
-NeuronStage equation_stage(const Equations& equations, std::vector<NamedValues> state) {
+NeuronStage equation_stage(const Equations& equations, std::vector<ir::NamedValues> state) {
     return {{.parameters = equations.parameters,
              .state = std::move(state),
              .further_inputs = equations.inputs.size(),
@@ -123,10 +123,10 @@ Verdict check_initial_state(const Object& neuron) {
 
 }  // namespace
 
-std::optional<DeviceFunction> built_in_neuron_function(const std::string& name) {
+std::optional<ir::DeviceFunction> built_in_neuron_function(const std::string& name) {
     for (const Type* type : all_types()) {
         if (!type->neuron) continue;
-        DeviceFunction function = device_function(*type->neuron, number_fields(type->fields));
+        ir::DeviceFunction function = device_function(*type->neuron, number_fields(type->fields));
         if (function.name != name) continue;
         for (const StateStart& state : type->neuron->state) function.state.push_back({state.name, nullptr});
         return function;
@@ -158,7 +158,7 @@ std::vector<std::string> state_names(const Object& neuron) {
 std::vector<NeuronStage> start_neurons(const Object& neuron, std::size_t n_neurons, std::uint32_t seed, double dt) {
     const Object* base = base_of(neuron);
     std::vector<NeuronStage> stages = base ? start_neurons(*base, n_neurons, seed, dt) : std::vector<NeuronStage>{};
-    std::vector<NamedValues> state = initial_state(neuron, n_neurons, seed);
+    std::vector<ir::NamedValues> state = initial_state(neuron, n_neurons, seed);
     stages.push_back(neuron.equations ? equation_stage(*neuron.equations, std::move(state))
                                       : built_in_stage(neuron, std::move(state), dt));
     return stages;

@@ -4,7 +4,7 @@
 #pragma once
 #include <span>
 
-#include "types/device_function.hpp"
+#include "ir/device_function.hpp"
 #include "types/value.hpp"
 
 namespace nefsim::types {
@@ -22,7 +22,7 @@ std::vector<std::string> state_names(const Object& neuron);
 
 /// One link of a neuron's chain. A spiking wrapper follows its base type, and keeps the base's rate as `rate_out`.
 struct NeuronStage {
-    DeviceFunction function;
+    ir::DeviceFunction function;
     bool needs_uniform = false;  // its one further input is a fresh sample from [0, 1) for each neuron and step
 };
 

@@ -18,7 +18,7 @@ public:
     /// `offset` is the place of the block among all currents.
     void apply(std::span<double> currents, std::size_t offset) {
         variables_.clear();
-        for (const NamedValues& parameter : equations_.parameters) add_variable(*parameter.values, offset);
+        for (const ir::NamedValues& parameter : equations_.parameters) add_variable(*parameter.values, offset);
         if (!equations_.rate) return measure(currents, offset);
         variables_.push_back({currents.data(), 1});
         evaluator_.run(currents.size(), variables_, std::array{currents.data()});
@@ -38,7 +38,7 @@ private:
         Block output{}, total{};
         const double no_input = 0;
         std::vector<double*> results{output.data()};
-        for (const NamedValues& state : equations_.state) results.push_back(add_variable(*state.values, offset));
+        for (const ir::NamedValues& state : equations_.state) results.push_back(add_variable(*state.values, offset));
         variables_.push_back({currents.data(), 1});
         variables_.insert(variables_.end(), equations_.inputs.size(), {&no_input, 0});
         evaluator_.run(currents.size(), variables_, results);

@@ -32,7 +32,7 @@ template <class Struct>
 using Members = std::array<double, sizeof(Struct) / sizeof(double)>;
 
 template <class Parameters>
-Parameters parameters_of(const Object& neuron, const std::vector<NamedValues>& fields) {
+Parameters parameters_of(const Object& neuron, const std::vector<ir::NamedValues>& fields) {
     Members<Parameters> values;
     if (fields.size() != values.size()) throw std::logic_error(neuron.name() + " does not fit its struct");
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = neuron.number(fields[i].name);

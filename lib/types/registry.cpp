@@ -34,7 +34,7 @@ Digest digest_of(const Equations& equations) {
         digest.add(program ? program->digest() : Digest{});
     }
     for (const auto* list : {&equations.parameters, &equations.state}) {
-        for (const NamedValues& entry : *list) digest.add(entry.name).add(*entry.values);
+        for (const ir::NamedValues& entry : *list) digest.add(entry.name).add(*entry.values);
     }
     for (const RuleOperand& operand : equations.operands) {
         digest.add(operand.source).add(Value(operand.synapse).digest());

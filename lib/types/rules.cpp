@@ -32,7 +32,7 @@ void add_rule(Catalog& catalog, Type type, RuleModel model) {
     catalog.add(Category::learning_rule, std::move(type));
 }
 
-DeviceFunction device_function(const std::string& stem, std::vector<NamedValues> parameters) {
+ir::DeviceFunction device_function(const std::string& stem, std::vector<ir::NamedValues> parameters) {
     return {.files = {"kernels/rules/" + stem + ".cl"},
             .name = stem + "_change",
             .parameters_type = struct_prefix(stem) + "Params",
@@ -144,7 +144,7 @@ std::vector<RuleOperand> rule_operands(const Object& rule) {
     return operands;
 }
 
-DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt) {
+ir::DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt) {
     if (rule.equations) return {.parameters = rule.equations->parameters, .equations = rule.equations->step};
     if (const std::string* stem = stem_of(*rule.type)) return device_function(*stem, numbers_of(rule));
     if (rule_method(rule) != RuleMethod::gradient)
@@ -152,17 +152,17 @@ DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt)
     return outer_product_rule(-rule.number("learning_rate") * dt / static_cast<double>(columns));
 }
 
-std::optional<DeviceFunction> built_in_rule_function(const std::string& name) {
+std::optional<ir::DeviceFunction> built_in_rule_function(const std::string& name) {
     for (const Type* type : all_types()) {
         const std::string* stem = stem_of(*type);
         if (stem && *stem + "_change" == name) return device_function(*stem, number_fields(type->fields));
     }
-    if (DeviceFunction outer = outer_product_rule(0); outer.name == name) return outer;
+    if (ir::DeviceFunction outer = outer_product_rule(0); outer.name == name) return outer;
     return {};
 }
 
-DeviceFunction outer_product_rule(double scale) {
-    DeviceFunction function = device_function("outer_product", {{"scale", share(Array::scalar(scale))}});
+ir::DeviceFunction outer_product_rule(double scale) {
+    ir::DeviceFunction function = device_function("outer_product", {{"scale", share(Array::scalar(scale))}});
     function.takes_dt = false;
     return function;
 }

@@ -1,5 +1,5 @@
 #pragma once
-#include "types/device_function.hpp"
+#include "ir/device_function.hpp"
 #include "types/value.hpp"
 
 namespace nefsim::types {
@@ -53,9 +53,9 @@ std::vector<std::string> rule_attributes(const Object& rule);
 std::vector<RuleOperand> rule_operands(const Object& rule);
 
 /// One weight's change, for a matrix of `columns` columns. Not for RLS.
-DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt);
+ir::DeviceFunction rule_function(const Object& rule, std::size_t columns, double dt);
 
 /// scale * row * column, with the operands in that order.
-DeviceFunction outer_product_rule(double scale);
+ir::DeviceFunction outer_product_rule(double scale);
 
 }  // namespace nefsim::types

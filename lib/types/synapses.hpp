@@ -1,5 +1,5 @@
 #pragma once
-#include "ir/operators.hpp"
+#include "ir/kinds.hpp"
 #include "types/value.hpp"
 
 namespace nefsim::types {

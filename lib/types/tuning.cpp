@@ -85,7 +85,7 @@ private:
 };
 
 bool curves_differ(const Object& neuron) {
-    const auto varies = [](const NamedValues& entry) { return entry.values->size() > 1; };
+    const auto varies = [](const ir::NamedValues& entry) { return entry.values->size() > 1; };
     return neuron.equations && std::ranges::any_of(neuron.equations->parameters, varies);
 }
 

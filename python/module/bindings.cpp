@@ -176,6 +176,12 @@ void define(py::module_& module) {
         .def("advance", &Run::advance)
         .def("take_samples",
              [](Run& run, const std::string& probe) { return to_numpy(share(run.simulation().take_samples(probe))); })
+        .def("new_warnings",
+             [](Run& run) {
+                 std::vector<std::string> messages;
+                 for (const Problem& problem : run.simulation().new_warnings()) messages.push_back(problem.message);
+                 return messages;
+             })
         .def("profile", [](Run& run) { return run.simulation().profile(); });
 }
 

@@ -1,5 +1,6 @@
 #include "python/module/simulation.hpp"
 
+#include "lower/lower.hpp"
 #include "python/module/process.hpp"
 
 namespace nefsim::python {
@@ -12,9 +13,9 @@ Simulation::Simulation(const Network& network, const device::Context& context, c
     planning.block_steps = options.block_steps;
     planning.steps = UINT32_MAX;  // a script does not say how long it will run
     run::Batch batch;
-    batch.add(run::plan_model(network.prepared().built.graph, context.device().limits, planning), UINT64_MAX)
+    batch.add(lower::make_plan(network.prepared().built.graph, context.device().target, planning), UINT64_MAX)
         .host_functions = std::move(functions);
-    samples_.emplace(batch.model->plan);
+    samples_.emplace(*batch.plan);
 
     const KeptSignalHandlers handlers;
     run::Phases unreported;
@@ -45,7 +46,7 @@ std::vector<Simulation::KernelLine> Simulation::profile() const {
     std::vector<KernelLine> lines;
     for (const run::KernelProfile& kernel : engine_.kernel_profile()) {
         lines.emplace_back(kernel.name, kernel.launches, kernel.seconds, kernel.flops, kernel.bytes,
-                           run::summarize_members(kernel.members, engine_.batch().model->members));
+                           run::summarize_members(kernel.members, engine_.batch().plan->members));
     }
     return lines;
 }

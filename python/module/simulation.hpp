@@ -26,6 +26,7 @@ public:
 
     std::uint64_t step() const { return engine_.step(); }
     Array take_samples(const std::string& probe) { return samples_->take(probe); }
+    std::vector<Problem> new_warnings() { return engine_.new_warnings(); }
     std::vector<KernelLine> profile() const;
 
 private:

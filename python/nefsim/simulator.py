@@ -259,6 +259,8 @@ class Simulator:
                 show(steps)
         finally:
             self._is_running = False
+        for warning in run.new_warnings():
+            warnings.warn(warning, stacklevel=4)
         if conversion.hosts:  # one of them may have changed something
             raise_first(guard.objection(span) for guard in conversion.guards)
 

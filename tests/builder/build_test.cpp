@@ -88,8 +88,8 @@ TEST_CASE("equal decoders are solved once") {
     CHECK(built.decoders_solved == 1);
     const auto products = all<ir::MatrixProduct>(built);
     REQUIRE(products.size() == 3);
-    CHECK(products[0].weights == products[1].weights);
-    CHECK(products[0].weights == products[2].weights);
+    CHECK(products[0].weights.values == products[1].weights.values);
+    CHECK(products[0].weights.values == products[2].weights.values);
 }
 
 TEST_CASE("the cache holds each ensemble under its content") {
@@ -179,25 +179,26 @@ TEST_CASE("learned matrices can be frozen") {
 
 TEST_CASE("sparse matrices have the entries asked for") {
     const auto sparse = [](const std::string& fields) {
-        return *all<ir::SparseProduct>(build(R"("nodes": {"u": {"size_in": 1000}, "out": {"size_in": 600}},
+        return all<ir::SparseProduct>(build(R"("nodes": {"u": {"size_in": 1000}, "out": {"size_in": 600}},
             "connections": [{"pre": "u", "post": "out", "transform": {"type": "Sparse", )" +
-                                             fields + "}}]"))
-                    .at(0)
-                    .weights;
+                                            fields + "}}]"))
+            .at(0)
+            .weights;
     };
-    const ir::SparseMatrix given = sparse(R"("indices": [[2, 5], [0, 9], [2, 5]], "init": [1, 2, 3])");
-    CHECK(std::vector(given.row_starts.begin(), given.row_starts.begin() + 4) ==
+    const ir::Weights given = sparse(R"("indices": [[2, 5], [0, 9], [2, 5]], "init": [1, 2, 3])");
+    CHECK(std::vector(given.pattern->row_starts.begin(), given.pattern->row_starts.begin() + 4) ==
           std::vector<std::uint64_t>{0, 1, 1, 3});
-    CHECK(given.columns == std::vector<std::uint32_t>{9, 5, 5});
-    CHECK(given.values == Numbers{2, 1, 3});
+    CHECK(given.pattern->columns == std::vector<std::uint32_t>{9, 5, 5});
+    CHECK(given->values == Numbers{2, 1, 3});
 
-    const ir::SparseMatrix fixed = sparse(R"("fan_in": 500, "init": {"type": "Uniform", "low": 1, "high": 3})");
-    REQUIRE(fixed.values.size() == 300000);
-    CHECK(std::accumulate(fixed.values.begin(), fixed.values.end(), 0.0) / 3e5 == Approx(2).margin(0.01));
-    CHECK(std::accumulate(fixed.columns.begin(), fixed.columns.end(), 0.0) / 3e5 == Approx(499.5).margin(4));
+    const ir::Weights fixed = sparse(R"("fan_in": 500, "init": {"type": "Uniform", "low": 1, "high": 3})");
+    REQUIRE(fixed->values.size() == 300000);
+    CHECK(std::accumulate(fixed->values.begin(), fixed->values.end(), 0.0) / 3e5 == Approx(2).margin(0.01));
+    CHECK(std::accumulate(fixed.pattern->columns.begin(), fixed.pattern->columns.end(), 0.0) / 3e5 ==
+          Approx(499.5).margin(4));
 
-    CHECK(static_cast<double>(sparse(R"("probability": 0.6)").values.size()) == Approx(360000).margin(2500));
-    CHECK(sparse(R"("probability": 1)").values.size() == 600000);
+    CHECK(static_cast<double>(sparse(R"("probability": 0.6)").size()) == Approx(360000).margin(2500));
+    CHECK(sparse(R"("probability": 1)").size() == 600000);
 }
 
 TEST_CASE("build errors name the member") {

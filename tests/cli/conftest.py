@@ -72,7 +72,7 @@ class Nefsim:
 
     def start(self, *arguments, env=None, under=(), **options):
         """Starts `nefsim ARGUMENTS`, behind the command `under`. `options` go to subprocess.Popen."""
-        variables = {**os.environ, "NEFSIM_CACHE": self.cache, **(env or {})}
+        variables = {**os.environ, "NEFSIM_CACHE": self.cache, "NEFSIM_VERIFY": 1, **(env or {})}
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
             [str(word) for word in (*under, self.program, *arguments)],

@@ -9,8 +9,8 @@ using namespace nefsim::testing;
 
 namespace {
 
-std::string source(ir::Graph graph, const plan::DeviceLimits& device, const plan::Options& options = long_run) {
-    return codegen::program_source(plan::make_plan(std::move(graph), device, options));
+std::string source(ir::Graph graph, const target::Target& device, const plan::Options& options = long_run) {
+    return codegen::program_source(lower::make_plan(std::move(graph), device, options), 1);
 }
 
 }  // namespace
@@ -18,13 +18,13 @@ std::string source(ir::Graph graph, const plan::DeviceLimits& device, const plan
 // Parentheses keep Catch from printing whole programs.
 TEST_CASE("The program does not depend on a model's numbers, its duration or its number of ensembles") {
     const Wiring wiring = GENERATE(Wiring::forward, Wiring::own_loops, Wiring::one_ring);
-    for (const plan::DeviceLimits& device : {cpu, nvidia, other_gpu}) {
+    for (const target::Target& device : {cpu, nvidia, other_gpu}) {
         const std::string usual = source(ensembles(1200, wiring), device);
         CHECK((source(ensembles(1200, wiring, 2), device) == usual));
         CHECK((source(ensembles(1200, wiring), device, {.steps = 5}) == usual));
         // A GPU's tiles may have another size, which changes a few digits.
         const std::string larger = source(ensembles(3000, wiring), device);
         CHECK(static_cast<double>(larger.size()) == Approx(usual.size()).epsilon(0.01));
-        if (device.is_cpu) CHECK((larger == usual));
+        if (device.kind == "cpu") CHECK((larger == usual));
     }
 }

@@ -1,7 +1,9 @@
 #include <catch2/catch.hpp>
 
+#include "ir/digest.hpp"
 #include "ir/order.hpp"
 #include "ir/print.hpp"
+#include "ir/spikes.hpp"
 #include "ir/terms.hpp"
 #include "ir/verify.hpp"
 #include "passes/sketch.hpp"
@@ -88,6 +90,19 @@ TEST_CASE("The verifier names each broken contract") {
         product.weights = s.array({4, 3});
         problem = "has an output of the wrong size";
     }
+    SECTION("type read") {
+        s.graph.set_type(s.sum(output).terms[0].signal, ir::Type::scratch);
+        s.last<ir::MatrixProduct>().input.terms[0] = {2, 0, 0, 2, 1, true};
+        problem = "reads a signal of the wrong type";
+    }
+    SECTION("type written") {
+        s.graph.set_type(product.output, ir::Type::spikes, 1000);
+        problem = "has an output of the wrong type";
+    }
+    SECTION("parts") {
+        s.graph.signals[product.output].parts = 2;
+        problem = "has an output of the wrong size";
+    }
     SECTION("cycle") {
         term = output.terms[0];
         problem = "is on a cycle without a delay";
@@ -104,8 +119,35 @@ TEST_CASE("A graph prints as a line for each operator") {
     s.probe(u);
     s.graph.members[0].name = "bell\a";
     CHECK(ir::to_text(s.graph, 3) ==
-          "s0[3] = PeriodicTable 5 rows  # node bell\\x07\n"
-          "s1[2] = Filter rate 0.2 (s0[1:3])  # node n1\n"
-          "s2[4] = MatrixProduct 4 x 3 (0.5 * delayed s1 into [0:2] + s0[0] into [2])  # node n2\n"
+          "s0[3] = PeriodicTable(rows 5 x 3)  # node bell\\x07\n"
+          "s1[2] = Filter(dynamics FirstOrder(rate 0.2), input s0[1:3])  # node n1\n"
+          "s2[4] = MatrixProduct(weights 4 x 3, input 0.5 * delayed s1 into [0:2] + s0[0] into [2])  # node n2\n"
           "and 1 more\n");
+}
+
+TEST_CASE("Spikes of one size stay spikes through sums and delays") {
+    Sketch s;
+    const auto spikes = s.neurons(4, s.source(1));
+    auto doubled = spikes;
+    doubled.terms[0].weight = -2;
+    const std::vector inputs{s.filter(s.sum(doubled + doubled), ir::DelayLine{2}), s.sum(spikes + doubled),
+                             s.sum(spikes + s.source(4)), s.synapse(spikes)};
+    ir::mark_spikes(s.graph);
+    ir::verify(s.graph);
+    std::vector<double> units;
+    for (const ir::Input& input : inputs) units.push_back(ir::spike_unit(s.graph, input));
+    CHECK(units == std::vector<double>{2000, 0, 0, 0});
+}
+
+TEST_CASE("An operator's digest covers its fields, but not its output") {
+    Sketch s;
+    const auto u = s.source(2);
+    const auto digest = [&](const ir::Input& input, ir::Dynamics dynamics) {
+        s.filter(input, std::move(dynamics));
+        return ir::digest_but_for_weights(s.graph.operators.back());
+    };
+    const Digest usual = digest(u, ir::MovingSum{{1, 2}});
+    CHECK(digest(u, ir::MovingSum{{1, 2}}) == usual);
+    CHECK(digest(u, ir::MovingSum{{1, 3}}) != usual);
+    CHECK(digest(Sketch::delayed(u), ir::MovingSum{{1, 2}}) != usual);
 }

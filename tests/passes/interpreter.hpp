@@ -68,12 +68,14 @@ private:
     }
 
     void apply(const ir::Constant& op) { write(op.output, op.values->values); }
+    void apply(const ir::Parameter& op) { write(op.output, op.values->values); }
     void apply(const ir::Sum& op) { write(op.output, gather(op.input)); }
     void apply(const ir::MatrixProduct& op) { write(op.output, multiply(*op.weights, gather(op.input))); }
 
     void apply(const ir::SparseProduct& op) {
         const Values input = gather(op.input);
-        const auto& [starts, columns, values] = *op.weights;
+        const auto& [starts, columns] = *op.weights.pattern;
+        const Values& values = op.weights->values;
         Values output(starts.size() - 1);
         for (std::size_t row = 0; row < output.size(); ++row) {
             for (auto i = starts[row]; i < starts[row + 1]; ++i) output[row] += values[i] * input[columns[i]];
@@ -113,7 +115,7 @@ private:
     }
 
     void apply(const ir::Probe& op) {
-        for (const double value : gather(op.input)) traces_[op.name].push_back(value);
+        for (const double value : gather(op.input)) traces_[op.recording.name].push_back(value);
     }
 
     template <class Other>

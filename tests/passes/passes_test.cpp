@@ -333,12 +333,20 @@ TEST_CASE("A filter takes the cheaper side of a product") {
     CHECK(s.last<ir::Filter>().input.size == width);
 }
 
+TEST_CASE("A constant is folded into the bias, and a parameter is not") {
+    Sketch s;
+    s.probe(s.neurons(10, s.constant(1) + s.sum(s.parameter(1))));
+    optimize(s);
+    CHECK(ir::count_kinds(s.graph) == "3 operators: 1 Neurons, 1 Parameter, 1 Probe");
+}
+
 TEST_CASE("A delay passes a synapse to reach the spikes") {
     Sketch s;
     const auto currents = s.filter(s.sparse(80, s.neurons(10, s.source(1))), ir::FirstOrder{0.2});
     s.probe(Sketch::delayed(s.filter(currents, ir::DelayLine{3})));
     optimize(s);
-    CHECK_THAT(ir::to_text(s.graph), Catch::Contains("[10] = Filter delay 3") && Catch::Contains("[80] = Filter rate"));
+    CHECK_THAT(ir::to_text(s.graph), Catch::Contains("[10] = Filter(dynamics DelayLine(steps 3)") &&
+                                         Catch::Contains("[80] = Filter(dynamics FirstOrder"));
 }
 
 TEST_CASE("A loop of arrays and matrices takes three phases") {

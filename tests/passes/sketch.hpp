@@ -1,12 +1,16 @@
 // Small graphs in a few lines.
 #pragma once
 #include <algorithm>
+#include <cstdlib>
 #include <random>
 #include <string>
 
 #include "ir/graph.hpp"
 
 namespace nefsim::testing {
+
+/// Every pass and every step of lowering is followed by the verifier.
+inline const int verifies = setenv("NEFSIM_VERIFY", "1", 1);
 
 /// Each function adds an operator, with a member of its own and random weights, and returns an input that reads it.
 class Sketch {
@@ -24,6 +28,7 @@ public:
     }
 
     ir::Input constant(std::uint32_t size) { return add(ir::Constant{array({size})}, size); }
+    ir::Input parameter(std::uint32_t size) { return add(ir::Parameter{"p", array({size})}, size); }
     ir::Input source(std::uint32_t size) { return add(ir::PeriodicTable{array({5, size})}, size); }
     ir::Input sum(const ir::Input& input) { return add(ir::Sum{input}, input.size); }
     ir::Input filter(const ir::Input& input, ir::Dynamics dynamics) {
@@ -40,18 +45,18 @@ public:
         return product(array({rows, input.size}, 2.0 / input.size), input);
     }
     ir::Input sparse(std::uint32_t rows, const ir::Input& input) {
-        ir::SparseMatrix weights{{0}};
+        ir::Pattern pattern{{0}};
         for (std::uint32_t row = 0; row < rows; ++row) {
-            weights.columns.push_back(below(input.size));
-            weights.values.push_back(number());
-            weights.row_starts.push_back(row + 1);
+            pattern.columns.push_back(below(input.size));
+            pattern.row_starts.push_back(row + 1);
         }
-        return add(ir::SparseProduct{std::make_shared<ir::SparseMatrix>(weights), input}, rows);
+        return add(ir::SparseProduct{{array({rows}), std::make_shared<ir::Pattern>(pattern)}, input}, rows);
     }
 
     /// Returns the activity.
     ir::Input neurons(std::uint32_t count, const ir::Input& vector, double spike_height = 1000) {
         const ir::SignalId activity = graph.add_signal(count);
+        if (spike_height > 0) graph.set_type(activity, ir::Type::spikes, spike_height);
         append(ir::Neurons{.count = count,
                            .stages = {{.name = "lif_step"}},
                            .bias = array({count}),
@@ -60,14 +65,13 @@ public:
                            .vector = vector,
                            .gained = {count, {}},
                            .current = {count, {}},
-                           .spike_height = spike_height,
                            .activity = activity,
                            .total_current = graph.add_signal(count)});
         return graph.whole(activity);
     }
 
     void probe(const ir::Input& input) {
-        append(ir::Probe{.name = std::to_string(graph.operators.size()), .input = input, .shape = {input.size}});
+        append(ir::Probe{{std::to_string(graph.operators.size()), {input.size}}, input});
     }
 
     void append(ir::Kind kind) {
@@ -106,7 +110,6 @@ public:
         throw std::logic_error("the graph has no such operator");
     }
 
-private:
     template <class Kind>
     ir::Input add(Kind op, std::uint32_t size) {
         const ir::SignalId output = op.output = graph.add_signal(size);
@@ -114,6 +117,7 @@ private:
         return graph.whole(output);
     }
 
+private:
     std::mt19937 random_;
 };
 

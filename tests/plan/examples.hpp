@@ -1,13 +1,13 @@
 // Devices and graphs to plan for.
 #pragma once
+#include "lower/lower.hpp"
 #include "passes/sketch.hpp"
-#include "plan/plan.hpp"
 
 namespace nefsim::testing {
 
-inline constexpr plan::DeviceLimits cpu{.compute_units = 8, .float_width = 8};
-inline constexpr plan::DeviceLimits nvidia{.is_cpu = false, .has_ptx = true, .compute_units = 132};
-inline constexpr plan::DeviceLimits other_gpu{.is_cpu = false, .compute_units = 60};
+inline const target::Target cpu({.compute_units = 8, .float_width = 8});
+inline const target::Target nvidia({.kind = "gpu", .vendor = "NVIDIA", .has_ptx = true, .compute_units = 132});
+inline const target::Target other_gpu({.kind = "gpu", .compute_units = 60});
 inline constexpr plan::Options long_run{.steps = 100'000};
 
 enum class Wiring { forward, own_loops, one_ring };

@@ -12,7 +12,7 @@ using namespace nefsim;
 
 namespace {
 
-std::vector<std::uint64_t> row_steps_one_by_one(const ir::Probe& probe, run::Block block) {
+std::vector<std::uint64_t> row_steps_one_by_one(const ir::Recording& probe, run::Block block) {
     std::map<std::uint64_t, std::uint64_t> rows;
     for (std::uint64_t step = block.first; step <= block.last(); ++step) {
         if (!probe.sampling.keeps(step)) continue;
@@ -26,7 +26,7 @@ std::vector<std::uint64_t> row_steps_one_by_one(const ir::Probe& probe, run::Blo
 }  // namespace
 
 TEST_CASE("the closed forms of a probe's schedule agree with counting") {
-    ir::Probe probe;
+    ir::Recording probe;
     probe.sampling.period = GENERATE(0.5, 1.0, 1.1, 2.5, 3.0, 0.07 / 0.01, 0.3 / 0.1, 1e30);
     probe.sampling.start = GENERATE(0, 4, 500);
     probe.sampling.end = GENERATE(std::uint64_t{61}, UINT64_MAX);

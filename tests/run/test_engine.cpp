@@ -4,6 +4,7 @@
 
 #include "device/choice.hpp"
 #include "device/drivers.hpp"
+#include "lower/lower.hpp"
 #include "passes/sketch.hpp"
 #include "run/engine.hpp"
 
@@ -63,10 +64,10 @@ public:
     run::Engine engine{context(), {.programs = programs()}};
 
     run::Batch::Run& add(std::size_t slot, std::uint64_t steps) {
-        const plan::Options options{.steps = 100, .block_steps = 7};
-        run::PlannedModel model = run::plan_model(loop(reacts), context().device().limits, options, true);
-        change_plan(model.plan);
-        run::Batch::Run& run = batch_.add(std::move(model), steps);
+        const plan::Options options{.steps = 100, .block_steps = 7, .keeps_graph = true};
+        plan::Plan plan = lower::make_plan(loop(reacts), context().device().target, options);
+        change_plan(plan);
+        run::Batch::Run& run = batch_.add(std::move(plan), steps);
         run.slot = slot;
         run.host_functions = {
             [this, slot](std::uint64_t step, std::span<const double> input, std::span<double> output) {
@@ -96,7 +97,7 @@ private:
         device::prepare_drivers();
         static const device::Context cpu([] {
             device::Device device = device::choose_device(device::list_devices(), "cpu");
-            device.limits.compute_units = 2;
+            device.target.compute_units = 2;
             return device;
         }());
         return cpu;

@@ -45,16 +45,16 @@ Numbers gains_then_biases(const ObjectPtr& neuron, const Numbers& max_rates = {2
 std::vector<NeuronStage> stages(const ObjectPtr& neuron) { return start_neurons(*neuron, 2, 0, 0.001); }
 
 /// The names that a typedef in the function's last file declares, as they are written there.
-std::string struct_members(const DeviceFunction& function, const std::string& type) {
+std::string struct_members(const ir::DeviceFunction& function, const std::string& type) {
     const std::string_view text = embedded_file(function.files.back());
     const std::size_t end = text.find("; } " + type + ";");
     const std::size_t start = text.rfind("{ real ", end) + 7;
     return std::string(text.substr(start, end - start));
 }
 
-std::string names_of(const std::vector<NamedValues>& entries) {
+std::string names_of(const std::vector<ir::NamedValues>& entries) {
     std::string names;
-    for (const NamedValues& entry : entries) names += (names.empty() ? "" : ", ") + entry.name;
+    for (const ir::NamedValues& entry : entries) names += (names.empty() ? "" : ", ") + entry.name;
     return names;
 }
 
@@ -134,7 +134,8 @@ TEST_CASE("Every entry lists its parameters and states in the order of its struc
         ValueMap given;
         if (type->find_field("base_type")) given["base_type"] = make_object("Tanh");
         const ObjectPtr object = make_object(type->name, given);
-        const DeviceFunction function = type->rule ? rule_function(*object, 1, 0.001) : stages(object).back().function;
+        const ir::DeviceFunction function =
+            type->rule ? rule_function(*object, 1, 0.001) : stages(object).back().function;
         CHECK(struct_members(function, function.parameters_type) == names_of(function.parameters));
         if (!function.state.empty()) CHECK(struct_members(function, function.state_type) == names_of(function.state));
         CHECK_THAT(std::string(embedded_file(function.files.back())), Contains("real " + function.name + "("));

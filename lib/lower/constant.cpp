@@ -1,0 +1,24 @@
+#include "lower/shared/kind.hpp"
+
+namespace nefsim::lower {
+namespace {
+
+/// The values lie in the signals from the start, so nothing runs.
+struct Constants : LoweringOf<ir::Constant> {
+    using LoweringOf::LoweringOf;
+
+    void legalize(OperatorId /*id*/) override {}
+    Price price(OperatorId id) const override { return {.steady_values = op(id).values.get()}; }
+    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
+    Form form(OperatorId /*id*/) const override { return {}; }
+    void emit(Emitter& /*out*/, OperatorIds /*ids*/) override {}
+};
+
+}  // namespace
+
+template <>
+std::unique_ptr<plan::Lowering> make<ir::Constant>(Work& work) {
+    return std::make_unique<Constants>(work);
+}
+
+}  // namespace nefsim::lower

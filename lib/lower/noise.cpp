@@ -1,0 +1,38 @@
+#include "lower/shared/elements.hpp"
+
+namespace nefsim::lower {
+namespace {
+
+struct Noises : Elementwise<ir::Noise> {
+    using Elementwise::Elementwise;
+
+    void legalize(OperatorId /*id*/) override {}
+    Price price(OperatorId id) const override {
+        const double size = graph.size_of(op(id).output);
+        return {100 + 100 * machine.singly(size), 100 * size};
+    }
+    Form element_form(const ir::Noise& noise) const override {
+        return {.name = "noise",
+                .templates = {"kernels/operators/noise.cl"},
+                .switches = {{"LAW", static_cast<unsigned>(noise.law)}},
+                .libraries = {"kernels/operators/noise_element.cl"}};
+    }
+    rows::ElementsRow own_fields(Emitter& out, OperatorId id) const override {
+        const ir::Noise& noise = op(id);
+        std::vector<double> values{noise.scale};
+        values.insert(values.end(), noise.values.begin(), noise.values.end());
+        return {.constants = out.constants.add_reals(values),
+                .length = noise.entries,
+                .degree = static_cast<std::uint32_t>(noise.values.size()),
+                .seed = noise.seed};
+    }
+};
+
+}  // namespace
+
+template <>
+std::unique_ptr<plan::Lowering> make<ir::Noise>(Work& work) {
+    return std::make_unique<Noises>(work);
+}
+
+}  // namespace nefsim::lower

@@ -1,0 +1,40 @@
+// What the file that lowers a kind of operator is written with.
+#pragma once
+#include "plan/emitter.hpp"
+
+namespace nefsim::lower {
+
+using ir::OperatorId;
+using plan::Emitter, plan::Form, plan::Machine, plan::OperatorIds, plan::PartialSums, plan::Price, plan::Work;
+namespace rows = plan::rows;
+
+/// Each kind's file defines this for it. One that is missing fails the link.
+template <class Kind>
+std::unique_ptr<plan::Lowering> make(Work& work);
+
+template <class Kind>
+class LoweringOf : public plan::Lowering {
+public:
+    explicit LoweringOf(Work& all) : work(all), graph(all.graph), machine(all.machine), tuning(machine.tuning) {}
+
+protected:
+    Kind& op(OperatorId id) const { return std::get<Kind>(graph.operators[id].kind); }
+
+    /// For a kernel that reads the input in place.
+    void make_plain(OperatorId id, ir::Input& input) const {
+        if (!input.is_plain()) input = work.add_sum(std::move(input), id);
+    }
+    /// For one that can multiply it by a number too.
+    void make_contiguous(OperatorId id, ir::Input& input) const {
+        if (!input.is_contiguous()) make_plain(id, input);
+    }
+
+    Work& work;
+    ir::Graph& graph;
+    const Machine& machine;
+    const target::Tuning& tuning;
+};
+
+inline double real(std::size_t count) { return static_cast<double>(count); }
+
+}  // namespace nefsim::lower

@@ -1,0 +1,71 @@
+#include "lower/shared/matrix_tiles.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace nefsim::lower {
+
+MatrixTiling along_rows(const Machine& machine, const ir::Weights& weights) {
+    return {.rows = std::min(std::bit_floor(weights.rows()), 4U),
+            .packs = machine.tuning.row_packs,
+            .by_rows = true,
+            .run = machine.width};
+}
+
+Form rows_form(const MatrixTiling& tiling, bool learns, bool copies) {
+    return {learns ? "learned matrices" : "matrices",
+            {"kernels/operators/matrix_rows.cl"},
+            {{"ROWS", tiling.rows}, {"PACKS", tiling.packs}, {"LEARNS", learns}, {"COPIES", copies}}};
+}
+
+double wanted_tasks(const Work& work, OperatorId id) {
+    const Machine& machine = work.machine;
+    const plan::RegionSchedule& region = work.region_of(id);
+    const double share = work.prices[id].cost / region.divisible_cost;
+    if (region.driver == plan::Driver::islands) return std::min(machine.tuning.max_teams, 8U) * share * region.islands;
+    return machine.tuning.matrix_tasks_per_team * machine.teams() * share;
+}
+
+void cut_columns(OperatorId id, const ir::Weights& weights, double tasks, std::uint32_t width, MatrixTiling& tiling,
+                 ir::Output& output, PartialSums& sums) {
+    const std::uint32_t step = tiling.by_rows ? tiling.packs * width : 32;
+    const double most_parts = std::clamp(weights.columns() / std::max(step, 64U), 1U, 32U);
+    const double wanted = std::clamp(std::floor(tasks / divide_up(weights.rows(), tiling.rows)), 1.0, most_parts);
+    tiling.columns = round_up(divide_up(weights.columns(), static_cast<std::uint32_t>(wanted)), step);
+    if (weights.columns() <= tiling.columns) return;
+    const ir::SignalId parts = sums.add_parts(divide_up(weights.columns(), tiling.columns), weights.rows());
+    sums.define({output, parts}, id);
+    output = parts;
+}
+
+std::vector<MatrixTile> make_tiles(const Emitter& out, OperatorId id, const ir::Weights& weights,
+                                   const MatrixTiling& tiling, const ir::Input& input, ir::SignalId output) {
+    std::vector<MatrixTile> tiles;
+    for (std::uint32_t left = 0, part = 0; left < weights.columns(); left += tiling.columns, ++part) {
+        for (std::uint32_t top = 0; top < weights.rows(); top += tiling.rows) {
+            const std::uint32_t height = std::min(tiling.rows, weights.rows() - top);
+            const std::uint32_t columns = std::min(tiling.columns, weights.columns() - left);
+            const auto layout = [=](const plan::Transfer& transfer) {
+                const auto move = transfer.of(*weights);
+                const std::size_t stride = weights.columns();
+                for (std::size_t j = 0; j < columns; ++j) {
+                    const std::size_t place = j / tiling.run * tiling.rows * tiling.run + j % tiling.run;
+                    for (std::size_t i = 0; i < height; ++i)
+                        move(place + i * tiling.run, (top + i) * stride + left + j);
+                }
+            };
+            const std::uint64_t size =
+                std::uint64_t{tiling.rows} * round_up(columns, tiling.by_rows ? tiling.packs * out.machine.width : 4);
+            const rows::MatrixRow row{.rows = height,
+                                      .columns = columns,
+                                      .input = out.ref(input) + left,
+                                      .output = out.layout.ref(output, part * weights.rows() + top)};
+            tiles.push_back(
+                {top, left, size, layout, row, 60 + out.work.prices[id].cost * real(size) / real(weights.size())});
+        }
+    }
+    return tiles;
+}
+
+}  // namespace nefsim::lower

@@ -1,0 +1,30 @@
+#include "lower/shared/kind.hpp"
+
+namespace nefsim::lower {
+namespace {
+
+struct Stops : LoweringOf<ir::Stop> {
+    using LoweringOf::LoweringOf;
+
+    void legalize(OperatorId /*id*/) override {}
+    Price price(OperatorId /*id*/) const override { return {10}; }
+    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
+    Form form(OperatorId /*id*/) const override {
+        return {"stop", {"kernels/operators/stop.cl"}, {}, tuning.stateless_steps};
+    }
+    void emit(Emitter& out, OperatorIds ids) override {
+        out.plan.can_stop = true;
+        for (const OperatorId id : ids) {
+            out.add_task(rows::ProbeRow{.input = out.gather(op(id).input), .fault = plan::stop_requested}, 60);
+        }
+    }
+};
+
+}  // namespace
+
+template <>
+std::unique_ptr<plan::Lowering> make<ir::Stop>(Work& work) {
+    return std::make_unique<Stops>(work);
+}
+
+}  // namespace nefsim::lower

@@ -1,0 +1,29 @@
+#include "lower/shared/cells.hpp"
+
+namespace nefsim::lower {
+namespace {
+
+struct Sums : LoweringOf<ir::Sum> {
+    using LoweringOf::LoweringOf;
+
+    void legalize(OperatorId /*id*/) override {}
+    Price price(OperatorId /*id*/) const override { return {10}; }
+    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
+    Form form(OperatorId id) const override {
+        return cells_form(work, id, op(id).input, "sums", "kernels/filters/none.cl", 4, false);
+    }
+    void emit(Emitter& out, OperatorIds ids) override {
+        std::vector<Cells> all;
+        for (const OperatorId id : ids) all.push_back({id, op(id).input, op(id).output});
+        emit_cells(out, all);
+    }
+};
+
+}  // namespace
+
+template <>
+std::unique_ptr<plan::Lowering> make<ir::Sum>(Work& work) {
+    return std::make_unique<Sums>(work);
+}
+
+}  // namespace nefsim::lower

@@ -1,0 +1,49 @@
+#include "plan/host_turns.hpp"
+
+#include <algorithm>
+
+#include "ir/order.hpp"
+#include "ir/visit.hpp"
+
+namespace nefsim::plan {
+namespace {
+
+/// An order of the step that has the turns in their order, unless one needs a later one's output.
+std::vector<ir::OperatorId> order_by_turns(const Work& work) {
+    std::vector<ir::OperatorId> order = ir::step_order(work.graph);
+    std::vector<std::uint32_t> last_turn(order.size());  // among those that lead to an operator
+    for (const ir::OperatorId id : order) {
+        last_turn[id] = work.prices[id].host_turn.value_or(0);
+        ir::for_each_term(work.graph.operators[id], [&](const ir::Term& term) {
+            if (!term.delayed) last_turn[id] = std::max(last_turn[id], last_turn[work.writers[term.signal]]);
+        });
+    }
+    std::ranges::stable_sort(order, {}, [&](ir::OperatorId id) { return last_turn[id]; });
+    return order;
+}
+
+}  // namespace
+
+bool takes_turns_with_host(const Work& work) {
+    return std::ranges::any_of(work.prices, [](const Price& price) { return price.host_turn.has_value(); });
+}
+
+std::vector<std::uint32_t> regions_between_host_turns(const Work& work) {
+    std::vector<std::uint32_t> regions(work.operator_count(), 1);
+    std::uint32_t of_last_turn = 1;
+    for (const ir::OperatorId id : order_by_turns(work)) {
+        const bool is_turn = work.prices[id].host_turn.has_value();
+        const std::uint32_t gap = is_turn ? 2 : 0;
+        ir::for_each_term(work.graph.operators[id], [&](const ir::Term& term) {
+            if (!term.delayed) regions[id] = std::max(regions[id], regions[work.writers[term.signal]] + gap);
+        });
+        if (is_turn) of_last_turn = regions[id] = std::max(regions[id], of_last_turn);
+    }
+    const std::uint32_t last = *std::ranges::max_element(regions);
+    for (std::size_t id = 0; id < regions.size(); ++id) {
+        if (work.prices[id].sample_bytes) regions[id] = last;
+    }
+    return regions;
+}
+
+}  // namespace nefsim::plan
