@@ -187,3 +187,13 @@ DEVICE_FN bool is_tripped(real watch) {
     return FOLD(watch, +) != 0;
 #endif
 }
+
+// Where paths with and without barriers meet, PoCL copies the code that follows for each way in, and then takes all
+// lanes to come the way of the first. So lanes that have parted must meet again at a barrier of their task's own,
+// which the empty statement keeps from being merged with another task's.
+DEVICE_FN void end_task() {
+#if LANES > 1 && (defined(__x86_64__) || defined(__aarch64__))
+    barrier(CLK_LOCAL_MEM_FENCE);
+    __asm__ __volatile__("");
+#endif
+}

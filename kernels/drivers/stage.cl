@@ -17,5 +17,7 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
     steps = own_steps(&c, tables, steps);
     if (steps == 0) return;
     const uint task = group * TEAMS + (TEAMS == 1 ? 0 : get_local_id(0) / LANES);
-    if (task < c.tables[entry + 1]) NAME(run)(&c, c.tables + c.tables[entry] + task * ROW_WORDS, steps);
+    if (task >= c.tables[entry + 1]) return;
+    NAME(run)(&c, c.tables + c.tables[entry] + task * ROW_WORDS, steps);
+    end_task();
 }

@@ -81,7 +81,7 @@ void add_kernel(Source& source, const plan::Kernel& kernel, const plan::Details&
     if (kernel.is_loop) {
         std::string cases;
         for (const std::uint32_t form : kernel.forms)
-            cases += fmt::format(" case {0}: run_{0}(c, task, 1); break;", form);
+            cases += fmt::format(" case {0}: run_{0}(c, task, 1); end_task(); break;", form);
         if (!cases.empty()) defines.emplace_back("RUN_TASK(c, task)", fmt::format("switch (*(task)) {{{} }}", cases));
         std::string held;
         for (std::size_t i = 0; i < kernel.held_forms.size(); ++i)

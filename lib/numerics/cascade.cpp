@@ -1,6 +1,7 @@
 #include "numerics/cascade.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
