@@ -18,9 +18,9 @@ int execute(const Arguments& arguments) {
     if (!summary.empty()) sweep::check_summary_path(summary, in_use, arguments.has("--force"));
 
     run::defer_stop_signals();
+    auto destination = results::Destination::named(output, arguments.has("--force"), /*can_resume=*/false);
     const results::Tally tally =
-        sweep::merge(arguments.all("SHARD..."), results::Destination::named(output, arguments.has("--force")),
-                     arguments.command_line());
+        sweep::merge(arguments.all("SHARD..."), std::move(destination), arguments.command_line());
     if (!summary.empty()) sweep::write_summary(output, summary);
     if (arguments.has("--json")) {
         print(Json::object(sweep_fields(output, tally)).text());

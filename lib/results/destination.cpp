@@ -55,7 +55,7 @@ bool Destination::try_lock() {
     }
 }
 
-Destination Destination::named(const std::string& path, bool replace) {
+Destination Destination::named(const std::string& path, bool replace, bool can_resume) {
     if (path.empty()) throw Error(Exit::bad_input, "the name of the result file is empty");
     struct stat status {};
     if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
@@ -67,11 +67,9 @@ Destination Destination::named(const std::string& path, bool replace) {
     }
     if (is_taken(destination.target_)) {
         if (!replace) {
-            throw Error(
-                Exit::bad_input,
-                fmt::format(
-                    "'{}' already exists\npass --force to replace it, --resume to continue it, or choose another name",
-                    path));
+            throw Error(Exit::bad_input,
+                        fmt::format("'{}' already exists\npass --force to replace it, {}or choose another name", path,
+                                    can_resume ? "--resume to continue it, " : ""));
         }
         if (access(path.c_str(), W_OK) != 0) throw cannot_write(path, describe_errno(errno));
     }

@@ -12,8 +12,9 @@ Error cannot_write(const std::string& path, const std::string& cause);
 class Destination {
 public:
     /// For -o. Throws Error: bad input if `path` exists and `replace` is false; cannot write if another run is writing
-    /// it, if it is not a plain file, or if its folder is missing or read-only.
-    static Destination named(const std::string& path, bool replace);
+    /// it, if it is not a plain file, or if its folder is missing or read-only. Only a command that `can_resume`
+    /// is advised to.
+    static Destination named(const std::string& path, bool replace, bool can_resume = true);
     /// The first free one of MODEL.h5, MODEL-2.h5, ... in the working folder, for the model file `model_path`.
     static Destination first_free(const std::string& model_path);
     /// The latter if `path` is empty, and else the former.

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "run/delivery.hpp"
@@ -66,7 +65,9 @@ void Checkpointer::leave(Engine& engine) {
     given_.erase(&engine);
     for (const checkpoint::Run& run : runs_of(engine)) resting_[run.slot] = run;
     --engines_;
-    if (warn_) std::ranges::for_each(engine.new_warnings(), warn_);
+    for (const Problem& problem : engine.new_warnings()) {
+        if (warn_ && warned_.insert(problem.message).second) warn_(problem);
+    }
 }
 
 std::vector<checkpoint::Run> Checkpointer::runs_of(Engine& engine) {

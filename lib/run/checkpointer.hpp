@@ -1,6 +1,7 @@
 #pragma once
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "checkpoint/checkpoint.hpp"
 #include "results/writer.hpp"
@@ -49,6 +50,7 @@ private:
     std::size_t engines_ = 0;  // one that has thrown still counts, so that no checkpoint is written without its runs
     bool has_news_ = false;    // however short the period, a block lies between two checkpoints
     bool lacks_memory_ = false;
+    std::set<std::string> warned_;  // by any engine
     Stopwatch since_last_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <utility>
 
 #include "lower/lower.hpp"
 #include "run/device_memory.hpp"
@@ -66,10 +67,10 @@ public:
             on_threads(std::min(core_count(), slots_.size()), work);
         }
         const auto constants = std::make_shared<const plan::Constants>(pool_.take());
-        for (auto& [digest, batch] : batches_) {
+        for (auto& [digest, batch] : batches_) load_.batches.push_back(std::move(batch));
+        for (run::Batch& batch : load_.batches) {
             batch.pool = constants;
             std::ranges::sort(batch.runs, {}, &run::Batch::Run::slot);
-            load_.batches.push_back(std::move(batch));
         }
         return std::move(load_);
     }
@@ -78,7 +79,7 @@ private:
     std::optional<std::uint32_t> claim() {
         const std::scoped_lock lock(mutex_);
         const bool is_full =
-            taken_ >= wanted_ || (taken_ > 0 && pool_.size() + (taken_ + 1) * run_bytes_ > memory_budget(device_));
+            taken_ >= wanted_ || (taken_ > 0 && pool_.size() + (taken_ + 1) * run_bytes_ > memory_budget_);
         if (is_full || run::stop_signal() != 0) return {};
         return slots_[taken_++];
     }
@@ -121,8 +122,13 @@ private:
 
         const std::scoped_lock lock(mutex_);
         run::Batch& batch = batches_[digest];
+        // Each thread has claimed a run before the size of any was known.
+        const std::uint64_t bytes = run::DeviceMemory::bytes_a_run(plan);
+        if (!batch.runs.empty() && (batch.runs.size() + 1) * bytes > memory_budget_) {
+            load_.batches.push_back(std::exchange(batch, {}));
+        }
         if (batch.runs.empty()) {
-            run_bytes_ = std::max(run_bytes_, run::DeviceMemory::bytes_a_run(plan));
+            run_bytes_ = std::max(run_bytes_, bytes);
             wanted_ = std::min({wanted_, runs_to_fill(plan, device_), plan.graph ? graphs_that_fit(plan) : wanted_});
         }
         run::Batch::Run& run = batch.add(std::move(plan), steps);
@@ -136,6 +142,7 @@ private:
     const Family& family_;
     const target::Target& device_;
     std::span<const std::uint32_t> slots_;
+    std::uint64_t memory_budget_ = memory_budget(device_);
     plan::ConstantPool pool_;
     std::atomic<bool> keeps_graphs_ = true;
     std::mutex mutex_;

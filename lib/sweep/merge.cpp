@@ -156,6 +156,7 @@ results::Tally merge(const std::vector<std::string>& paths, results::Destination
 
     results::Writer writer(std::move(destination), std::move(common));
     for (const Shard& shard : inspection.shards()) results::SweepReader(shard.path).copy_runs(writer);
+    writer.secure();  // the shards may be deleted next
     writer.finish();
     return results::Tally(writer.outcomes());
 }

@@ -169,6 +169,8 @@ def test_a_merge(nefsim, disk):
     command = ("merge", "0.h5", "1.h5", "--force", "--summary", disk.summary)
     nefsim(*command, "-o", disk.result)
     disk.keep()
+    calls = disk.attempt(command)[1]
+    assert calls[calls.index("rename /r.h5") - 1].startswith("sync ")
 
     def check_remains(expected):
         assert_runs_are_whole(disk.result, expected, {0, 1, 2, 3})

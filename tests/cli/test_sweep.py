@@ -139,6 +139,30 @@ def test_several_devices(nefsim):
     assert swept.data("u")[:, 0, 0].tolist() == list(range(40))
 
 
+def test_runs_that_each_fill_the_memory_of_a_batch_are_alone_in_it(nefsim):
+    """Several threads plan their first runs at once. A block has a word for each step, and 10 MB in all."""
+    values = (nefsim.write(CONSTANT), "--vary", "a=range(4)", "--steps", 1_250_000, "--prealloc", 1_250_000)
+    swept = sweep(nefsim, *values, env={"NEFSIM_MEMORY_LIMIT": "512M", "OMP_NUM_THREADS": 4})
+    assert swept.report["batches"] == 4
+    assert swept.data("u")[:, 0, 0].tolist() == list(range(4))
+
+
+def test_learning_too_slow_for_float32_is_warned_of_once(nefsim):
+    rule = {"type": "PES", "learning_rate": 1e-11}
+    model = {
+        "duration": 0.3,
+        "nodes": {"u": {"output": 0.5}, "y": {"size_in": 1}},
+        "ensembles": {"a": {"n_neurons": 20, "dimensions": 1}},
+        "connections": [
+            {"pre": "u", "post": "a"},
+            {"name": "slow", "pre": "a", "post": "y", "learning_rule_type": rule},
+            {"pre": "u", "post": "slow.learning_rule"},
+        ],
+    }
+    values = (nefsim.write(model), "--vary", "ensembles.a.n_neurons=20,21,22,23")
+    assert sweep(nefsim, *values).process.stderr.count("learning is too slow for float32") == 1
+
+
 @pytest.mark.parametrize(
     ("values", "expected"),
     [
@@ -300,6 +324,12 @@ def test_merge_names_what_is_wrong(nefsim, shards):
     assert "shard 1/3 is missing: no file has runs 2 to 4" in message
     assert "cannot read 'lost.h5'" in message
     assert not list(nefsim.folder.glob("all.h5*"))
+
+
+def test_merge_keeps_an_existing_file(nefsim, shards):
+    nefsim.write("mine", "all.h5")
+    assert "--force to replace it, or choose" in nefsim("merge", *shards, "-o", "all.h5", code=2).stderr
+    assert (nefsim.folder / "all.h5").read_text() == "mine"
 
 
 def test_merge_refuses_shards_that_read_different_files(nefsim):
