@@ -1,9 +1,11 @@
 """A simulator with the interface of Nengo's and NengoOCL's."""
 
+import inspect
 import json
 import os
 import pickle
 import time
+import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -101,7 +103,7 @@ class Simulator:
                 self._convert(network, seed, model)
             self.closed = False
             try:
-                self.reset(seed=self.seed)
+                self._first_reset()
             except BaseException:
                 self.closed = True
                 raise
@@ -122,6 +124,17 @@ class Simulator:
         self.model = SimpleNamespace(dt=self.dt, toplevel=network, seeds=conversion.seeds, params=self.data)
         self.model.probes = [member for member in conversion.names if isinstance(member, nengo.Probe)]
 
+    def _first_reset(self) -> None:
+        """Nengo calls a subclass's `reset` here, but one written for release 0.1.0 need not be ready for that."""
+        try:
+            self.reset(seed=self.seed)
+        except (AttributeError, TypeError) as error:
+            if not (self._is_replaced("reset") or self._is_replaced("clear_probes")):
+                raise
+            if not hasattr(self, "_run"):
+                self._start(self.seed)
+            warnings.warn(f"The reset that __init__ calls, as Nengo's does, was cut short: {error!r}", stacklevel=3)
+
     def _build(self, seed: int, process_seeds: dict[str, int]) -> None:
         began = time.perf_counter()
         with failing_like_nengo(self.model.toplevel, self.dt), errors_as(BuildError):
@@ -129,7 +142,7 @@ class Simulator:
         if self._built_with is None:
             self.data.build_seconds = time.perf_counter() - began
             for warning in found:
-                warnings.warn(warning, stacklevel=4)
+                warnings.warn(warning, stacklevel=6)
         self._built_with = seed, process_seeds
 
     def __getstate__(self) -> dict[str, Any]:
@@ -228,7 +241,7 @@ class Simulator:
             return
         bar = self.progress_bar if progress_bar is None else progress_bar
         with showing(bar, "Simulating", "Simulation", steps) as show:
-            if self._is_replaced("step") or self._is_replaced("_probe"):
+            if (self._is_replaced("step") or self._is_replaced("_probe")) and not self._is_in_step():
                 for done in range(1, steps + 1):
                     self.step()
                     show(done)
@@ -245,6 +258,12 @@ class Simulator:
 
     def _is_replaced(self, method: str) -> bool:
         return getattr(getattr(self, method), "__func__", None) is not _OWN_METHODS[method]
+
+    def _is_in_step(self) -> bool:
+        """A subclass's `step` may call `run_steps`, as NengoOCL's does."""
+        code = getattr(self.step, "__code__", None)
+        frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()) if frame.f_code is code)
+        return any(value is self for frame in frames for value in frame.f_locals.values())
 
     def _advance(self, steps: int, show: Callable[[int], None]) -> None:
         conversion, run, first = self._conversion, self._run, self._run.steps
@@ -269,7 +288,10 @@ class Simulator:
         self._require_idle("be reset")
         if self._built_with is not None:
             raise_first([self._conversion.reset_objection()])
-        seed = self.seed if seed is None else seed
+        self._start(self.seed if seed is None else seed)
+        self.clear_probes()  # as in Nengo, for a subclass that extends it
+
+    def _start(self, seed: int) -> None:
         rng = np.random.RandomState(seed)
         functions, process_seeds = start(self._conversion, rng)
         if (seed, process_seeds) != self._built_with:
@@ -281,7 +303,6 @@ class Simulator:
                 self._network, self._device, functions, float64, self._block_steps, bool(self.profiling)
             )
         self.data.follow(self._run)
-        self.clear_probes()  # as in Nengo, for a subclass that extends it
 
     def clear_probes(self) -> None:
         self.data.replace_samples({probe: rows[:0].copy() for probe, rows in self.data.all_samples().items()})

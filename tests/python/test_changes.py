@@ -96,3 +96,12 @@ def test_a_neuron_type_that_is_patched_between_runs_is_found_out(monkeypatch):
         monkeypatch.setattr(nengo.LIF, "step", nengo.LIFRate.step)
         with pytest.raises(SimulationError, match="step of LIF"):
             sim.step()
+
+
+def test_a_new_sample_every_is_found_out():
+    network = network_of(changeable_parts().task)
+    with ours(network) as sim:
+        sim.step()
+        network.probe.sample_every = 0.002
+        with pytest.raises(SimulationError, match="sample_every of .*shown"):
+            sim.step()

@@ -7,6 +7,8 @@ from beside_nengo import assert_like_nengo, ours
 from nefsim.convert import convert
 from nefsim.convert.kinds import forget_classes, type_name
 from nengo.builder import Builder, Model
+from nengo.builder.connection import build_connection
+from nengo.builder.processes import build_process
 from nengo.exceptions import BuildError
 from nengo.processes import BrownNoise, WhiteNoise
 
@@ -48,6 +50,8 @@ class Ones(nengo.solvers.NoSolver):
         (subclass(nengo.PES, describe=lambda self: "mine", __repr__=lambda self: "mine")(), "PES"),
         (subclass(nengo.LIF, tau_rc=nengo.params.NumberParam("tau_rc", readonly=True))(), "LIF"),
         (subclass(nengo.Lowpass, filt=None)(0.01), "Lowpass"),
+        (subclass(nengo.PES, __reduce__=None, __format__=None)(), "PES"),
+        (subclass(nengo.PES, __getattribute__=lambda *given: object.__getattribute__(*given))(), None),
         (patched(nengo.LIF(), note="mine"), "LIF"),
         (nengo.RegularSpiking(nengo.Tanh()), "RegularSpiking"),
         (patched(nengo.PoissonSpiking(nengo.Tanh()), negative=False), None),
@@ -96,18 +100,72 @@ def every_kind():
     return network
 
 
-@pytest.mark.parametrize(
-    "kind",
-    [
-        *(nengo.Network, nengo.Node, nengo.Ensemble, nengo.Connection, nengo.Probe, nengo.Dense),
-        *(nengo.transforms.NoTransform, nengo.PES, nengo.connection.LearningRule, nengo.LIFRate),
-        *(nengo.neurons.NeuronType, nengo.Alpha, nengo.synapses.Synapse, nengo.Process, WhiteNoise),
-        *(nengo.solvers.Solver, nengo.solvers.Lstsq),
-    ],
-)
+BUILT_KINDS = [
+    *(nengo.Network, nengo.Node, nengo.Ensemble, nengo.Connection, nengo.Probe, nengo.Dense),
+    *(nengo.transforms.NoTransform, nengo.PES, nengo.connection.LearningRule, nengo.LIFRate),
+    *(nengo.neurons.NeuronType, nengo.Alpha, nengo.synapses.Synapse, nengo.Process, WhiteNoise),
+    *(nengo.solvers.Solver, nengo.solvers.Lstsq),
+]
+
+
+@pytest.mark.parametrize("kind", BUILT_KINDS)
 def test_a_registered_build_function_is_refused_by_name(monkeypatch, kind):
     monkeypatch.setitem(Builder.builders, kind, slice)
     with pytest.raises(BuildError, match=f"slice is registered for {kind.__name__}"):
+        convert(every_kind())
+
+
+@pytest.mark.parametrize("kind", BUILT_KINDS)
+def test_a_wrapper_of_nengos_build_function_is_allowed(monkeypatch, kind):
+    own = next(Builder.builders[each] for each in kind.__mro__ if each in Builder.builders)
+    monkeypatch.setitem(Builder.builders, kind, lambda *arguments, **keywords: own(*arguments, **keywords))
+    network = every_kind()
+    assert network.all_probes[0] in convert(network).names
+
+
+def test_build_functions_that_only_delegate_give_nengos_values(monkeypatch):
+    cells, link, synapse, dense = map(subclass, (nengo.Ensemble, nengo.Connection, nengo.Lowpass, nengo.Dense))
+
+    def build_cells(model, ensemble):
+        Builder.builders[nengo.Ensemble](model, ensemble)
+
+    def build_synapse(model, synapse, sig_in=None, sig_out=None, mode="set"):
+        return build_process(model, synapse, sig_in, mode=mode, sig_out=sig_out)
+
+    def build_dense(model, transform, sig_in, decoders=None, encoders=None, rng=np.random):
+        return nengo.builder.transforms.build_dense(model, transform, sig_in, decoders, encoders, rng)
+
+    monkeypatch.setitem(Builder.builders, cells, build_cells)
+    monkeypatch.setitem(Builder.builders, link, lambda model, link: build_connection(model, conn=link))
+    monkeypatch.setitem(Builder.builders, synapse, build_synapse)
+    monkeypatch.setitem(Builder.builders, dense, build_dense)
+
+    def fill():
+        ensemble = cells(10, 1)
+        link(nengo.Node(0.5), ensemble, synapse=synapse(0.01), transform=dense((1, 1), 2))
+        nengo.Probe(ensemble)
+
+    assert_like_nengo(fill)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda *given, **named: None,
+        lambda *given, **named: [build_process(*given, **named), build_process(*given, **named)],
+        lambda *given, **named: build_process(*given),
+        lambda *given, **named: build_connection(*given, **named),
+        lambda *given, **named: [build_process(*given, **named), given[0].operators.pop()],
+        lambda *given, **named: [np.random.seed(0), build_process(*given, **named)],
+        lambda model, process, *given, **named: build_process(model, nengo.Alpha(1), *given, **named),
+        lambda model, process, sig_in=None, sig_out=None, mode="set": build_process(model, process, sig_in, sig_out),
+        lambda m, p, sig_in=None, sig_out=None, mode="inc": build_process(m, p, sig_in, sig_out, mode),
+        lambda m, p, sig_in=None, sig_out=None, mode="set": build_process(m, p, sig_out, sig_in, mode),
+    ],
+)
+def test_a_build_function_that_does_more_or_less_than_delegate_is_refused(monkeypatch, function):
+    monkeypatch.setitem(Builder.builders, nengo.Alpha, function)
+    with pytest.raises(BuildError, match="registered for Alpha"):
         convert(every_kind())
 
 

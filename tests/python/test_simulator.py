@@ -120,6 +120,50 @@ def test_a_subclass_is_called_where_nengo_would_call_it():
     assert calls_of(nefsim.Simulator) == calls_of(nengo.Simulator)
 
 
+def test_a_subclass_that_is_written_for_the_first_release_still_runs():
+    class Logging(nefsim.Simulator):
+        def __init__(self, network):
+            super().__init__(network, progress_bar=False, precision="float64")
+            self.log = []
+
+        def reset(self, seed=None):
+            self.log.clear()
+            super().reset(seed)
+
+        def step(self):
+            self.log.append(self.n_steps)
+            self.run_steps(1)
+
+    net = channel()
+    with pytest.warns(UserWarning, match="cut short.*log"):
+        sim = Logging(net)
+    with sim:
+        sim.step()
+        sim.reset()
+        sim.step()
+        sim.run_steps(2)
+    assert sim.log == [0, 1, 2]
+    np.testing.assert_allclose(sim.data[net.probe], reference(net, 3).data[net.probe], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("slowdown", "count"), [(1, 0), (1e-7, 4)])
+def test_only_learning_that_is_too_slow_for_float32_is_warned_of(recwarn, slowdown, count):
+    with nengo.Network(seed=3) as net:
+        source, pre = nengo.Node(0.5), nengo.Ensemble(20, 1)
+        nengo.Connection(source, pre)
+        for kind in (nengo.PES, nengo.BCM, nengo.Oja, nengo.Voja):
+            post, rule = nengo.Ensemble(20, 1), kind(kind().learning_rate * slowdown)
+            solver = nengo.solvers.LstsqL2(weights=kind is not nengo.Voja)
+            link = nengo.Connection(pre, post, solver=solver, learning_rule_type=rule)
+            if kind is nengo.PES:
+                nengo.Connection(post, link.learning_rule)
+            nengo.Probe(post)
+    with simulator(net, precision="float32") as sim:
+        sim.run(1)
+        sim.run(1)  # each is named only once
+    assert sum("learning is too slow for float32" in str(each.message) for each in recwarn) == count
+
+
 def test_the_fields_of_a_new_simulator(capsys):
     with nengo.Network(seed=3) as net:
         cells = nengo.Ensemble(20, 1, neuron_type=nengo.LIFRate())

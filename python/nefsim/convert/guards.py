@@ -1,4 +1,4 @@
-"""Notices changes to the processes and neuron types that run on the device, where Nengo would follow them."""
+"""Notices changes to the processes, neuron types and probes that run on the device, where Nengo would follow them."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -77,3 +77,14 @@ def guard_neuron_types(context: Context, ensembles: list[Any]) -> None:
 
     if steps:
         context.conversion.guards.append(Guard(objection, len(steps) < _MOST_QUICK_TYPES))
+
+
+def guard_probes(context: Context, probes: list[Any]) -> None:
+    """Nengo reads their `sample_every` in every step."""
+    periods = [probe.sample_every for probe in probes]
+
+    def objection(_: range) -> str | None:
+        changed = next((probe for probe, was in zip(probes, periods, strict=True) if probe.sample_every != was), None)
+        return None if changed is None else f"The sample_every of {changed} was changed after the build; {_ADVICE}"
+
+    context.conversion.guards.append(Guard(objection, is_quick=False))

@@ -21,9 +21,9 @@ _MODULES = (
 )
 _BUILT_IN = {(module.__name__, name) for module in _MODULES for name in (*_core.type_names(), "NoTransform")}
 # Neither the build nor a step depends on these. The effect of __init__ shows in the fields.
-_INERT = {"__init__", "__module__", "__doc__", "__dict__", "__weakref__", "__annotations__", "__slotnames__"}
-_INERT |= {"__firstlineno__", "__static_attributes__", "__init_subclass__", "__getstate__", "__setstate__"}
-_INERT |= {"__repr__", "__str__", "__eq__", "__ne__", "__hash__", "_argreprs", "_paramdict", "_param_init_order"}
+_INERT = set(dir(object)) - {"__class__", "__getattribute__"}
+_INERT |= {"__module__", "__dict__", "__weakref__", "__annotations__", "__slotnames__", "__setstate__"}
+_INERT |= {"__firstlineno__", "__static_attributes__", "_argreprs", "_paramdict", "_param_init_order"}
 _INERT |= {"probeable", "spiking", "max_rates_intercepts", "filt", "filtfilt", "evaluate", "combine"}
 _INERT |= {"apply", "run", "run_steps", "trange", "ntrange"}
 

@@ -5,13 +5,14 @@ from typing import Any
 import nengo
 from nengo.builder import Builder
 
+from .builders import refuse_build_functions
 from .connections import add_connection
 from .context import Context, Place, refusal
 from .conversion import Conversion, Json
 from .ensembles import add_ensemble
-from .guards import guard_neuron_types, guard_reset
+from .guards import guard_neuron_types, guard_probes, guard_reset
 from .kinds import forget_classes, has_neurons
-from .members import build_order, refuse_build_functions
+from .members import build_order
 from .names import Names
 from .nodes import add_node
 from .order import order_calls, order_stream
@@ -71,6 +72,7 @@ def convert(
     order_calls(context, members, optimize)
     order_stream(context, members)
     guard_neuron_types(context, [member for member in members if has_neurons(member)])
+    guard_probes(context, list(probes))
     guard_reset(context)
     _drop_unread_outputs(conversion, {each.pre_obj for each in connections} | {each.obj for each in probes})
     if len(context.harmless) == len(conversion.hosts):  # then nothing can change what they read during a run

@@ -5,7 +5,7 @@ import inspect
 import math
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any, SupportsIndex
@@ -94,14 +94,14 @@ class FrozenDict(dict[Any, Any]):
 
 
 class Sandbox:
-    """With `trusted`, whatever the function reads is taken as it is now."""
+    """With `trusted`, whatever the function reads is taken as it is now. `stand_ins` are things, each with its own."""
 
-    def __init__(self, trusted: bool, rebinding: Rebinding) -> None:
+    def __init__(self, trusted: bool, rebinding: Rebinding, stand_ins: Iterable[tuple[Any, Any]] = ()) -> None:
         self.changeable: str | None = None  # the first thing read that something could change
         self.watches: dict[tuple[int, str], Watch] = {}  # by the id of what holds the thing, and its name
         self._trusted = trusted
         self._rebinding = rebinding
-        self._copies: dict[int, tuple[Any, Any]] = {}
+        self._copies = {id(pair[0]): pair for pair in stand_ins}
 
     def _note(self, name: str, why: str) -> None:
         if not self._trusted and self.changeable is None:
