@@ -1,15 +1,14 @@
 """A simulator with the interface of Nengo's and NengoOCL's."""
 
-import inspect
+import functools
 import json
 import os
 import pickle
 import time
-import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any, Self
 
 import nengo
@@ -56,6 +55,18 @@ def raise_first(objections: Iterable[str | None]) -> None:
         raise SimulationError(objection)
 
 
+def _noted_as_step(step: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(step)
+    def call(self: "Simulator", *arguments: Any, **keywords: Any) -> Any:
+        before, self._is_in_step = self._is_in_step, True
+        try:
+            return step(self, *arguments, **keywords)
+        finally:
+            self._is_in_step = before
+
+    return call
+
+
 class Simulator:
     """Builds a Nengo network and runs it on an OpenCL device. Use it in a `with` block, or call `close`.
 
@@ -65,6 +76,14 @@ class Simulator:
     `n_prealloc_probes` is the most steps in a block. `profiling` prepares for `print_profiling`.
     `if_python_code` says what to do if Python must be called in every step: "none", "warn" or "error".
     """
+
+    _is_in_step = False
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        """A subclass's `step` may call `run_steps`, as NengoOCL's does. That must then not call it again."""
+        super().__init_subclass__(**keywords)
+        if isinstance(step := vars(cls).get("step"), FunctionType):
+            cls.step = _noted_as_step(step)  # type: ignore[method-assign]
 
     def __init__(
         self,
@@ -241,7 +260,7 @@ class Simulator:
             return
         bar = self.progress_bar if progress_bar is None else progress_bar
         with showing(bar, "Simulating", "Simulation", steps) as show:
-            if (self._is_replaced("step") or self._is_replaced("_probe")) and not self._is_in_step():
+            if (self._is_replaced("step") or self._is_replaced("_probe")) and not self._is_in_step:
                 for done in range(1, steps + 1):
                     self.step()
                     show(done)
@@ -258,12 +277,6 @@ class Simulator:
 
     def _is_replaced(self, method: str) -> bool:
         return getattr(getattr(self, method), "__func__", None) is not _OWN_METHODS[method]
-
-    def _is_in_step(self) -> bool:
-        """A subclass's `step` may call `run_steps`, as NengoOCL's does."""
-        code = getattr(self.step, "__code__", None)
-        frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()) if frame.f_code is code)
-        return any(value is self for frame in frames for value in frame.f_locals.values())
 
     def _advance(self, steps: int, show: Callable[[int], None]) -> None:
         conversion, run, first = self._conversion, self._run, self._run.steps

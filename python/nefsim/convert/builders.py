@@ -83,8 +83,8 @@ def _ways_to_call(names: list[str], *signatures: inspect.Signature) -> Iterator[
 
 def _only_delegates(function: Any, base: type, registry: dict[type, Any]) -> bool:
     """Whether all it does is to call Nengo's function for `base`, once, with the arguments that it gets itself."""
-    own, calls = _NENGOS[base], []
-    signature = inspect.signature(own)
+    own, signature = _NENGOS[base], inspect.signature(_NENGOS[base])
+    calls: list[list[Any]] = []
 
     def record(*arguments: Any, **keywords: Any) -> None:
         given = signature.bind(*arguments, **keywords).arguments
