@@ -26,7 +26,7 @@ constexpr std::string_view steps =
     "for evenly spaced values, write arange(start, stop, step), which leaves out stop, or linspace(first, last, count)";
 
 constexpr Habit functions[] = {
-    {"rand randn randi randint random normal uniform gauss normrnd rnorm runif choice standard_normal", noise},
+    {"rand randn randi randint random normal uniform gauss normrnd rnorm runif choice standard_normal noise", noise},
     {"load loadtxt genfromtxt read_csv csvread readmatrix", R"(in place of the expression, write {"file": "w.csv"})"},
     {"array asarray matrix c list concatenate hstack vstack stack horzcat vertcat append",
      "square brackets join values: [a, b] is a vector, and [[a, b], [c, d]] a matrix"},
@@ -35,6 +35,8 @@ constexpr Habit functions[] = {
     {"pow power square", "write a ** b"},
     {"mod rem fmod remainder", "write a % b, which has the sign of b"},
     {"arcsin arccos arctan arctan2", "write asin, acos, atan or atan2"},
+    {"sinc", "write sin(pi * a) / (pi * a) if a != 0 else 1"},
+    {"sort sorted argsort median", "nothing sorts; there are min, max, argmin, argmax and mean"},
     {"ln", "the natural logarithm is log(a)"},
     {"int fix trunc", "write floor(a), ceil(a) or round(a)"},
     {"relu", "write max(a, 0)"},
@@ -103,9 +105,11 @@ std::string remedy_for_attribute(std::string_view rest) {
     const std::string_view path = rest.substr(0, rest.find_first_of("()[]+-*/%<>=, "));
     const std::string_view name = path.substr(path.rfind('.') + 1);
     if (const std::string_view remedy = remedy_for_function(name); !remedy.empty()) return std::string(remedy);
-    const std::string_view plain = is_function(name) ? find_function(name).usage
-                                   : name == "pi"    ? name
-                                                     : "sin(x) or sum(x)";
+    if (const std::string_view remedy = remedy_for_name(name); !remedy.empty()) return std::string(remedy);
+    const std::string_view own = name == "maximum" || name == "minimum" ? name.substr(0, 3) : name;
+    const std::string_view plain = is_function(own)            ? find_function(own).usage
+                                   : own == "pi" || own == "e" ? own
+                                                               : "sin(x) or sum(x)";
     return fmt::format("there are no attributes or modules: write {}", plain);
 }
 

@@ -167,6 +167,10 @@ TEST_CASE("habits from other programs get a hint that leads to what was meant") 
     for (const char* text : {"0:0.5:0.1", "[1:5]", "{1..5}"}) check_error(text, "arange(start, stop, step)");
     for (const char* text : {"w.csv", "../data/w.NPY", "/w.h5", "2 w.txt"}) check_error(text, R"({"file": "w.csv"})");
     check_error("np.sin(v)", "write sin(a)");
+    check_error("np.maximum(v, 0)", "max(a, b, ...)");
+    check_error("np.inf", "must be finite");
+    check_error("sort(v)", "nothing sorts");
+    check_error("sinc(v)", "sin(pi * a) / (pi * a)");
     check_error("m.T", "transpose(a)");
     check_error("v.^2", "element by element");
     check_error("[1, 2; 3, 4]", "[[a, b], [c, d]]");

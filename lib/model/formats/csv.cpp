@@ -144,8 +144,9 @@ void CsvTable::for_each_row(const std::function<void(const CsvRow&)>& visit) {
     CsvRow row;
     for (RowSplitter rows(text_, separator_, file_); rows.next(row);) {
         if (row.width() == 0) {
-            const bool is_empty_quotes = row.cells.size() == 1 && !row.is_blank_line;
-            if (suspect == 0 && is_empty_quotes && row.line > header_.line) suspect = row.line;
+            // Empty quotes, or empty cells right below a full header, are how pandas writes missing values.
+            const bool is_missing = row.cells.size() == 1 || (visited == 0 && row.cells.size() == header_.width());
+            if (suspect == 0 && is_missing && !row.is_blank_line && row.line > header_.line) suspect = row.line;
             if (gap == 0 && visited > 0 && (is_one_column || !row.is_blank_line)) gap = row.line;
         } else if (row.line >= first_.line && !first_.cells.empty()) {
             if (gap != 0 && ++spaced == 1 && suspect == 0) suspect = gap;

@@ -21,9 +21,25 @@ bool starts_like_number(std::string_view cell) {
     return cell.find_first_of("0123456789") == 0 || (cell.substr(0, 3) >= "０" && cell.substr(0, 3) <= "９");
 }
 
+/// What spreadsheets in other languages write for a failed formula, such as "#WERT!", and people for no value.
+bool marks_gap(const std::string& word) {
+    constexpr std::string_view marks[] = {"#nv", "#n/d", "#n/b", "#n/v", "#i/t", "#Н/Д",
+                                          "--",  "–",    "—",    "n.a.", "n.d."};
+    const bool is_error =
+        word.starts_with('#') && word.find(' ') == npos && word.find_last_of("!?#") + 1 == word.size();
+    return (is_error && word.size() > 2) || word.starts_with("err:") || std::ranges::count(marks, word) > 0;
+}
+
+/// Like the "50E-03" of "1,50E-03". A number of its own would have a point, or be short like "5e-03".
+bool ends_mantissa(const std::string& cell) {
+    const std::size_t end = cell.find_first_not_of("0123456789");
+    return end != npos && end > 0 && (cell[end] == 'E' || (cell[end] == 'e' && end > 1));
+}
+
 /// Like "about 0.5", "O.5" or "missing". `with_whole` adds "about 5" and "l2", which are more often titles.
 bool hides_number(const std::string& cell, bool with_whole) {
     const std::string word = lower_case(cell);
+    if (marks_gap(word)) return true;
     if (word == "missing" || word == "error" || word == "unknown") return with_whole;
     for (std::size_t at = 0; (at = cell.find_first_of("0123456789", at)) != npos; ++at) {
         if (with_whole || (at > 0 && (cell[at - 1] == '.' || cell[at - 1] == ','))) return true;
@@ -81,8 +97,12 @@ private:
             const std::string& cell = row.cells[column];
             const bool is_named_row = column < labels_ && !stands_for_number(first_.cells[column]);
             matrix_.values.push_back(is_named_row ? NAN : number(row, column));
-            if (matrix_.rows() > 0 && cell.find_first_of(".,") != npos) ++with_decimals_[column];
+            if (matrix_.rows() > 0 && (cell.find_first_of(".,") != npos || cell.find("e-") != npos)) {
+                ++with_decimals_[column];
+            }
         }
+        has_unquoted_row_ = has_unquoted_row_ || !row.is_quoted;
+        are_split_mantissas_ = are_split_mantissas_ && row.cell(0).size() <= 2 && ends_mantissa(row.cell(1));
         ++matrix_.shape[0];
         has_padded_part_ = has_padded_part_ || row.cell(0) == "-0" || (row.cell(1).size() > 1 && row.cell(1)[0] == '0');
     }
@@ -137,7 +157,11 @@ private:
         const bool is_plain = cells.size() == 1 || counts_on || (cells.size() == 2 && is_binary);
         const bool is_numbered =
             (counts_from(0, cells) && (differs || !is_plain)) || (counts_from(1, cells) && differs && cells.size() > 1);
-        if (!is_truths && !is_numbered) return;
+        // R quotes names and no numbers. Others quote a number for its decimal comma.
+        const bool is_quoted_alone =
+            first_.is_quoted && has_unquoted_row_ && header_.cells.empty() &&
+            std::ranges::none_of(cells, [](const std::string& cell) { return cell.find(',') != npos; });
+        if (!is_truths && !is_numbered && !is_quoted_alone) return;
         table_.warn(first_.line,
                     "line {}, {}, is read as the first row of values, but may be a header\n"
                     "if it is, delete it (pandas: header=False); otherwise put a header of words above it",
@@ -145,26 +169,30 @@ private:
     }
 
     /// With decimal commas and nothing else between the cells, each number looks like two whole ones.
-    void check_split_decimals() {
-        if (table_.separator() != ',' || begin_ != 0 || end_ % 2 != 0) return;
+    bool are_split_decimals() const {
+        if (table_.separator() != ',' || begin_ != 0 || end_ % 2 != 0) return false;
+        const bool is_unnamed_pair = end_ == 2 && header_.width() != 2 && matrix_.rows() > 1;
+        if (are_split_mantissas_ && (is_unnamed_pair || 2 * header_.width() == end_)) return true;
         double largest_whole = 0;
         double largest_part = 0;
         bool are_parts_round = true;
         for (std::size_t i = 0; i < matrix_.size(); i += 2) {
             const double whole = matrix_.values[i];
             const double part = matrix_.values[i + 1];
-            if (whole != std::floor(whole) || part != std::floor(part) || part < 0) return;
+            if (whole != std::floor(whole) || part != std::floor(part) || part < 0) return false;
             largest_whole = std::max(largest_whole, std::abs(whole));
             largest_part = std::max(largest_part, part);
             are_parts_round = are_parts_round && std::fmod(part, 10) == 0;
         }
         const auto digits = [](double number) { return std::floor(std::log10(std::max(number, 1.0))); };
-        const bool looks_decimal =
-            has_padded_part_ || (digits(largest_part) > digits(largest_whole) && !are_parts_round);
-        const bool is_unnamed_pair = end_ == 2 && header_.width() != 2 && matrix_.rows() > 1;
-        if (std::ranges::max(with_decimals_) > 0 ||
-            (2 * header_.width() != end_ && !(is_unnamed_pair && looks_decimal)))
-            return;
+        const bool looks_decimal = has_padded_part_ || (largest_whole == 0 && largest_part > 1) ||
+                                   (digits(largest_part) > digits(largest_whole) && !are_parts_round);
+        return std::ranges::max(with_decimals_) == 0 &&
+               (2 * header_.width() == end_ || (is_unnamed_pair && looks_decimal));
+    }
+
+    void check_split_decimals() {
+        if (!are_split_decimals()) return;
         table_.warn(first_.line,
                     "\"{},{}\" in line {} is read as two values, but may be one with a decimal comma\n"
                     "if they are two, give each column a heading{}",
@@ -186,9 +214,10 @@ private:
         std::size_t dropped = 0;
         while (begin_ + dropped < labels_ && (std::isnan(matrix_(0, dropped)) || counts_rows(dropped))) ++dropped;
         const bool may_be_labels = first_.has_quoted_label || header_.cell(begin_) == "index" ||
-                                   header_.cell(begin_) == "X" ||
+                                   header_.cell(begin_) == "X" || header_.cell(begin_) == "Row" ||
                                    (header_.width() + 1 == end_ && header_.line + 1 == first_.line);
-        if (begin_ + dropped < labels_ ||
+        const bool has_several_levels = header_.width() == end_ && header_.start() > begin_ + 1;
+        if (begin_ + dropped < labels_ || has_several_levels ||
             (dropped == 0 && columns > 1 && matrix_.rows() > 1 && may_be_labels && counts_rows(0))) {
             table_.warn(first_.line,
                         "column {}, which begins with {} in line {}, is read as values, but may be row numbers\n"
@@ -228,6 +257,8 @@ private:
     Array matrix_{{0, end_ - begin_}, {}};
     std::vector<std::size_t> with_decimals_ = std::vector<std::size_t>(end_);  // cells below the first row, by column
     bool has_later_truth_ = false;
+    bool has_unquoted_row_ = false;
+    bool are_split_mantissas_ = true;
     bool has_padded_part_ = false;  // like "1,05" or "-0,5"
 };
 

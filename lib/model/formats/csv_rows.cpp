@@ -80,6 +80,7 @@ bool RowSplitter::next(CsvRow& row) {
         if (separator_ != ' ' || !at_line_end()) row.cells.push_back(cell());
     } while (!at_line_end() && ++at_ <= text_.size());
     row.is_blank_line = row.cells.size() <= 1 && quoted == 0 && row.width() == 0;
+    row.is_quoted = quoted == row.cells.size();
     row.has_quoted_label = starts_quoted && quoted < row.width() && row.cells[0].find(',') == npos;
     ++at_;
     ++where_.line;

@@ -13,6 +13,7 @@ struct CsvRow {
     std::uint32_t line = 0;
     std::vector<std::string> cells;  // without quotes and surrounding blanks
     bool is_blank_line = false;      // has no separator or quotes either
+    bool is_quoted = false;          // in every cell
     bool has_quoted_label = false;   // as R writes it: the first cell has needless quotes, and another has none
 
     /// Empty beyond the row's end.
