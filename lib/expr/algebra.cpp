@@ -75,9 +75,9 @@ std::ptrdiff_t whole_number(double number, std::string_view role) {
     return static_cast<std::ptrdiff_t>(std::clamp(nearest, -far_beyond_any_length, far_beyond_any_length));
 }
 
-Array Algebra::allocate(const Shape& shape) {
+Array Algebra::allocate(const Shape& shape, double value) {
     nodes_.reserve(checked_size(shape));
-    return Array::filled(shape);
+    return Array::filled(shape, value);
 }
 
 const std::vector<double>* Algebra::known_values(const Value& value) const {

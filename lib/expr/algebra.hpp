@@ -35,8 +35,8 @@ public:
 
     Value number(double value) { return {nodes_.literal(value)}; }
     Value constant(const ArrayPtr& array) { return {nodes_.constant(array), array->shape}; }
-    /// A new constant of zeros, to be filled in.
-    Array allocate(const Shape& shape);
+    /// A new constant, to be filled in.
+    Array allocate(const Shape& shape, double value = 0);
 
     /// Null unless the value is constant.
     const std::vector<double>* known_values(const Value& value) const;

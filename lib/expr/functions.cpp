@@ -96,9 +96,7 @@ template <int Number>
 Value filled(Algebra& algebra, Arguments arguments) {
     Shape shape;
     for (const Value& argument : arguments) shape.push_back(length_from(algebra, argument));
-    Array array = algebra.allocate(shape);
-    std::fill(array.values.begin(), array.values.end(), Number);
-    return algebra.constant(share(std::move(array)));
+    return algebra.constant(share(algebra.allocate(shape, Number)));
 }
 
 Value eye(Algebra& algebra, Arguments arguments) {

@@ -3,14 +3,13 @@
 #include "expr/compute.hpp"
 #include "expr/program.hpp"
 #include "support/error.hpp"
+#include "support/rounding.hpp"
 
 namespace nefsim::expr {
 namespace {
 
 constexpr std::size_t widest_block = 128;
 constexpr std::size_t cached_values = std::size_t{1} << 16;  // a block should stay in the second-level cache
-
-std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 }  // namespace
 

@@ -97,20 +97,15 @@ Definition parse_definition(const Item& item, Scope& scope) {
 /// Binds the type's parameters in `inner`, and returns the use's other fields.
 types::ValueMap read_use(const Definition& definition, const types::Type& type, const Item& use, Scope& scope,
                          Scope& inner) {
-    Keys known;
-    for (const types::Field& field : type.fields) known.push_back({field, ""});
-    for (const char* name : {"type", "description"}) known.emplace_back().name = name;
-    for (const Item& parameter : definition.parameters) known.emplace_back().name = parameter->key;
+    Keys known(type.fields.begin(), type.fields.end());
+    for (const char* name : {"type", "description"}) known.emplace_back(types::Field{name});
+    for (const Item& parameter : definition.parameters) known.emplace_back(types::Field{parameter->key});
     Fields fields(use, known, scope);
     for (const Item& parameter : definition.parameters) {
         fields.with(parameter->key, [&](const Item& given) { inner.bind(given->key, read_value(given, scope)); });
         inner.declare(parameter);
     }
-    types::ValueMap given;
-    for (const types::Field& field : type.fields) {
-        if (const auto value = fields.value(field.name)) given[field.name] = *value;
-    }
-    fields.require_sound();
+    types::ValueMap given = read_given(type, fields);
     inner.evaluate_parameters();
     return given;
 }

@@ -1,5 +1,7 @@
 #include "model/fields.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "model/formats/text.hpp"
@@ -12,20 +14,18 @@ namespace {
 
 std::string subject(const Item& item) { return item.path.empty() ? "the model" : item.path; }
 
-}  // namespace
-
-std::string listed(const std::vector<std::string>& names, const char* conjunction) {
-    std::string text;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        text += (i == 0 ? "" : i + 1 < names.size() ? ", " : fmt::format(" {} ", conjunction)) + names[i];
-    }
-    return text;
+/// "a", "a and b", "a, b and c".
+std::string listed(const std::vector<std::string>& names) {
+    if (names.size() == 1) return names[0];
+    return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
+
+}  // namespace
 
 std::string suggest(std::string_view name, const std::vector<std::string>& known) {
     constexpr std::size_t few = 24;
     const std::string nearest = did_you_mean(name, known);
-    return !nearest.empty() || known.empty() || known.size() > few ? nearest : "\nknown here: " + listed(known, "and");
+    return !nearest.empty() || known.empty() || known.size() > few ? nearest : "\nknown here: " + listed(known);
 }
 
 Fields::Fields(Item item, const Keys& keys, Scope& scope) : item_(std::move(item)), keys_(&keys), scope_(&scope) {
@@ -60,7 +60,7 @@ void Fields::report_missing(const std::vector<std::string>& names) {
     }
     if (missing.empty()) return;
     scope_->reading().diagnostics.record(
-        Error(item_->where, fmt::format("{} needs {}", subject(item_), listed(missing, "and"))));
+        Error(item_->where, fmt::format("{} needs {}", subject(item_), listed(missing))));
 }
 
 bool Fields::is_set(std::string_view key) const { return has(key) && !item_->find(key)->is(Json::Kind::null); }
@@ -92,10 +92,6 @@ void Fields::require_sound() const {
 
 void Fields::assign(const types::Value& value, std::size_t& target) {
     target = static_cast<std::size_t>(std::min(value.number(), max_steps));  // far too large either way
-}
-
-void Fields::assign(const types::Value& value, ObjectPtr& target) {
-    target = value.is_none() ? nullptr : value.object();
 }
 
 void Fields::assign(const types::Value& value, Values& target) {

@@ -61,7 +61,9 @@ private:
     static void assign(const types::Value& value, std::size_t& target);
     static void assign(const types::Value& value, Seed& target) { target = static_cast<Seed>(value.number()); }
     static void assign(const types::Value& value, std::string& target) { target = value.word(); }
-    static void assign(const types::Value& value, ObjectPtr& target);
+    static void assign(const types::Value& value, ObjectPtr& target) {
+        target = value.is_none() ? nullptr : value.object();
+    }
     static void assign(const types::Value& value, Values& target);
     template <class Target>
     static void assign(const types::Value& value, std::optional<Target>& target) {
@@ -74,9 +76,6 @@ private:
     Scope* scope_;
     std::vector<std::string> failed_;
 };
-
-/// "a", "a or b", "a, b or c".
-std::string listed(const std::vector<std::string>& names, const char* conjunction = "or");
 
 /// A further line for a message: the nearest of `known`, or else all of them if they are few.
 std::string suggest(std::string_view name, const std::vector<std::string>& known);

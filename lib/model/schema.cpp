@@ -172,23 +172,9 @@ Texts definitions() {
     for (const auto& [name, form] : member_maps) add(name, map_of(form, true));
     for (const auto& [name, category] : categories) add(name, category_of(category));
     for (const types::Type* type : types::all_types()) add(type->name, object_of(keys_of(*type), type));
-    const KeyTables& tables = keys();
-    add("inline_network", object_of(tables.inline_network));
-    add("file_network", object_of(tables.file_network));
-    add("node", object_of(tables.node));
-    add("ensemble", object_of(tables.ensemble));
-    add("connection", object_of(tables.connection));
-    add("probe", object_of(tables.probe));
-    add("stop", object_of(tables.stop));
-    add("defaults", object_of(tables.defaults));
-    add("ensemble_defaults", object_of(tables.ensemble_defaults));
-    add("connection_defaults", object_of(tables.connection_defaults));
-    add("probe_defaults", object_of(tables.probe_defaults));
-    add("neuron_equations", object_of(tables.neuron_equations));
-    add("rule_equations", object_of(tables.rule_equations));
-    add("trace", object_of(tables.trace));
-    add("array_file", object_of(tables.array_file));
-    add("random_parameter", object_of(tables.random_parameter));
+    for_each_field(keys(), [&](std::string_view name, const Keys& table) {
+        if (&table != &keys().model) add(std::string(name), object_of(table));
+    });
     return all;
 }
 

@@ -59,11 +59,8 @@ Value read_text(const Item& item, Scope& scope, Wanted wanted) {
     const std::string name(trimmed(item->text));
     if (const Value* parameter = scope.find(name)) return *parameter;
     if (is_type_name(name, scope)) {
-        Json object = Json::of(0, item->where);
-        object.kind = Json::Kind::object;
-        Json& type = object.at("type", item->where);
-        type.kind = Json::Kind::text;
-        type.text = name;
+        const Json type{.kind = Json::Kind::text, .text = name, .where = item->where, .key = "type"};
+        const Json object{.kind = Json::Kind::object, .items = {type}, .where = item->where};
         return read_typed({&object, item.path}, scope, wanted);
     }
     const std::string word = lower_case(name);
@@ -252,14 +249,18 @@ const types::Type& find_builtin(const Item& name, const Scope& scope, Wanted wan
          wanted ? types::category_name(*wanted) : "type", suggest(name->text, type_names(scope, wanted)));
 }
 
-ObjectPtr read_object(const types::Type& type, Fields& fields) {
+types::ValueMap read_given(const types::Type& type, Fields& fields) {
     types::ValueMap given;
     for (const types::Field& field : type.fields) {
         if (field.kind == FieldKind::functions) continue;
         if (const auto value = fields.value(field.name)) given[field.name] = *value;
     }
     fields.require_sound();
-    return finish_object(type, std::move(given), fields.item());
+    return given;
+}
+
+ObjectPtr read_object(const types::Type& type, Fields& fields) {
+    return finish_object(type, read_given(type, fields), fields.item());
 }
 
 ObjectPtr finish_object(const types::Type& type, types::ValueMap given, const Item& item,

@@ -22,6 +22,9 @@ bool names_object(const Item& item, Scope& scope);
 /// The built-in type that `name` holds. Throws Error.
 const types::Type& find_builtin(const Item& name, const Scope& scope, std::optional<types::Category> wanted);
 
+/// The values given for a type's fields. Throws AlreadyReported unless all was well.
+types::ValueMap read_given(const types::Type& type, Fields& fields);
+
 /// Reads the fields of a built-in type. Throws AlreadyReported or Error.
 ObjectPtr read_object(const types::Type& type, Fields& fields);
 

@@ -76,19 +76,11 @@ auto place_of(Items& items, std::string_view name) {
 }  // namespace
 
 Json Json::of(double number, Location where) {
-    Json value;
-    value.kind = Kind::number;
-    value.number = number;
-    value.where = std::move(where);
-    return value;
+    return {.kind = Kind::number, .number = number, .where = std::move(where)};
 }
 
 Json Json::of(std::string text, Location where) {
-    Json value;
-    value.kind = Kind::text;
-    value.text = std::move(text);
-    value.where = std::move(where);
-    return value;
+    return {.kind = Kind::text, .text = std::move(text), .where = std::move(where)};
 }
 
 const Json* Json::find(std::string_view name) const {
@@ -100,9 +92,7 @@ const Json* Json::find(std::string_view name) const {
 Json& Json::at(const std::string& name, const Location& origin) {
     auto place = place_of(items, name);
     if (place == items.end() || place->key != name) {
-        place = items.emplace(place);
-        place->key = name;
-        place->where = place->key_where = origin;
+        place = items.insert(place, {.where = origin, .key = name, .key_where = origin});
     }
     return *place;
 }

@@ -114,20 +114,14 @@ public:
         return std::move(root_);
     }
 
-    bool null() { return add(begin(Json::Kind::null)); }
+    bool null() { return add({.where = token()}); }
     bool boolean(bool truth) {
-        Json value = begin(Json::Kind::boolean);
-        value.number = truth ? 1 : 0;
-        return add(std::move(value));
+        return add({.kind = Json::Kind::boolean, .number = truth ? 1.0 : 0.0, .where = token()});
     }
     bool number_integer(std::int64_t value) { return number(static_cast<double>(value)); }
     bool number_unsigned(std::uint64_t value) { return number(static_cast<double>(value)); }
     bool number_float(double value, const std::string& /*text*/) { return number(value); }
-    bool string(std::string& text) {
-        Json value = begin(Json::Kind::text);
-        value.text = text;
-        return add(std::move(value));
-    }
+    bool string(std::string& text) { return add(Json::of(text, token())); }
     static bool binary(nlohmann::json::binary_t& /*bytes*/) { return false; }
     bool start_object(std::size_t /*size*/) { return open(Json::Kind::object); }
     bool start_array(std::size_t /*size*/) { return open(Json::Kind::list); }
@@ -188,13 +182,6 @@ private:
         return where;
     }
 
-    Json begin(Json::Kind kind) {
-        Json value;
-        value.kind = kind;
-        value.where = token();
-        return value;
-    }
-
     bool number(double value) {
         if (!pack({}, {&value, 1})) return add(Json::of(value, token()));
         skip_token();
@@ -202,7 +189,7 @@ private:
     }
 
     bool open(Json::Kind kind) {
-        Json value = begin(kind);
+        Json value{.kind = kind, .where = token()};
         if (open_.size() >= max_json_depth) {
             throw Error(value.where, fmt::format("lists and objects are nested more than {} deep", max_json_depth));
         }

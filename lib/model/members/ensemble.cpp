@@ -123,9 +123,7 @@ Ensemble read_ensemble(const Item& item, const std::string& name, Seed seed, Ens
     if (ensemble.n_neurons == 0) missing.emplace_back("n_neurons");
     if (ensemble.dimensions == 0) missing.emplace_back("dimensions");
     fields.report_missing(missing);
-    if (fields.any_failed({"n_neurons", "dimensions", "neuron_type"})) {
-        throw AlreadyReported{};
-    }
+    if (fields.any_failed({"n_neurons", "dimensions", "neuron_type"})) throw AlreadyReported{};
     ensemble.name = name;
     ensemble.where = item->where;
     ensemble.seed = draft.seed.value_or(seed);

@@ -8,6 +8,7 @@
 #include "model/members/node.hpp"
 #include "model/programs.hpp"
 #include "model/repetition.hpp"
+#include "model/settings.hpp"
 #include "model/values.hpp"
 
 namespace nefsim::model {
@@ -62,13 +63,6 @@ double ensemble_count(const types::Object& network) {
     return network.has_field("dimensions") ? 2 * network.number("dimensions") : 0;
 }
 
-void read_outputs(const Item& outputs, Scope& scope, PrebuiltRequest& request) {
-    for (const Item& output : outputs.entries()) {
-        request.outputs.emplace_back(read_name(output->key, output, scope),
-                                     read_function(output, request.network->count("ens_dimensions"), scope));
-    }
-}
-
 std::shared_ptr<Prebuilt> read_prebuilt(const Item& item, const std::string& name, Seed seed, EnsembleDraft draft,
                                         Scope& scope) {
     Reading& reading = scope.reading();
@@ -79,17 +73,22 @@ std::shared_ptr<Prebuilt> read_prebuilt(const Item& item, const std::string& nam
     }
     Fields fields(item, keys_of(type), scope);
     if (type.takes_ensemble_fields) draft.read_tuning(fields);
-    seed = read_seed(fields, seed);
-    PrebuiltRequest request{read_object(type, fields),      name,           item->where, seed,
-                            reading.description.noise_seed, draft.ensemble, {}};
-    reading.admit_members(3 * ensemble_count(*request.network), item);  // each has two connections
-    fields.with("outputs", [&](const Item& outputs) { read_outputs(outputs, scope, request); });
+    auto prebuilt = std::make_shared<Prebuilt>(Prebuilt{name, item->where, read_seed(fields, seed)});
+    const ObjectPtr options = read_object(type, fields);
+    reading.admit_members(3 * ensemble_count(*options), item);  // each has two connections
+    Outputs outputs;
+    fields.with("outputs", [&](const Item& functions) {
+        for (const Item& output : functions.entries()) {
+            outputs.emplace_back(read_name(output->key, output, scope),
+                                 read_function(output, options->count("ens_dimensions"), scope));
+        }
+    });
     fields.require_sound();
     if (!draft.is_sound) throw AlreadyReported{};
 
     std::vector<Ensemble>& ensembles = reading.description.ensembles;
     const std::size_t first = ensembles.size();
-    std::shared_ptr<Prebuilt> prebuilt = add_prebuilt(request, reading.description);
+    add_prebuilt(*prebuilt, *options, draft.ensemble, outputs, reading.description);
     const std::size_t failures = reading.diagnostics.failures();
     for (std::size_t i = first; i < ensembles.size() && reading.diagnostics.failures() == failures; ++i) {
         admit_ensemble(ensembles[i], fields);
@@ -125,11 +124,7 @@ void override_parameters(const Item& overrides, const ModelFile& file, Scope& ou
     const Json* declared = file.root.find("parameters");
     for (const Item& given : overrides.entries()) {
         if (declared == nullptr || declared->find(given->key) == nullptr) {
-            std::vector<std::string> known;
-            for (std::size_t i = 0; declared != nullptr && i < declared->items.size(); ++i) {
-                known.push_back(declared->items[i].key);
-            }
-            fail(given, "is not a parameter of {}{}", file.input.name, suggest(given->key, known));
+            fail(given, "is not a parameter of {}{}", file.input.name, suggest(given->key, names_in(declared)));
         }
         inner.bind(given->key, read_parameter(given, outer));
     }

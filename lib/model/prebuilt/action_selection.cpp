@@ -22,16 +22,12 @@ Nucleus add_nucleus(Maker net, const char* name, const char* output, double thre
     return {array.port("input"), array.add_output(output, excess)};
 }
 
-void require_room_for_square(const Maker& net, std::size_t size) {
-    net.require_room_for_weights(static_cast<double>(size) * static_cast<double>(size));
-}
-
 }  // namespace
 
 // The model of Gurney, Prescott and Redgrave (2001), in neurons as by Stewart, Choo and Eliasmith (2010).
 void make_basal_ganglia(Maker net, const types::Object& options, const Ensemble& settings) {
     const std::size_t actions = options.count("dimensions");
-    require_room_for_square(net, actions);
+    net.require_room_for_weights(actions, actions);
     const Nucleus d1 = add_nucleus(net, "strD1", "func_str", 0.2, options, settings);
     const Nucleus d2 = add_nucleus(net, "strD2", "func_str", 0.2, options, settings);
     const Nucleus stn = add_nucleus(net, "stn", "func_stn", -0.25, options, settings);
@@ -60,7 +56,7 @@ void make_basal_ganglia(Maker net, const types::Object& options, const Ensemble&
 
 void make_thalamus(Maker net, const types::Object& options, const Ensemble& settings) {
     const std::size_t actions = options.count("dimensions");
-    require_room_for_square(net, actions);
+    net.require_room_for_weights(actions, actions);
     Maker array = net.add_network("actions");
     array.make_array(responding_upwards(settings, uniform(options.number("threshold"), 1)),
                      options.count("n_neurons_per_ensemble"), actions);

@@ -37,7 +37,7 @@ public:
         if (options_.flag("inhibitable")) net_.add_port("inhibit", 1);
         inhibit(similarities_);
         if (options_.flag("wta")) {
-            net_.require_room_for_weights(static_cast<double>(items_) * static_cast<double>(items_));
+            net_.require_room_for_weights(items_, items_);
             net_.connect(responses_, similarities_, {square_matrix(items_, 0, -inhibition), usual_synapse()});
         }
         if (options_.flag("threshold_output")) responses_ = add_thresholds();

@@ -12,7 +12,7 @@
 #include "types/neurons.hpp"
 #include "types/registry.hpp"
 
-namespace nefsim::model::prebuilt {
+namespace nefsim::model {
 namespace {
 
 constexpr std::array<std::string_view, 3> ports_on_first_use{"output", "neuron_input", "neuron_output"};
@@ -29,17 +29,17 @@ End ensemble_end(const Description& description, std::size_t index) {
 
 }  // namespace
 
-std::optional<Prebuilt::Part> Network::find(const std::string& part, Description& description) {
+std::optional<Prebuilt::Part> Prebuilt::find(const std::string& part, Description& description) {
     if (const auto found = inner.find(part); found != inner.end()) return Part{{}, found->second.get()};
     if (ports.contains(part) || (is_array && std::ranges::count(ports_on_first_use, part) > 0)) {
-        return Part{Maker(*this, description).port(part)};
+        return Part{prebuilt::Maker(*this, description).port(part)};
     }
     const std::optional<std::size_t> position = as_position(part);
     if (!position || *position >= ensembles.size()) return std::nullopt;
     return Part{ensemble_end(description, ensembles[*position])};
 }
 
-std::vector<std::string> Network::names() const {
+std::vector<std::string> Prebuilt::names() const {
     std::vector<std::string> known;
     for (const auto& entry : ports) known.push_back(entry.first);
     for (const auto& entry : inner) known.push_back(entry.first);
@@ -49,6 +49,8 @@ std::vector<std::string> Network::names() const {
     known.erase(std::ranges::unique(known).begin(), known.end());
     return known;
 }
+
+namespace prebuilt {
 
 ArrayPtr times(double factor) { return share(Array::scalar(factor)); }
 
@@ -82,26 +84,21 @@ End Maker::add_constant(const std::string& name, std::vector<double> values) {
 }
 
 End Maker::add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t dimensions) {
-    static const ObjectPtr default_neurons = types::make_object("LIF");
     const std::string position = std::to_string(network_->ensembles.size());
     settings.name = network_->name + "." + position;
     settings.where = network_->where;
     settings.n_neurons = n_neurons;
     settings.dimensions = dimensions;
     settings.seed = derived_seed(network_->seed, position);
-    settings.noise_seed = derived_seed(network_->noise_seed, settings.name);
-    if (!settings.neuron_type) settings.neuron_type = default_neurons;
+    settings.noise_seed = derived_seed(description_->noise_seed, settings.name);
     network_->ensembles.push_back(description_->ensembles.size());
     description_->ensembles.push_back(std::move(settings));
     return ensemble_end(*description_, network_->ensembles.back());
 }
 
 Maker Maker::add_network(const std::string& name) {
-    Network& added = *(network_->inner[name] = std::make_unique<Network>());
-    added.name = network_->name + "." + name;
-    added.where = network_->where;
-    added.seed = derived_seed(network_->seed, name);
-    added.noise_seed = network_->noise_seed;
+    Prebuilt& added = *(network_->inner[name] = std::make_unique<Prebuilt>(Prebuilt{
+                            network_->name + "." + name, network_->where, derived_seed(network_->seed, name)}));
     return {added, *description_};
 }
 
@@ -123,8 +120,8 @@ void Maker::connect(const End& pre, const End& post, Link link) {
 
 void Maker::make_array(const Ensemble& settings, std::size_t n_neurons, std::size_t count, std::size_t dimensions) {
     require_room_for_members(3 * static_cast<double>(count));
-    require_room_for_weights(static_cast<double>(count) * static_cast<double>(n_neurons) *
-                             static_cast<double>(dimensions));
+    require_room(static_cast<double>(count) * static_cast<double>(n_neurons) * static_cast<double>(dimensions) *
+                 sizeof(double));
     network_->is_array = true;
     const End input = add_port("input", count * dimensions);
     for (std::size_t i = 0; i < count; ++i) {
@@ -177,7 +174,9 @@ void Maker::require_room_for_members(double count) const {
     require_room(total * 2 * sizeof(Connection));
 }
 
-void Maker::require_room_for_weights(double count) const { require_room(count * sizeof(double)); }
+void Maker::require_room_for_weights(std::size_t rows, std::size_t columns) const {
+    require_room(static_cast<double>(rows) * static_cast<double>(columns) * sizeof(double));
+}
 
 void Maker::require_room(double bytes) const {
     require_memory(bytes, network_->where, [&] { return "networks." + network_->name; });
@@ -201,4 +200,5 @@ Ensemble responding_upwards(Ensemble settings, ObjectPtr intercepts) {
 
 ObjectPtr uniform(double low, double high) { return types::make_object("Uniform", {{"low", low}, {"high", high}}); }
 
-}  // namespace nefsim::model::prebuilt
+}  // namespace prebuilt
+}  // namespace nefsim::model

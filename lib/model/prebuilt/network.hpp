@@ -1,26 +1,8 @@
 // What the prebuilt networks are made with.
 #pragma once
-#include <map>
-
 #include "model/prebuilt/prebuilt.hpp"
 
 namespace nefsim::model::prebuilt {
-
-/// One level of a prebuilt network.
-struct Network final : Prebuilt {
-    std::string name;
-    Location where;
-    Seed seed = 0;
-    Seed noise_seed = 0;
-    std::map<std::string, End> ports;
-    std::map<std::string, std::unique_ptr<Network>> inner;
-    std::vector<std::size_t> ensembles;  // named by their position here
-    ObjectPtr solver;                    // for all of an array's outputs; null for the default
-    bool is_array = false;               // then `output`, `neuron_input` and `neuron_output` are made on first use
-
-    std::optional<Part> find(const std::string& part, Description& description) override;
-    std::vector<std::string> names() const override;
-};
 
 /// How a connection inside a prebuilt network differs from a plain copy.
 struct Link {
@@ -38,7 +20,7 @@ ArrayPtr square_matrix(std::size_t size, double diagonal, double elsewhere);
 /// Adds members to a network, and so to the description. Its methods throw Error.
 class Maker {
 public:
-    Maker(Network& network, Description& description) : network_(&network), description_(&description) {}
+    Maker(Prebuilt& network, Description& description) : network_(&network), description_(&description) {}
 
     /// A pass-through node.
     End add_port(const std::string& name, std::size_t size);
@@ -58,9 +40,9 @@ public:
     /// A port that the network has, or as an array can be given.
     End port(const std::string& name);
 
-    /// Refuses a network whose `count` further members, or further weights, would not fit in memory.
+    /// Refuses a network whose `count` further members, or further matrix, would not fit in memory.
     void require_room_for_members(double count) const;
-    void require_room_for_weights(double count) const;
+    void require_room_for_weights(std::size_t rows, std::size_t columns) const;
 
 private:
     End add_node(Node node, const std::string& name);
@@ -68,7 +50,7 @@ private:
     void require_room(double bytes) const;
     [[noreturn]] void fail(const std::string& message) const;
 
-    Network* network_;
+    Prebuilt* network_;
     Description* description_;
 };
 

@@ -1,50 +1,42 @@
 // Expands EnsembleArray, Product, BasalGanglia and the other prebuilt networks into plain members.
 #pragma once
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
+#include <map>
 
 #include "model/description.hpp"
 
 namespace nefsim::model {
 
-struct PrebuiltRequest {
-    ObjectPtr network;  // of Category::network
-    std::string name;   // full and dotted
+/// A prebuilt network, or one of its inner networks.
+struct Prebuilt {
+    std::string name;  // full and dotted
     Location where;
     Seed seed = 0;
-    Seed noise_seed = 0;  // the model's
+    std::map<std::string, End> ports;
+    std::map<std::string, std::unique_ptr<Prebuilt>> inner;
+    std::vector<std::size_t> ensembles;  // named by their position here
+    ObjectPtr solver;                    // for all of an array's outputs; null for the default
+    bool is_array = false;               // then `output`, `neuron_input` and `neuron_output` are made on first use
 
-    /// The ensemble defaults in force, with an EnsembleArray's own ensemble fields on top. Its name, sizes and seeds
-    /// are ignored, and `neuron_type` may be null. The shapes of its arrays are checked here.
-    Ensemble ensemble;
-
-    /// An EnsembleArray's further ports: functions of an x of `ens_dimensions` values, one for all ensembles.
-    std::vector<std::pair<std::string, ProgramPtr>> outputs;
-};
-
-/// The names inside a prebuilt network, or inside one of its inner networks.
-class Prebuilt {
-public:
     /// One of the two is set.
     struct Part {
         std::optional<End> end;  // a port or an ensemble, whole
         Prebuilt* network = nullptr;
     };
 
-    virtual ~Prebuilt() = default;
-
-    /// Resolves one step of a reference: "input", "gpi" or "2". The ports `neuron_input` and `neuron_output` are added
-    /// to `description` on first use, which throws Error if the ensembles are Direct.
-    virtual std::optional<Part> find(const std::string& name, Description& description) = 0;
+    /// Resolves one step of a reference: "input", "gpi" or "2". A port made on first use is added to `description`,
+    /// which throws Error if it needs neurons and the ensembles are Direct.
+    std::optional<Part> find(const std::string& part, Description& description);
 
     /// What `find` knows, to suggest in a message. Of the numbered ensembles, only the first and the last.
-    virtual std::vector<std::string> names() const = 0;
+    std::vector<std::string> names() const;
 };
 
-/// Appends the network's nodes, ensembles and connections to `description`. Throws Error.
-std::shared_ptr<Prebuilt> add_prebuilt(const PrebuiltRequest& request, Description& description);
+/// An EnsembleArray's further ports: functions of an x of `ens_dimensions` values, one for all ensembles.
+using Outputs = std::vector<std::pair<std::string, ProgramPtr>>;
+
+/// Appends the members of `network`, whose type and fields are `options`, to `description`. `settings` holds the
+/// ensemble defaults in force, with an EnsembleArray's own ensemble fields on top. Throws Error.
+void add_prebuilt(Prebuilt& network, const types::Object& options, const Ensemble& settings, const Outputs& outputs,
+                  Description& description);
 
 }  // namespace nefsim::model

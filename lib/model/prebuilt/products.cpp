@@ -87,7 +87,7 @@ void make_product(Maker net, const types::Object& options, const Ensemble& setti
 
 void make_circular_convolution(Maker net, const types::Object& options, const Ensemble& settings) {
     const std::size_t size = options.count("dimensions");
-    net.require_room_for_weights(3 * static_cast<double>(Fourier::channels(size)) * static_cast<double>(size));
+    net.require_room_for_weights(3 * Fourier::channels(size), size);
     Maker product = net.add_network("product");
     add_squares(product, settings, options.count("n_neurons"), Fourier::channels(size),
                 2 * options.number("input_magnitude"));
