@@ -30,10 +30,26 @@ void elementwise(const Node& node, std::span<const Block> operands, std::size_t 
     }
 }
 
+/// Where a view's element lies in its operand.
+std::size_t source_position(const Node& view, std::size_t element) {
+    std::size_t position = view.offset;
+    for (auto stride = view.strides.rbegin(); stride != view.strides.rend(); ++stride) {
+        position += element % stride->count * static_cast<std::size_t>(stride->step);
+        element /= stride->count;
+    }
+    return position;
+}
+
 void view(const Node& node, const Block& a, std::size_t width, double* out) {
     for (std::size_t e = 0; e < node.size; ++e) {
         std::copy_n(a.data + source_position(node, e) * width, width, out + e * width);
     }
+}
+
+std::size_t taken_position(double index, std::size_t length) {
+    const auto end = static_cast<double>(length);
+    const double position = index < 0 ? index + end : index;
+    return position >= 0 && position < end ? static_cast<std::size_t>(position) : 0;
 }
 
 void take(const Axis& axis, const Block& a, const Block& indices, std::size_t width, double* out) {

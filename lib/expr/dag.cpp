@@ -45,19 +45,4 @@ std::vector<bool> find_time_terms(const Dag& dag) {
     return is_term;
 }
 
-std::size_t source_position(const Node& view, std::size_t element) {
-    std::size_t position = view.offset;
-    for (auto stride = view.strides.rbegin(); stride != view.strides.rend(); ++stride) {
-        position += element % stride->count * static_cast<std::size_t>(stride->step);
-        element /= stride->count;
-    }
-    return position;
-}
-
-std::size_t taken_position(double index, std::size_t length) {
-    const auto end = static_cast<double>(length);
-    const double position = index < 0 ? index + end : index;
-    return position >= 0 && position < end ? static_cast<std::size_t>(position) : 0;
-}
-
 }  // namespace nefsim::expr

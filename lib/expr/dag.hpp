@@ -69,10 +69,4 @@ Dag pruned(Dag dag);
 /// For each node, whether it depends on t and on no variable.
 std::vector<bool> find_time_terms(const Dag& dag);
 
-/// Where a view's element lies in its operand.
-std::size_t source_position(const Node& view, std::size_t element);
-
-/// The position that a `take` reads for this index.
-std::size_t taken_position(double index, std::size_t length);
-
 }  // namespace nefsim::expr

@@ -1,12 +1,8 @@
 #include "model/reader.hpp"
 
 #include <catch2/catch.hpp>
-#include <cstdlib>
 
 #include "expr/program.hpp"
-#include "model/schema.hpp"
-#include "support/files.hpp"
-#include "support/output_file.hpp"
 #include "types/equations.hpp"
 
 using namespace nefsim;
@@ -239,11 +235,4 @@ TEST_CASE("Separate mistakes are reported together") {
         'ensembles': {'a': {'n_neurons': 5, 'dimensions': 1, 'radius': 0, 'encoder': 1}},
         'connections': [{'pre': 'a', 'post': 'a[1]'}, {'pre': 'u', 'post': 'b'}])")
               .size() == 6);
-}
-
-TEST_CASE("The committed schema is current", "[generated]") {
-    const std::string path = NEFSIM_SOURCE_DIR "/schemas/model.schema.json";
-    if (std::getenv("NEFSIM_GENERATE") != nullptr) write_file(path, make_schema());
-    INFO("to write the file anew: cmake --build build --target generate");
-    CHECK((read_file(path) == make_schema()));
 }

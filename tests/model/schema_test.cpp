@@ -1,15 +1,21 @@
-#include "model/schema.hpp"
-
+// schemas/model.schema.json (draft 7) is generated from the key tables and the registry. The target `generate` rewrites
+// it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <catch2/catch.hpp>
 #include <cctype>
 #include <cmath>
+#include <cstdlib>
 
 #include "model/formats/json.hpp"
 #include "model/keys.hpp"
+#include "support/files.hpp"
+#include "support/output_file.hpp"
 
-namespace nefsim::model {
+using namespace nefsim;
+using namespace nefsim::model;
+
 namespace {
 
 using types::Category;
@@ -178,8 +184,6 @@ Texts definitions() {
     return all;
 }
 
-}  // namespace
-
 std::string make_schema() {
     constexpr std::size_t line_depth = 4;  // a line for each key of each definition
     const std::string schema = fmt::format(
@@ -188,4 +192,11 @@ std::string make_schema() {
     return to_json_text(parse_json(schema, {}), line_depth) + "\n";
 }
 
-}  // namespace nefsim::model
+}  // namespace
+
+TEST_CASE("The committed schema is current", "[generated]") {
+    const std::string path = NEFSIM_SOURCE_DIR "/schemas/model.schema.json";
+    if (std::getenv("NEFSIM_GENERATE") != nullptr) write_file(path, make_schema());
+    INFO("to write the file anew: cmake --build build --target generate");
+    CHECK((read_file(path) == make_schema()));
+}
