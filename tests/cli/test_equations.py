@@ -69,3 +69,49 @@ def test_pes_learns_the_same(both):
 
 def test_an_event_takes_at_most_16_bytes(both):
     assert both.path.stat().st_size <= 16 * (len(both.t("own.spikes")) + len(both.t("built_in.spikes")))
+
+
+@pytest.mark.parametrize("height, code", [(2, 0), (0.6, 4), (1.5, 4), (1e-5, 4)])
+def test_events_need_whole_spikes(nefsim, height, code):
+    pulse = {"kind": "neuron", "state": {"n": 0}, "step": ["n += 1"], "output": f"(n == 3) * {height} / dt"}
+    model = {
+        "duration": 0.01,
+        "types": {"Pulse": pulse},
+        "ensembles": {"cells": {"n_neurons": 2, "dimensions": 1, "gain": 1, "bias": 0, "neuron_type": "Pulse"}},
+        "probes": {"raster": {"target": "cells.neurons", "events": True}},
+    }
+    result = nefsim.run(model, code=code)
+    assert result.read("probes/raster/neuron").tolist() == ([] if code else [0, 0, 1, 1])
+    message = "in probe raster, a neuron's output is no whole number of spikes at t = 0.003 s"
+    assert (message in result.process.stderr) == bool(code)
+
+
+@pytest.mark.parametrize("shape", [(2, 40), (40, 2)], ids=["wide", "tall"])
+def test_learning_that_float32_rounds_away_is_warned_of(nefsim, shape):
+    def warns(change, *options):
+        rows, columns = shape
+        cells = {"dimensions": 1, "gain": 1, "bias": 0}
+        model = {
+            "duration": 0.05,
+            "types": {"Drift": {"kind": "learning_rule", "delta": change}},
+            "ensembles": {"a": cells | {"n_neurons": columns}, "b": cells | {"n_neurons": rows}},
+            "connections": [
+                {
+                    "name": "slow",
+                    "pre": "a.neurons",
+                    "post": "b.neurons",
+                    "transform": f"ones({rows}, {columns})",
+                    "learning_rule_type": "Drift",
+                }
+            ],
+        }
+        result = nefsim.run(model, *options)
+        moved = result.read("learned/connections/slow") - 1.0
+        has_warned = "in connection slow" in result.process.stderr and "float64" in result.process.stderr
+        assert has_warned or moved == pytest.approx(49 * change, rel=0.03)
+        return has_warned
+
+    assert warns(1e-8)
+    assert warns(1.7e-7)
+    assert not warns(1e-5)
+    assert not warns(1e-8, "--precision", "float64")
