@@ -40,3 +40,11 @@ def test_only_lib_device_sees_opencl():
     private = {Path("lib/device/opencl.hpp"), *(path.relative_to(ROOT) for path in ROOT.glob("lib/device/*.cpp"))}
     assert found
     assert [path for path in found if path not in private] == []
+
+
+def test_the_planner_names_no_kind_of_operator():
+    headers = (ROOT / "lib/ir/operators").iterdir()
+    kinds = [re.search(r'kind = "(\w+)"', path.read_text(encoding="utf-8"))[1] for path in headers]
+    named = re.compile(rf"\bir::({'|'.join(kinds)})\b")
+    assert "Neurons" in kinds
+    assert [path.name for path in (ROOT / "lib/plan").iterdir() if named.search(path.read_text(encoding="utf-8"))] == []
