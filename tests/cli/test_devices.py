@@ -89,7 +89,9 @@ def test_weights_may_exceed_the_largest_buffer_and_leave_the_host(nefsim):
     np.testing.assert_allclose(nefsim.result("r.h5").data("out"), expected, rtol=1e-12)
 
     def resident_bytes(path, output):
-        with nefsim.start("run", path, "--device", "cpu", "--precision", "float64", "-o", output, "-t", 1e6) as process:
+        run = ("run", path, "--device", "cpu", "--precision", "float64")
+        nefsim(*run, "--steps", 1, "-o", "warm.h5", "--force")  # the compiler's memory would count
+        with nefsim.start(*run, "-o", output, "-t", 1e6) as process:
             try:
                 wait_until((nefsim.folder / output).exists, process)
                 return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * resource.getpagesize()
