@@ -79,7 +79,7 @@ void write_kernels(const plan::Plan& plan, const std::string& folder) {
 int execute(const Arguments& arguments) {
     const std::size_t limit = arguments.has("--all") ? SIZE_MAX : 100;
     const run::ModelRequest request = model_request(arguments);
-    const run::DeviceOpener opener(arguments.text("--device"));
+    const run::DeviceOpener opener(arguments.text("--device"), request.warn);
     run::Phases phases;
     run::PreparedModel prepared =
         run::prepare(run::read_requested(request), request, requested_cache(arguments), phases);

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "support/environment.hpp"
-#include "support/error.hpp"
 #include "support/letters.hpp"
 
 namespace nefsim::device {
@@ -24,6 +24,24 @@ bool answers_to(const Device& device, const std::string& wish) {
     const bool is_number = !wish.empty() && wish.size() <= 2 && wish.find_first_not_of("0123456789") == wish.npos;
     if (is_number) return device.number == std::stoul(wish);
     return is_named(device, wish) || (wish == "pocl" && device.driver == Driver::pocl);
+}
+
+using Faults = std::map<const Device*, std::string>;  // of the devices that were passed over
+
+const Device& first_fit(const std::vector<const Device*>& ranked, const FitnessCheck& check, Faults& faults) {
+    std::vector<Problem> refusals;
+    for (const Device* device : ranked) {
+        const std::string reason = check(*device);
+        if (reason.empty()) return *device;
+        faults[device] = reason;
+        refusals.push_back({{}, describe_unfit(*device, reason)});
+    }
+    throw Error(Exit::no_resources, refusals);
+}
+
+void report(const Faults& faults, const Warn& warn) {
+    if (!warn) return;
+    for (const auto& [device, reason] : faults) warn({{}, describe_unfit(*device, reason + "\nso it is passed over")});
 }
 
 }  // namespace
@@ -48,29 +66,34 @@ std::vector<const Device*> rank_devices(const std::vector<Device>& devices, std:
     throw Error(Exit::no_resources, message);
 }
 
-const Device& choose_device(const std::vector<Device>& devices, std::string_view wish, const FitnessCheck& check) {
-    std::vector<Problem> refusals;
-    for (const Device* device : rank_devices(devices, wish)) {
-        const std::string reason = check(*device);
-        if (reason.empty()) return *device;
-        refusals.push_back({{}, describe_unfit(*device, reason)});
-    }
-    throw Error(Exit::no_resources, refusals);
+const Device& choose_device(const std::vector<Device>& devices, std::string_view wish, const Warn& warn,
+                            const FitnessCheck& check) {
+    Faults faults;
+    const Device& chosen = first_fit(rank_devices(devices, wish), check, faults);
+    report(faults, warn);
+    return chosen;
 }
 
 std::vector<Device> choose_devices(const std::vector<Device>& devices, const std::vector<std::string>& wishes,
-                                   const FitnessCheck& check) {
+                                   const Warn& warn, const FitnessCheck& check) {
     std::vector<Device> chosen;
+    Faults faults;
     const auto add = [&](const Device& device) {
         if (std::ranges::count(chosen, device.number, &Device::number) == 0) chosen.push_back(device);
     };
     for (const std::string& wish : wishes) {
-        if (wish != "all") add(choose_device(devices, wish, check));
+        if (wish != "all") add(first_fit(rank_devices(devices, wish), check, faults));
         for (const Device& device : devices) {
-            if (wish == "all" && !is_software(device) && check(device).empty()) add(device);
+            if (wish != "all" || is_software(device)) continue;
+            if (const std::string reason = check(device); reason.empty()) {
+                add(device);
+            } else {
+                faults[&device] = reason;
+            }
         }
     }
-    if (chosen.empty()) add(choose_device(devices, "", check));
+    if (chosen.empty()) add(first_fit(rank_devices(devices, ""), check, faults));
+    report(faults, warn);
     return chosen;
 }
 

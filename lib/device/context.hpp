@@ -1,5 +1,6 @@
 // Memory and commands on one device. Copies of these objects share what they stand for.
 #pragma once
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,13 +13,12 @@ namespace nefsim::device {
 class Context {
 public:
     explicit Context(Device device);
-    const Device& device() const { return device_; }
+    const Device& device() const;
 
     struct Handle;
     const Handle& handle() const { return *handle_; }
 
 private:
-    Device device_;
     std::shared_ptr<const Handle> handle_;
 };
 
@@ -58,10 +58,11 @@ public:
     const Handle& handle() const { return *handle_; }
 
     void set(unsigned argument, const Buffer& buffer);
-    void set(unsigned argument, std::uint32_t value);
-    void set(unsigned argument, std::uint64_t value);
+    void set(unsigned argument, std::unsigned_integral auto value) { set_bytes(argument, &value, sizeof value); }
 
 private:
+    void set_bytes(unsigned argument, const void* value, std::size_t size);
+
     std::shared_ptr<Handle> handle_;
 };
 

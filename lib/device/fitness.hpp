@@ -18,7 +18,7 @@ bool is_tested(const Device& device);
 /// Why the device cannot run our kernels rightly; empty if it can. Unless `is_tested`, this runs a small kernel.
 std::string why_unfit(const Device& device);
 
-/// The message for an `Error`.
+/// The message for an `Error` or a warning.
 std::string describe_unfit(const Device& device, std::string_view reason);
 
 }  // namespace nefsim::device

@@ -13,6 +13,7 @@ struct Device::Handle {
 };
 
 struct Context::Handle {
+    Device device;
     cl::Context context;
 };
 
@@ -21,14 +22,14 @@ struct Buffer::Handle {
 };
 
 struct Kernel::Handle {
+    Context context;
     cl::Kernel kernel;
 };
 
-/// Throws an `Error` for a shortage of memory or of the device, and any other failure as a bug.
-[[noreturn]] void fail(cl_int status, const char* action);
+/// Throws a failure as a bug where the driver `is_tested`, and elsewhere as an `Error` that blames the device.
+[[noreturn]] void blame(const Device& device, const std::string& failure);
 
-inline void check(cl_int status, const char* action) {
-    if (status != CL_SUCCESS) fail(status, action);
-}
+/// Throws an `Error` for a shortage of memory or of the device, and leaves any other failure to `blame`.
+void check(const Context& context, cl_int status, const char* action);
 
 }  // namespace nefsim::device

@@ -1,13 +1,9 @@
 #include "device/program.hpp"
 
-#include <fmt/format.h>
-
 #include "device/drivers.hpp"
-#include "device/fitness.hpp"
 #include "device/opencl.hpp"
 #include "device/pocl_files.hpp"
 #include "support/cache.hpp"
-#include "support/error.hpp"
 
 namespace nefsim::device {
 namespace {
@@ -22,19 +18,17 @@ cl::Program compile(const Context& context, const std::string& source, const std
     const cl::Device& device = context.device().handle->device;
     cl_int status = CL_SUCCESS;
     cl::Program program(context.handle().context, source, false, &status);
-    check(status, "creating a program");
+    check(context, status, "creating a program");
     // Warnings about generated code are of no use to the user, and PoCL prints their number.
     std::string all_options = options + " -w";
     // Inlining a function with restrict parameters leaves an intrinsic that Oclgrind does not know.
     if (context.device().driver == Driver::oclgrind) all_options += " -Drestrict=";
     status = program.build({device}, all_options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
-        const std::string failure =
-            "the generated OpenCL does not compile\n" + program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
-        if (!is_tested(context.device())) throw Error(Exit::no_resources, describe_unfit(context.device(), failure));
-        throw std::runtime_error(fmt::format("on {}, {}", context.device().name, failure));
+        blame(context.device(),
+              "the generated OpenCL does not compile\n" + program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
     }
-    check(status, "compiling kernels");
+    check(context, status, "compiling kernels");
     return program;
 }
 
@@ -54,8 +48,9 @@ std::string binary_of(const cl::Program& program) {
 }  // namespace
 
 struct Program::State {
+    Context context;
+    Driver driver = context.device().driver;
     cl::Program program;
-    Driver driver = Driver::other;
     const Cache* cache = nullptr;
     Digest key;
     bool was_cached = false;
@@ -70,9 +65,8 @@ struct Program::State {
 };
 
 Program::Program(const Context& context, const std::string& source, const std::string& options, const Cache* cache)
-    : state_(std::make_shared<State>()) {
+    : state_(std::make_shared<State>(State{context})) {
     State& state = *state_;
-    state.driver = context.device().driver;
     if (state.driver == Driver::pocl) {
         require_pocl_tools(source.size());
         state.earlier_files = list_pocl_files();
@@ -96,8 +90,8 @@ Program::Program(const Context& context, const std::string& source, const std::s
 Kernel Program::kernel(const std::string& name) const {
     cl_int status = CL_SUCCESS;
     const cl::Kernel kernel(state_->program, name.c_str(), &status);
-    check(status, ("creating the kernel " + name).c_str());
-    return Kernel(std::make_shared<Kernel::Handle>(Kernel::Handle{kernel}));
+    check(state_->context, status, ("creating the kernel " + name).c_str());
+    return Kernel(std::make_shared<Kernel::Handle>(Kernel::Handle{state_->context, kernel}));
 }
 
 bool Program::was_cached() const { return state_->was_cached; }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "device/choice.hpp"
 #include "device/context.hpp"
 
 namespace nefsim::run {
@@ -11,8 +12,8 @@ namespace nefsim::run {
 /// be read and built. A failure is thrown only by the calls below, so that a bad model is reported first.
 class DeviceOpener {
 public:
-    /// `wish` is as for `device::choose_device`.
-    explicit DeviceOpener(std::string wish);
+    /// The arguments are as for `device::choose_device`.
+    DeviceOpener(std::string wish, device::Warn warn);
 
     /// Known well before the context is, so planning can start.
     const device::Device& device() const { return device_.get(); }

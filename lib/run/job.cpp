@@ -74,7 +74,7 @@ void simulate(Engine& engine, results::Writer& writer, Checkpointer& checkpointe
 }  // namespace
 
 Report run_job(const Job& job, const Cache& cache, Phases& phases) {
-    DeviceOpener opener(job.device);
+    DeviceOpener opener(job.device, job.model.warn);
     model::Description description = read_requested(job.model);
     std::optional<results::Destination> destination =
         results::Destination::claim(job.output, job.replace_output || job.resume, job.model.path);

@@ -157,10 +157,10 @@ private:
 
 }  // namespace
 
-Crew::Crew(std::vector<std::string> wishes) {
+Crew::Crew(std::vector<std::string> wishes, Models::Warn warn) {
     device::prepare_drivers();
-    devices_ = std::async(std::launch::async, [wishes = std::move(wishes)] {
-        return device::choose_devices(device::list_devices(), wishes);
+    devices_ = std::async(std::launch::async, [wishes = std::move(wishes), warn = std::move(warn)] {
+        return device::choose_devices(device::list_devices(), wishes, warn);
     });
     contexts_ = std::async(std::launch::async, [devices = devices_] {
         Contexts contexts;

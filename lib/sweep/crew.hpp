@@ -13,7 +13,7 @@ class Crew {
 public:
     /// Opens the devices on other threads. A failure is thrown only by the calls below, so that a bad model is reported
     /// first.
-    explicit Crew(std::vector<std::string> wishes);
+    Crew(std::vector<std::string> wishes, Models::Warn warn);
 
     const std::vector<device::Device>& devices() const { return devices_.get(); }
 

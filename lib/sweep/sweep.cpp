@@ -56,7 +56,7 @@ results::Destination claim_output(const Job& job) {
 }
 
 Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
-    const Crew crew(job.devices);
+    const Crew crew(job.devices, job.model.warn);
     const Models models(job.model, job.axes, cache);
     std::optional destination = claim_output(job);
     const run::SignalCleanup unlock([&] { destination.reset(); });

@@ -161,7 +161,10 @@ void define(py::module_& module) {
         });
     module.def("device_names", &device_names);
     py::class_<device::Context>(module, "Device")
-        .def(py::init(&open_device))
+        .def(py::init([](const std::string& wish) {
+            return open_device(
+                wish, [](const Problem& problem) { py::module_::import("warnings").attr("warn")(problem.message); });
+        }))
         .def_property_readonly("name", [](const device::Context& context) { return context.device().name; });
     py::class_<Network>(module, "Network")
         .def(py::init(&make_network))

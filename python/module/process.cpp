@@ -6,7 +6,6 @@
 #include <mutex>
 #include <optional>
 
-#include "device/choice.hpp"
 #include "device/drivers.hpp"
 #include "numerics/linear_algebra.hpp"
 
@@ -79,9 +78,9 @@ std::vector<std::pair<std::string, std::string>> device_names() {
     return names;
 }
 
-device::Context open_device(const std::string& wish) {
+device::Context open_device(const std::string& wish, const device::Warn& warn) {
     const KeptSignalHandlers handlers;
-    return device::Context(device::choose_device(python::list_devices(), wish));
+    return device::Context(device::choose_device(python::list_devices(), wish, warn));
 }
 
 }  // namespace nefsim::python

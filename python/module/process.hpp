@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "device/choice.hpp"
 #include "device/context.hpp"
 
 namespace nefsim::python {
@@ -35,7 +36,7 @@ public:
 /// The platform and the name of each device, in the order of their numbers.
 std::vector<std::pair<std::string, std::string>> device_names();
 
-/// `wish` is as for `device::choose_device`.
-device::Context open_device(const std::string& wish);
+/// The arguments are as for `device::choose_device`.
+device::Context open_device(const std::string& wish, const device::Warn& warn);
 
 }  // namespace nefsim::python
