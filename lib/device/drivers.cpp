@@ -90,11 +90,8 @@ bool linker_is_on_path() { return !environment("PATH").empty() && is_installed("
 /// A compiler recurses along a chain of operations, on our threads and the driver's: LLVM takes tens of MiB for the
 /// longest that a model may have. Unused stack costs only addresses, but those count towards ulimit -v.
 void enlarge_thread_stacks() {
-    rlim_t wanted = 128 << 20;
-    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-        if (rlimit limit{}; getrlimit(resource, &limit) == 0)
-            wanted = std::min<rlim_t>(wanted, limit.rlim_cur / 128 / core_count());
-    }
+    const std::uint64_t addresses = std::min(process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA));
+    const std::uint64_t wanted = std::min<std::uint64_t>(128 << 20, addresses / 128 / core_count());
     pthread_attr_t attributes;
     if (pthread_getattr_default_np(&attributes) != 0) return;
     std::size_t present = 0;
@@ -130,7 +127,7 @@ const std::string& compiler_folder() { return own_folder(); }
 void require_pocl_tools(std::size_t source_bytes) {
     // PoCL writes the source with its headers expanded, and LLVM ends the process if that fails.
     const std::size_t needed_kib = 1024 + 2 * source_bytes / 1024;
-    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur / 1024 < needed_kib) {
+    if (process_limit(RLIMIT_FSIZE) / 1024 < needed_kib) {
         throw Error(Exit::cannot_write,
                     "the file size limit is too small for PoCL to compile the model\n"
                     "raise ulimit -f to at least " +

@@ -16,13 +16,6 @@ namespace {
 using results::Result;
 using results::RunStatus;
 
-std::string describe_run(const Result& result, std::size_t slot) {
-    std::string text = fmt::format("run {}", result.sweep()->first_run + slot);
-    for (const results::KeyColumn& key : result.sweep()->keys)
-        text += fmt::format(", {} = {}", key.name, key.text(slot));
-    return text;
-}
-
 /// Says what is missing, since a figure travels without its result.
 std::string title_of(const Result& result) {
     const auto& inputs = result.source().inputs;
@@ -34,7 +27,10 @@ std::string title_of(const Result& result) {
     if (result.is_one_run()) {
         const std::size_t slot = result.slots()[0];
         const bool has_failed = result.outcomes()[slot].status == RunStatus::failed;
-        return fmt::format("{}{}: {}", title, has_failed ? " (failed)" : "", describe_run(result, slot));
+        title += fmt::format("{}: run {}", has_failed ? " (failed)" : "", result.sweep()->first_run + slot);
+        for (const results::KeyColumn& key : result.sweep()->keys)
+            title += fmt::format(", {} = {}", key.name, key.text(slot));
+        return title;
     }
     const results::Tally tally(result.outcomes());
     if (result.sweep()->shards > 1)

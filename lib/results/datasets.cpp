@@ -4,14 +4,10 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 namespace nefsim::results {
 namespace {
-
-using hdf5::check;
-using hdf5::Handle;
 
 std::string axis_name(std::size_t axis, std::size_t rank) {
     if (rank == 1) return "index";
@@ -30,7 +26,7 @@ void store_indices(hid_t group, const std::string& name, std::size_t count) {
 void read_attribute(hid_t object, const char* name, hid_t type, void* value) {
     const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
     if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
-        throw hdf5::Failure(fmt::format("its attribute '{}' is not a number", name));
+        throw Failure(fmt::format("its attribute '{}' is not a number", name));
     }
     check(H5Aread(attribute, type, value));
 }
@@ -132,7 +128,7 @@ std::vector<std::string> datasets_below(hid_t file, const std::string& group) {
 H5T_class_t class_of(hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))); }
 
 void require_fit(bool holds) {
-    if (!holds) throw hdf5::Failure("its datasets do not fit one another");
+    if (!holds) throw Failure("its datasets do not fit one another");
 }
 
 std::uint64_t whole_attribute(hid_t object, const char* name) {
@@ -147,31 +143,9 @@ double real_attribute(hid_t object, const char* name) {
     return value;
 }
 
-std::vector<std::string> read_texts(hid_t dataset) {
-    const Handle type(H5Dget_type(dataset));
-    if (H5Tget_class(type) != H5T_STRING) throw hdf5::Failure("a dataset that should hold text does not");
-    std::vector<std::string> texts(element_count(hdf5::shape_of(dataset)));
-    if (texts.empty()) return texts;
-    if (check(H5Tis_variable_str(type)) == 0) {
-        const std::size_t width = H5Tget_size(type);
-        std::string all(texts.size() * width, '\0');
-        hdf5::read_values(dataset, type, all.data());
-        for (std::size_t i = 0; i < texts.size(); ++i)
-            texts[i] = all.substr(i * width, strnlen(&all[i * width], width));
-        return texts;
-    }
-    std::vector<char*> pointers(texts.size());
-    hdf5::read_values(dataset, type, static_cast<void*>(pointers.data()));
-    for (std::size_t i = 0; i < texts.size(); ++i) {
-        if (pointers[i] != nullptr) texts[i] = pointers[i];
-        H5free_memory(pointers[i]);
-    }
-    return texts;
-}
-
 void read_part(hid_t dataset, hid_t type, const Shape& start, std::size_t count, void* values) {
     Shape shape = hdf5::shape_of(dataset);
-    if (shape.size() < start.size()) throw hdf5::Failure("a dataset has too few axes");
+    if (shape.size() < start.size()) throw Failure("a dataset has too few axes");
     std::fill_n(shape.begin(), start.size(), 1);
     shape[start.size() - 1] = count;
     if (element_count(shape) == 0) return;

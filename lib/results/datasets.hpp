@@ -5,16 +5,18 @@
 
 namespace nefsim::results {
 
-hid_t real_type(Precision precision);
-hdf5::Handle text_type(std::size_t width);
-hdf5::Handle space_of(const Shape& shape);
+using hdf5::check, hdf5::Failure, hdf5::Handle, hdf5::offset_of, hdf5::read_texts;
 
-hdf5::Handle make_group(hid_t parent, const std::string& name);
+hid_t real_type(Precision precision);
+Handle text_type(std::size_t width);
+Handle space_of(const Shape& shape);
+
+Handle make_group(hid_t parent, const std::string& name);
 void set_attribute(hid_t object, const char* name, hid_t type, const void* value);
 void set_text(hid_t object, const char* name, const std::string& text);
 
 /// A dataset that has its place in the file, and no values yet.
-hdf5::Handle place(hid_t parent, const std::string& name, hid_t type, const Shape& shape);
+Handle place(hid_t parent, const std::string& name, hid_t type, const Shape& shape);
 void fill(hid_t dataset, hid_t type, const void* values, std::size_t count);
 void store_array(hid_t parent, const std::string& name, const Array& array);
 void store_texts(hid_t parent, const std::string& name, const Shape& shape, const std::vector<const char*>& texts);
@@ -26,8 +28,8 @@ void add_index_scales(hid_t group, hid_t data, unsigned first_axis, const Shape&
 
 std::uint64_t whole_attribute(hid_t object, const char* name);
 double real_attribute(hid_t object, const char* name);
-hdf5::Handle open_dataset(hid_t parent, const std::string& name);
-hdf5::Handle open_group(hid_t parent, const std::string& name);
+Handle open_dataset(hid_t parent, const std::string& name);
+Handle open_group(hid_t parent, const std::string& name);
 /// In alphabetical order; none if there is no such group.
 std::vector<std::string> names_in(hid_t parent, const std::string& group);
 /// The paths of the datasets in a group such as "build" and in its inner groups; none if there is no such group.
@@ -35,8 +37,6 @@ std::vector<std::string> datasets_below(hid_t file, const std::string& group);
 H5T_class_t class_of(hid_t dataset);
 /// For what holds in every undamaged result.
 void require_fit(bool holds);
-/// Of fixed or variable width.
-std::vector<std::string> read_texts(hid_t dataset);
 /// `start` is a position on the leading axes. Reads `count` items along the last of those, and all of the other axes.
 void read_part(hid_t dataset, hid_t type, const Shape& start, std::size_t count, void* values);
 

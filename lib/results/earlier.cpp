@@ -3,31 +3,10 @@
 #include <fmt/format.h>
 
 #include "results/datasets.hpp"
-#include "results/header.hpp"
 #include "results/names.hpp"
-#include "support/hdf5.hpp"
 
 namespace nefsim::results {
 namespace {
-
-using hdf5::Failure;
-using hdf5::Handle;
-using hdf5::offset_of;
-
-template <class Read>
-auto reading(const std::string& path, Read read) {
-    const Handle file = hdf5::open_file(path);
-    try {
-        return read(file);
-    } catch (const Failure& cause) {
-        throw cannot_resume(path, cause.what());
-    }
-}
-
-void require_single_run(hid_t file) {
-    require_result(file, "choose another name, or replace it: --force without --resume");
-    if (is_sweep(file)) throw Failure("it holds a sweep\nuse nefsim sweep --resume");
-}
 
 Earlier::Probe probe_at(hid_t file, const std::string& group) {
     const Handle times = open_dataset(file, group + "/t");
@@ -41,10 +20,6 @@ Earlier::Probe probe_at(hid_t file, const std::string& group) {
 
 }  // namespace
 
-Error cannot_resume(const std::string& path, const std::string& cause) {
-    return {Exit::bad_input, fmt::format("cannot resume '{}': {}", path, cause)};
-}
-
 Error lost_rows(const std::string& path, const std::string& probe) {
     return cannot_resume(path,
                          fmt::format("probe {} lacks samples that it had at the checkpoint\nthe file was changed, "
@@ -53,10 +28,10 @@ Error lost_rows(const std::string& path, const std::string& probe) {
 }
 
 Earlier read_earlier(const std::string& path) {
-    return reading(path, [](hid_t file) {
-        require_single_run(file);
-        Earlier earlier{read_status(file), whole_attribute(file, "steps"), whole_attribute(file, "stopped") != 0,
-                        read_source(file)};
+    return hdf5::blaming("resume", path, [file = hdf5::open_file(path)] {
+        require_result(file, "choose another name, or replace it: --force without --resume");
+        if (is_sweep(file)) throw Failure("it holds a sweep\nuse nefsim sweep --resume");
+        Earlier earlier{read_header(file)};
         for (const std::string& name : names_in(file, "probes"))
             earlier.probes[name] = probe_at(file, "probes/" + name);
         for (const std::string& matrix : datasets_below(file, "learned"))
@@ -67,7 +42,7 @@ Earlier read_earlier(const std::string& path) {
 
 std::vector<double> read_first_rows(const std::string& path, const std::string& probe, std::uint64_t rows) {
     if (rows == 0) return {};
-    return reading(path, [&](hid_t file) {
+    return hdf5::blaming("resume", path, [&, file = hdf5::open_file(path)] {
         const Handle dataset = open_dataset(file, fmt::format("probes/{}/data", link_name(probe)));
         Shape shape = hdf5::shape_of(dataset);
         if (shape.empty() || shape[0] < rows) throw Failure(fmt::format("probe {} has lost samples", probe));
@@ -79,7 +54,7 @@ std::vector<double> read_first_rows(const std::string& path, const std::string& 
 }
 
 std::vector<BuiltArray> read_build(const std::string& path) {
-    return reading(path, [](hid_t file) {
+    return hdf5::blaming("resume", path, [file = hdf5::open_file(path)] {
         std::vector<BuiltArray> arrays;
         for (const char* group : built_groups) {
             for (const std::string& array : datasets_below(file, group))

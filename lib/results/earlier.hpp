@@ -2,8 +2,8 @@
 #pragma once
 #include <map>
 
+#include "results/header.hpp"
 #include "results/skeleton.hpp"
-#include "support/error.hpp"
 
 namespace nefsim::results {
 
@@ -13,17 +13,13 @@ struct Progress {
     Rows rows;
 };
 
-struct Earlier {
+struct Earlier : Header {
     struct Probe {
         std::uint64_t rows = 0;  // with those that are not yet written
         std::uint64_t row_bytes = 0;
         Offsets::Probe place;  // zeros if its values do not lie in one piece
     };
 
-    Status status = Status::running;
-    std::uint64_t steps = 0;
-    bool stopped = false;
-    Layout layout;                                 // as `read_source` gives it
     std::map<std::string, Probe> probes;           // by `link_name`
     std::map<std::string, std::uint64_t> learned;  // their places, by path
 };
@@ -37,7 +33,7 @@ std::vector<double> read_first_rows(const std::string& path, const std::string& 
 /// All that `Layout::build` had.
 std::vector<BuiltArray> read_build(const std::string& path);
 
-Error cannot_resume(const std::string& path, const std::string& cause);
+inline Error cannot_resume(const std::string& path, const std::string& cause) { return cannot("resume", path, cause); }
 /// For a result that has fewer rows of a probe than its checkpoint says.
 Error lost_rows(const std::string& path, const std::string& probe);
 

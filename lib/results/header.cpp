@@ -10,9 +10,6 @@
 namespace nefsim::results {
 namespace {
 
-using hdf5::Failure;
-using hdf5::Handle;
-
 /// Each is stored only if it differs from its default.
 constexpr std::array real_labels{std::pair("spike_area", &ProbeMeaning::spike_area),
                                  std::pair("start", &ProbeMeaning::start), std::pair("end", &ProbeMeaning::end)};
@@ -80,19 +77,14 @@ void require_result(hid_t file, const std::string& advice) {
     }
 }
 
-bool is_sweep(hid_t file) { return hdf5::exists(file, "runs"); }
-
-Status read_status(hid_t file) {
-    const std::string text = hdf5::read_text_attribute(file, "status");
-    for (const Status status : {Status::complete, Status::interrupted, Status::failed}) {
-        if (text == to_text(status)) return status;
-    }
-    return Status::running;
-}
-
-Layout read_source(hid_t file) {
+Header read_header(hid_t file) {
     const auto text = [&](const char* name) { return hdf5::read_text_attribute(file, name); };
-    Layout layout;
+    Header header{Status::running, whole_attribute(file, "steps"), whole_attribute(file, "stopped") != 0,
+                  text("nefsim_version")};
+    for (const Status status : {Status::complete, Status::interrupted, Status::failed}) {
+        if (text("status") == to_text(status)) header.status = status;
+    }
+    Layout& layout = header.layout;
     layout.dt = real_attribute(file, "dt");
     layout.seed = static_cast<std::int64_t>(whole_attribute(file, "seed"));
     layout.noise_seed = static_cast<std::int64_t>(whole_attribute(file, "noise_seed"));
@@ -106,7 +98,7 @@ Layout read_source(hid_t file) {
     for (const std::string& name : names_in(file, "probes")) {
         layout.meanings[name] = read_meaning(open_group(file, "probes/" + name));
     }
-    return layout;
+    return header;
 }
 
 void write_meaning(const ProbeMeaning& meaning, hid_t group, hid_t values, hid_t times) {

@@ -9,13 +9,9 @@
 #include "results/header.hpp"
 #include "results/names.hpp"
 #include "support/counts.hpp"
-#include "support/hdf5.hpp"
 
 namespace nefsim::results {
 namespace {
-
-using hdf5::Failure;
-using hdf5::Handle;
 
 std::string group_of(const std::string& member) { return member.substr(0, member.find('/')); }
 
@@ -26,6 +22,7 @@ void require_complete(const std::string& subject, const std::string& status) {
 
 /// Where in a sweep's file the run is; nothing for the result of a single run.
 std::optional<std::size_t> find_complete_run(hid_t file, std::optional<std::uint64_t> run) {
+    require_result(file, "--load takes the file that `nefsim run` wrote while learning");
     if (!is_sweep(file)) {
         if (run) throw Failure("it is the result of a single run\n--load-run is for the result of a sweep");
         require_complete("its status", hdf5::read_text_attribute(file, "status"));
@@ -84,18 +81,6 @@ Array read_matrix(hid_t file, const LearnedLayout& wanted, std::optional<std::si
     return matrix;
 }
 
-/// Calls `read` with the file and the run's slot.
-template <class Read>
-void loading(const std::string& path, std::optional<std::uint64_t> run, Read read) {
-    const Handle file = hdf5::open_file(path);
-    try {
-        require_result(file, "--load takes the file that `nefsim run` wrote while learning");
-        read(file, find_complete_run(file, run));
-    } catch (const Failure& cause) {
-        throw Error(Exit::bad_input, fmt::format("cannot load from '{}': {}", path, cause.what()));
-    }
-}
-
 }  // namespace
 
 std::string describe_learned(const std::string& member) {
@@ -106,7 +91,8 @@ std::string describe_learned(const std::string& member) {
 std::vector<Array> read_learned(const std::string& path, const std::vector<LearnedLayout>& wanted,
                                 std::optional<std::uint64_t> run) {
     std::vector<Array> matrices;
-    loading(path, run, [&](hid_t file, std::optional<std::size_t> slot) {
+    hdf5::blaming("load from", path, [&, file = hdf5::open_file(path)] {
+        const std::optional<std::size_t> slot = find_complete_run(file, run);
         for (const LearnedLayout& matrix : wanted) matrices.push_back(read_matrix(file, matrix, slot));
     });
     return matrices;
@@ -114,7 +100,8 @@ std::vector<Array> read_learned(const std::string& path, const std::vector<Learn
 
 std::map<std::string, Array> read_fingerprints(const std::string& path, std::optional<std::uint64_t> run) {
     std::map<std::string, Array> found;
-    loading(path, run, [&](hid_t file, std::optional<std::size_t> slot) {
+    hdf5::blaming("load from", path, [&, file = hdf5::open_file(path)] {
+        const std::optional<std::size_t> slot = find_complete_run(file, run);
         for (const std::string& name : datasets_below(file, "fingerprints")) {
             Array values = read_of_run(open_dataset(file, name), slot);
             if (values.size() > 0 && !std::isnan(values.values[0])) found[name] = std::move(values);

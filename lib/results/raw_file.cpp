@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 
 #include "support/hdf5.hpp"
 
@@ -20,11 +21,6 @@ constexpr std::uint64_t mebibyte = 1 << 20;
 constexpr const char* temporary_suffix = ".nefsim-new";
 constexpr const char* store_less =
     "store less: use sample_every, reduce or a window on the probes, --probe, or fewer steps";
-
-std::string folder_of(const std::string& path) {
-    const std::size_t slash = path.rfind('/');
-    return slash == std::string::npos ? "." : path.substr(0, slash + 1);
-}
 
 }  // namespace
 
@@ -85,12 +81,13 @@ void RawFile::check_room(double bytes) const {
     }
     const auto needed = static_cast<std::uint64_t>(bytes);
     // Going past this limit would kill the process.
-    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && needed > limit.rlim_cur) {
+    if (const std::uint64_t limit = process_limit(RLIMIT_FSIZE); needed > limit) {
         throw cannot_write(path_, fmt::format("it needs {}, but the file size limit (ulimit -f) is {}\n{}",
-                                              describe_bytes(needed), describe_bytes(limit.rlim_cur), store_less));
+                                              describe_bytes(needed), describe_bytes(limit), store_less));
     }
+    const std::filesystem::path folder = std::filesystem::path(target_).replace_filename(".");
     struct statvfs disk {};
-    if (statvfs(folder_of(target_).c_str(), &disk) != 0 || disk.f_blocks == 0) return;  // it does not tell
+    if (statvfs(folder.c_str(), &disk) != 0 || disk.f_blocks == 0) return;  // it does not tell
     if (const std::uint64_t free = disk.f_bavail * disk.f_frsize; needed > free) {
         throw cannot_write(path_, fmt::format("it needs {}, but the disk has only {} of free space\n{}",
                                               describe_bytes(needed), describe_bytes(free), store_less));

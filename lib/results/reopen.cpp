@@ -1,8 +1,8 @@
-#include "results/reopen.hpp"
-
+// The writer of a single run that goes on in its earlier result.
 #include <algorithm>
 
 #include "results/names.hpp"
+#include "results/writer.hpp"
 
 namespace nefsim::results {
 namespace {
@@ -30,45 +30,52 @@ void forget_rows(const RawFile& file, std::size_t probe, std::uint64_t first, st
 
 }  // namespace
 
-Reopened reopen(const Destination& destination, Layout& layout, const Progress& progress) {
-    const Earlier earlier = read_earlier(destination.path());
+Writer::Writer(Destination destination, Layout layout, const Progress& progress)
+    : path_(destination.path()),
+      destination_(std::move(destination)),
+      layout_(in_order(std::move(layout))),
+      outcomes_{{.steps = progress.steps}},
+      has_array_(layout_.arrays.size()),
+      is_published_(true),
+      has_synced_(true) {
+    const Earlier earlier = read_earlier(path_);
     // The model's text holds the duration. A copy needs the space twice, so it is made only to record a change.
-    Reopened found{.in_place = earlier.layout.model == layout.model && earlier.layout.device == layout.device};
+    bool in_place = earlier.layout.model == layout_.model && earlier.layout.device == layout_.device;
+    std::vector<std::uint64_t>& kept = under_way_[0];
     Offsets offsets;
-    for (ProbeLayout& probe : layout.probes) {
+    for (ProbeLayout& probe : layout_.probes) {
         const auto had = earlier.probes.find(link_name(probe.name));
         const auto count = progress.rows.find(probe.name);
-        if (had == earlier.probes.end() || count == progress.rows.end())
-            throw lost_rows(destination.path(), probe.name);
+        if (had == earlier.probes.end() || count == progress.rows.end()) throw lost_rows(path_, probe.name);
         const auto& [rows, width, place] = had->second;
         if (probe.has_events()) probe.rows = rows;
-        if (count->second > std::min(rows, probe.rows) || width != layout.row_bytes(probe) ||
+        if (count->second > std::min(rows, probe.rows) || width != layout_.row_bytes(probe) ||
             (rows > 0 && (place.values == 0 || place.times == 0))) {
-            throw lost_rows(destination.path(), probe.name);
+            throw lost_rows(path_, probe.name);
         }
         offsets.probes.push_back(place);
-        found.counts.push_back(count->second);
-        found.in_place = found.in_place && rows == probe.rows;
+        kept.push_back(count->second);
+        logs_.push_back({{.count = count->second}});
+        in_place = in_place && rows == probe.rows;
     }
-    for (const ArrayLayout& array : layout.arrays) {
+    for (const ArrayLayout& array : layout_.arrays) {
         const auto had = earlier.learned.find(array.path);
         offsets.arrays.push_back(had == earlier.learned.end() ? 0 : had->second);
-        found.in_place = found.in_place && offsets.arrays.back() != 0;
+        in_place = in_place && offsets.arrays.back() != 0;
     }
 
-    found.file = std::make_unique<RawFile>(destination, std::move(offsets));
-    for (std::size_t i = 0; i < layout.probes.size(); ++i) {
-        const bool has_all = found.counts[i] == 0 || time_of_row(*found.file, i, found.counts[i] - 1) > 0;
-        if (!has_all) throw lost_rows(destination.path(), layout.probes[i].name);
+    file_ = std::make_unique<RawFile>(*destination_, std::move(offsets));
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+        const bool has_all = kept[i] == 0 || time_of_row(*file_, i, kept[i] - 1) > 0;
+        if (!has_all) throw lost_rows(path_, layout_.probes[i].name);
     }
-    found.in_place = found.in_place && found.file->find_outcome(earlier.layout, earlier.status, earlier.steps);
-    if (!found.in_place) return found;
-    found.file->reserve();  // a run that failed to cut it to size may have given some back
-    found.file->write_outcome(Status::running, progress.steps, false);
-    for (std::size_t i = 0; i < layout.probes.size(); ++i) {
-        forget_rows(*found.file, i, found.counts[i], layout.probes[i].rows);
+    if (!in_place || !file_->find_outcome(earlier.layout, earlier.status, earlier.steps)) {
+        rewrite(layout_, logs_);
+        return;
     }
-    return found;
+    file_->reserve();  // a run that failed to cut it to size may have given some back
+    file_->write_outcome(Status::running, progress.steps, false);
+    for (std::size_t i = 0; i < kept.size(); ++i) forget_rows(*file_, i, kept[i], layout_.probes[i].rows);
 }
 
 }  // namespace nefsim::results

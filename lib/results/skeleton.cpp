@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 #include <numeric>
 
 #include "results/datasets.hpp"
@@ -14,10 +16,6 @@
 
 namespace nefsim::results {
 namespace {
-
-using hdf5::check;
-using hdf5::Handle;
-using hdf5::offset_of;
 
 // A scale lists its datasets in one attribute, which cannot exceed 64 KiB.
 constexpr std::size_t most_attached = 2000;
@@ -87,16 +85,17 @@ private:
             }
         }
         const Handle inputs = make_group(file_, "inputs");
-        store_input_column(inputs, "name", &InputFile::name);
-        store_input_column(inputs, "hash", &InputFile::hash);
-        store_input_column(inputs, "text", &InputFile::text);
+        store_column(inputs, "name", layout_.inputs, &InputFile::name);
+        store_column(inputs, "hash", layout_.inputs, &InputFile::hash);
+        store_column(inputs, "text", layout_.inputs, &InputFile::text);
         for (const BuiltArray& built : layout_.build) store_array(file_, built.path, *built.value);
     }
 
-    void store_input_column(hid_t group, const char* name, std::string InputFile::*field) const {
-        std::vector<const char*> texts;
-        texts.reserve(layout_.inputs.size());
-        for (const InputFile& input : layout_.inputs) texts.push_back((input.*field).c_str());
+    /// The text that `field` gives of each item.
+    static void store_column(hid_t group, const std::string& name, const auto& items, auto field) {
+        std::vector<const char*> texts(items.size());
+        std::ranges::transform(
+            items, texts.begin(), [](const std::string& text) { return text.c_str(); }, field);
         store_texts(group, name, {texts.size()}, texts);
     }
 
@@ -122,10 +121,7 @@ private:
     void store_key(hid_t group, const KeyColumn& key, std::int64_t position) {
         const std::string name = link_name(key.name);
         if (key.kind == KeyColumn::Kind::text) {
-            std::vector<const char*> texts;
-            texts.reserve(key.texts.size());
-            for (const std::string& text : key.texts) texts.push_back(text.c_str());
-            store_texts(group, name, {texts.size()}, texts);
+            store_column(group, name, key.texts, std::identity());
         } else {
             const hid_t type = key.kind == KeyColumn::Kind::whole ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
             Handle dataset = place_array(group, name, type, {key.numbers.shape.begin() + 1, key.numbers.shape.end()});

@@ -6,14 +6,10 @@
 #include <cmath>
 
 #include "results/datasets.hpp"
-#include "results/header.hpp"
 #include "results/names.hpp"
 
 namespace nefsim::results {
 namespace {
-
-using hdf5::Failure;
-using hdf5::Handle;
 
 constexpr std::size_t bytes_at_once = 4 << 20;
 
@@ -27,24 +23,18 @@ Shape shape_by_run(hid_t dataset, std::size_t runs) {
 }  // namespace
 
 SweepReader::SweepReader(std::string path, Handle file) : path_(std::move(path)), file_(std::move(file)) {
-    if (H5Aexists(file_, "sweep_id") <= 0) refuse("it is not the result of a sweep");
-    try {
+    hdf5::blaming("use", path_, [&] {
+        if (H5Aexists(file_, "sweep_id") <= 0) throw Failure("it is not the result of a sweep");
         require_result(file_, "name a file that 'nefsim sweep' wrote");
-        const Status status = read_status(file_);
-        is_finished_ = status == Status::complete || status == Status::failed;
-        layout_ = read_source(file_);
+        Header header = read_header(file_);
+        is_finished_ = header.status == Status::complete || header.status == Status::failed;
+        layout_ = std::move(header.layout);
         read_runs(layout_.sweep.emplace());
         read_keys(*layout_.sweep);
         read_probes();
         read_arrays("learned");
         for (const char* group : built_groups) read_arrays(group);
-    } catch (const Failure& cause) {
-        refuse(cause.what());
-    }
-}
-
-void SweepReader::refuse(const char* cause) const {
-    throw Error(Exit::bad_input, fmt::format("cannot use '{}': {}", path_, cause));
+    });
 }
 
 void SweepReader::read_runs(SweepLayout& sweep) {
@@ -128,11 +118,8 @@ Handle SweepReader::probe_dataset(std::size_t probe, const char* name) const {
 std::vector<double> SweepReader::values(std::size_t probe, std::size_t first, std::size_t count) const {
     const ProbeLayout& layout = layout_.probes[probe];
     std::vector<double> values(count * layout.times.size() * element_count(layout.sample_shape));
-    try {
-        read_part(probe_dataset(probe, "data"), H5T_NATIVE_DOUBLE, {first}, count, values.data());
-    } catch (const Failure& cause) {
-        refuse(cause.what());
-    }
+    hdf5::blaming("use", path_,
+                  [&] { read_part(probe_dataset(probe, "data"), H5T_NATIVE_DOUBLE, {first}, count, values.data()); });
     return values;
 }
 
@@ -232,11 +219,7 @@ private:
 };
 
 void SweepReader::copy_runs(Writer& writer, const std::map<std::size_t, Rows>& under_way) const {
-    try {
-        Copier(*this, writer, under_way).copy();
-    } catch (const Failure& cause) {
-        refuse(cause.what());
-    }
+    hdf5::blaming("use", path_, [&] { Copier(*this, writer, under_way).copy(); });
 }
 
 }  // namespace nefsim::results

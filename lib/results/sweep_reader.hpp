@@ -1,6 +1,5 @@
 #pragma once
 #include "results/writer.hpp"
-#include "support/hdf5.hpp"
 
 namespace nefsim::results {
 
@@ -27,7 +26,6 @@ public:
 private:
     class Copier;
 
-    [[noreturn]] void refuse(const char* cause) const;
     void read_runs(SweepLayout& sweep);
     void read_keys(SweepLayout& sweep);
     void read_probes();

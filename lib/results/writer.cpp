@@ -3,18 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "results/reopen.hpp"
-
 namespace nefsim::results {
 namespace {
 
 constexpr double sync_seconds = 30;
-
-Layout in_order(Layout layout) {
-    std::ranges::sort(layout.probes, {}, &ProbeLayout::name);
-    std::ranges::sort(layout.arrays, {}, &ArrayLayout::path);
-    return layout;
-}
 
 /// The number of events is seldom known beforehand, so each probe then starts with a share of some room.
 std::unique_ptr<RawFile> first_file(const Destination& destination, Layout& layout) {
@@ -59,19 +51,10 @@ Writer::Writer(Destination destination, Layout layout)
     file_->write_run_outcomes(0, outcomes_);
 }
 
-Writer::Writer(Destination destination, Layout layout, const Progress& progress)
-    : path_(destination.path()),
-      destination_(std::move(destination)),
-      layout_(in_order(std::move(layout))),
-      outcomes_{{.steps = progress.steps}},
-      has_array_(layout_.arrays.size()),
-      is_published_(true),
-      has_synced_(true) {
-    Reopened found = reopen(*destination_, layout_, progress);
-    file_ = std::move(found.file);
-    for (const std::uint64_t count : found.counts) logs_.push_back({{.count = count}});
-    under_way_[0] = std::move(found.counts);
-    if (!found.in_place) rewrite(layout_, logs_);
+Layout Writer::in_order(Layout layout) {
+    std::ranges::sort(layout.probes, {}, &ProbeLayout::name);
+    std::ranges::sort(layout.arrays, {}, &ArrayLayout::path);
+    return layout;
 }
 
 Writer::~Writer() {

@@ -22,6 +22,7 @@ public:
     /// Lays the file out under a temporary name, and reserves its space.
     Writer(Destination destination, Layout layout);
     /// Goes on with the single run at the destination, from `progress`. Rows that came after it no longer count.
+    /// Throws Error (bad input) if the file lacks rows that it had then.
     Writer(Destination destination, Layout layout, const Progress& progress);
     /// Without `finish`, leaves a published file marked "interrupted".
     ~Writer();
@@ -71,6 +72,7 @@ private:
                 std::span<const std::uint32_t> runs);
     void record(const std::vector<Added>& added, Outcomes& outcomes);
 
+    static Layout in_order(Layout layout);
     template <class Action>
     void guarded(Action action);
     std::uint64_t length_of(std::size_t probe) const;

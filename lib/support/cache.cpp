@@ -5,13 +5,11 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cmath>
 #include <cstring>
 #include <ctime>
 #include <memory>
@@ -19,6 +17,7 @@
 
 #include "support/environment.hpp"
 #include "support/files.hpp"
+#include "support/rounding.hpp"
 
 // An entry is a file holding the bytes and then a checksum of them and of the key. It is written straight under its
 // final name: the checksum makes a half-written one a miss, and a kill leaves no temporary file behind.
@@ -49,15 +48,6 @@ bool is_entry_name(std::string_view name) {
 
 Digest checksum(Digest key, std::string_view bytes) { return key.add(bytes); }
 
-/// Writing past `ulimit -f` would kill the process.
-std::uint64_t largest_file() {
-    static const std::uint64_t bytes = [] {
-        rlimit limit{};
-        return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : no_size_limit;
-    }();
-    return bytes;
-}
-
 Descriptor create_entry(const std::string& folder, Section section, const std::string& path) {
     const auto create = [&] { return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); };
     int number = create();
@@ -70,12 +60,10 @@ Descriptor create_entry(const std::string& folder, Section section, const std::s
 struct Entry {
     std::string path;
     std::uint64_t bytes = 0;
-    double last_use = 0;  // seconds since 1970
+    std::pair<std::time_t, long> last_use;  // seconds since 1970, and nanoseconds
 };
 
-double seconds(const timespec& time) {
-    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
+auto moment(const timespec& time) { return std::pair(time.tv_sec, time.tv_nsec); }
 
 /// The entries of some sections. Whatever else is in their folders is not ours.
 std::vector<Entry> list(const std::string& cache_folder, std::span<const Section> sections = all_sections) {
@@ -90,7 +78,7 @@ std::vector<Entry> list(const std::string& cache_folder, std::span<const Section
             if (!is_entry_name(name) || fstatat(dirfd(stream.get()), name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
             entries.push_back({fmt::format("{}/{}", folder, name),
                                static_cast<std::uint64_t>(std::max<off_t>(status.st_blocks * 512, status.st_size)),
-                               std::max(seconds(status.st_mtim), seconds(status.st_atim))});
+                               std::max(moment(status.st_mtim), moment(status.st_atim))});
         }
     }
     return entries;
@@ -117,7 +105,7 @@ std::optional<Ledger> read_ledger(const std::string& folder) {
 void write_ledger(const std::string& folder, const Ledger& ledger) {
     const int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
     const Descriptor file(open(ledger_path(folder).c_str(), flags, 0666));
-    if (file && sizeof ledger <= largest_file()) file.write_at(0, &ledger, sizeof ledger);
+    if (file && sizeof ledger <= process_limit(RLIMIT_FSIZE)) file.write_at(0, &ledger, sizeof ledger);
 }
 
 }  // namespace
@@ -167,21 +155,19 @@ std::optional<std::string> Cache::get(Section section, const Digest& key) const 
 
 void Cache::put(Section section, const Digest& key, std::string_view bytes) const {
     const std::uint64_t size = bytes.size() + sizeof(Digest);
-    if (!enabled() || unwritable_ || size > std::min(limit_, largest_file())) return;
+    // Writing past `ulimit -f` would kill the process.
+    if (!enabled() || unwritable_ || size > std::min(limit_, process_limit(RLIMIT_FSIZE))) return;
     const std::string path = entry_path(folder_, section, key);
     const Descriptor file = create_entry(folder_, section, path);
     if (!file) {
         if (errno == EACCES || errno == EROFS || errno == ENOSPC || errno == EDQUOT) unwritable_ = true;
         return;
     }
-    Digest sum = checksum(key, bytes);
-    const std::array<iovec, 2> parts{{{const_cast<char*>(bytes.data()), bytes.size()}, {&sum, sizeof sum}}};
-    // One call moves at most 2 GiB, so a short one is not yet a failure.
-    if (writev(file.get(), parts.data(), parts.size()) != static_cast<ssize_t>(size) &&
-        !(file.write_at(0, bytes.data(), bytes.size()) && file.write_at(bytes.size(), &sum, sizeof sum))) {
+    const Digest sum = checksum(key, bytes);
+    if (!file.write_at(0, bytes.data(), bytes.size()) || !file.write_at(bytes.size(), &sum, sizeof sum)) {
         unlink(path.c_str());
     }
-    added_bytes_ += (size + disk_block - 1) / disk_block * disk_block;
+    added_bytes_ += round_up(size, disk_block);
 }
 
 Cache::Usage Cache::usage(Section section) const {

@@ -3,28 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <cstdlib>
 
-#include "support/files.hpp"
+#include "support/error.hpp"
+#include "support/letters.hpp"
 
 namespace nefsim {
 namespace {
 
 std::optional<std::uint64_t> parse_size(std::string text) {
     std::erase(text, ' ');
-    for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
     char* end = nullptr;
     const double amount = std::strtod(text.c_str(), &end);
     if (end == text.c_str() || !(amount >= 0)) return std::nullopt;
     std::string_view unit = end;
     int power = 0;
-    if (const std::size_t at = unit.empty() ? unit.npos : std::string_view("KMGT").find(unit[0]); at != unit.npos) {
+    if (const std::size_t at = unit.empty() ? unit.npos : std::string_view("kmgt").find(unit[0]); at != unit.npos) {
         power = static_cast<int>(at) + 1;
-        unit.remove_prefix(unit.substr(1) == "IB" ? 2 : 1);
+        unit.remove_prefix(unit.substr(1) == "ib" ? 2 : 1);
     }
-    if (!unit.empty() && unit != "B") return std::nullopt;
+    if (!unit.empty() && unit != "b") return std::nullopt;
     return static_cast<std::uint64_t>(std::min(std::ldexp(amount, 10 * power), 0x1p62));
 }
 
@@ -38,7 +37,7 @@ std::string environment(const char* name) {
 std::optional<std::uint64_t> environment_size(const char* name) {
     const std::string text = environment(name);
     if (text.empty()) return std::nullopt;
-    if (const auto bytes = parse_size(text)) return bytes;
+    if (const auto bytes = parse_size(lower_case(text))) return bytes;
     throw Error(Exit::bad_input, fmt::format("{} is '{}', which is not a size\nwrite it like 500M or 8G", name, text));
 }
 

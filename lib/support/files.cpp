@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 
@@ -63,11 +64,9 @@ std::uint64_t cgroup_memory() {
 
 std::uint64_t measure_host_memory() {
     const auto pages = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES));
-    std::uint64_t least = std::min(pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)), cgroup_memory());
-    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-        if (rlimit limit{}; getrlimit(resource, &limit) == 0) least = std::min<std::uint64_t>(least, limit.rlim_cur);
-    }
-    return std::min(least, environment_size("NEFSIM_MEMORY_LIMIT").value_or(no_size_limit));
+    return std::min({pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)), cgroup_memory(),
+                     process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA),
+                     environment_size("NEFSIM_MEMORY_LIMIT").value_or(no_size_limit)});
 }
 
 }  // namespace
@@ -82,10 +81,12 @@ bool Descriptor::write_at(std::uint64_t offset, const void* data, std::size_t si
 
 bool Descriptor::close() { return number_ < 0 || ::close(std::exchange(number_, -1)) == 0; }
 
+Error cannot(const char* verb, const std::string& path, const std::string& cause, const Location& where) {
+    return {where, fmt::format("cannot {} '{}': {}", verb, path, cause)};
+}
+
 std::string read_file(const std::string& path, std::uint64_t limit, const Location& where) {
-    const auto failure = [&](const std::string& cause) {
-        return Error(where, fmt::format("cannot read '{}': {}", path, cause));
-    };
+    const auto failure = [&](const std::string& cause) { return cannot("read", path, cause, where); };
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
     if (!file || fstat(file.get(), &status) != 0) throw failure(describe_errno(errno));
@@ -116,14 +117,15 @@ std::string read_file(const std::string& path, std::uint64_t limit, const Locati
 }
 
 bool make_folders(const std::string& path) {
-    const auto make = [&] {
-        struct stat status {};
-        return mkdir(path.c_str(), 0777) == 0 ||
-               (errno == EEXIST && stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode));
-    };
-    if (make()) return true;
-    const std::size_t slash = path.rfind('/');
-    return errno == ENOENT && slash != std::string::npos && make_folders(path.substr(0, slash)) && make();
+    std::error_code error;
+    std::filesystem::create_directories(path, error);
+    errno = error.value();
+    return !error;
+}
+
+std::uint64_t process_limit(int resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : no_size_limit;
 }
 
 std::uint64_t host_memory() {

@@ -10,12 +10,18 @@ namespace nefsim {
 
 inline constexpr std::uint64_t no_size_limit = UINT64_MAX;
 
+/// Bad input: "cannot `verb` '`path`': `cause`".
+Error cannot(const char* verb, const std::string& path, const std::string& cause, const Location& where = {});
+
 /// All the bytes of a file or pipe. Throws Error (bad input) at `where`, naming the path and the cause, if it cannot
 /// be read or holds more than `limit` bytes or than fit in memory.
 std::string read_file(const std::string& path, std::uint64_t limit = no_size_limit, const Location& where = {});
 
 /// Like `mkdir -p`. Returns false, with errno set, if it fails.
 bool make_folders(const std::string& path);
+
+/// What `ulimit` allows of a resource such as RLIMIT_FSIZE.
+std::uint64_t process_limit(int resource);
 
 /// Bytes of memory that this process may use: the least of the machine's, its cgroups' and its own limits.
 std::uint64_t host_memory();

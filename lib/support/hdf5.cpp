@@ -11,7 +11,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include "support/files.hpp"
 #include "support/hdf5_read.hpp"
 
 namespace nefsim::hdf5 {
@@ -107,6 +106,26 @@ double chunk_bytes(hid_t dataset, hid_t creation) {
     return bytes;
 }
 
+/// `read` is given the place for `count` values of `type`.
+std::vector<std::string> texts_of(hid_t type, std::size_t count, auto read) {
+    std::vector<std::string> texts(count);
+    if (count == 0) return texts;
+    if (check(H5Tis_variable_str(type)) == 0) {
+        const std::size_t width = H5Tget_size(type);
+        std::string all(count * width, '\0');
+        read(all.data());
+        for (std::size_t i = 0; i < count; ++i) texts[i] = all.substr(i * width, strnlen(&all[i * width], width));
+        return texts;
+    }
+    std::vector<char*> pointers(count);
+    read(static_cast<void*>(pointers.data()));
+    for (std::size_t i = 0; i < count; ++i) {
+        if (pointers[i] != nullptr) texts[i] = pointers[i];
+        H5free_memory(pointers[i]);
+    }
+    return texts;
+}
+
 }  // namespace
 
 void throw_last_failure() { throw Failure(last_cause().text); }
@@ -122,9 +141,7 @@ Handle file_access() {
 }
 
 Handle open_file(const std::string& path, const Location& where) {
-    const auto failure = [&](const std::string& cause) {
-        return Error(where, fmt::format("cannot read '{}': {}", path, cause));
-    };
+    const auto failure = [&](const std::string& cause) { return cannot("read", path, cause, where); };
     const Descriptor probe(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     struct stat status {};
     if (!probe || fstat(probe.get(), &status) != 0) throw failure(describe_errno(errno));
@@ -185,10 +202,14 @@ Array read_numbers(hid_t dataset) {
         throw Failure(fmt::format("{} will not fit in {} of memory", describe(shape), describe_bytes(host_memory())));
     }
     Array array = Array::filled(std::move(shape));
-    if (array.size() != 0) {
-        read_values(dataset, H5T_NATIVE_DOUBLE, array.values.data());
-    }
+    if (array.size() != 0) read_values(dataset, H5T_NATIVE_DOUBLE, array.values.data());
     return array;
+}
+
+std::vector<std::string> read_texts(hid_t dataset) {
+    const Handle type(H5Dget_type(dataset));
+    if (H5Tget_class(type) != H5T_STRING) throw Failure("a dataset that should hold text does not");
+    return texts_of(type, element_count(shape_of(dataset)), [&](void* values) { read_values(dataset, type, values); });
 }
 
 std::string read_text_attribute(hid_t object, const char* name) {
@@ -197,17 +218,7 @@ std::string read_text_attribute(hid_t object, const char* name) {
     if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
         throw Failure(fmt::format("its attribute '{}' is not text", name));
     }
-    if (check(H5Tis_variable_str(type)) == 0) {
-        std::string text(H5Tget_size(type), '\0');
-        check(H5Aread(attribute, type, text.data()));
-        text.resize(std::strlen(text.c_str()));
-        return text;
-    }
-    char* characters = nullptr;
-    check(H5Aread(attribute, type, static_cast<void*>(&characters)));
-    std::string text = characters != nullptr ? characters : "";
-    H5free_memory(characters);
-    return text;
+    return texts_of(type, 1, [&](void* value) { check(H5Aread(attribute, type, value)); })[0];
 }
 
 }  // namespace nefsim::hdf5

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "support/array.hpp"
-#include "support/error.hpp"
+#include "support/files.hpp"
 
 /// Checked calls of the HDF5 library. It may be built without locks, so use it from one thread at a time.
 namespace nefsim::hdf5 {
@@ -56,6 +56,15 @@ Handle file_access();
 /// Opens a file for reading. Throws Error (bad input) if it is unreadable or not HDF5.
 Handle open_file(const std::string& path, const Location& where = {});
 
+/// Returns what `read` does, and turns its Failure into an Error (bad input): "cannot `verb` '`path`': cause".
+auto blaming(const char* verb, const std::string& path, const auto& read) {
+    try {
+        return read();
+    } catch (const Failure& cause) {
+        throw cannot(verb, path, cause.what());
+    }
+}
+
 /// Removes a file that was being written, and frees its space even if HDF5, having failed to close it, keeps it open.
 void remove_unfinished(const std::string& path);
 
@@ -76,7 +85,8 @@ void read_values(hid_t dataset, hid_t type, void* values, hid_t memory_space = H
 /// The whole of a dataset of numbers.
 Array read_numbers(hid_t dataset);
 
-/// A text attribute of fixed or variable width.
+/// Texts may have a fixed or a variable width.
+std::vector<std::string> read_texts(hid_t dataset);
 std::string read_text_attribute(hid_t object, const char* name);
 
 }  // namespace nefsim::hdf5

@@ -1,9 +1,9 @@
 #include "support/suggest.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <tuple>
+
 #include "support/letters.hpp"
 
 namespace nefsim {

@@ -13,12 +13,10 @@ constexpr std::size_t values_at_once = 1 << 15, least_at_once = 1 << 10;
 template <class Value>
 void read_column(const Result& result, const StoredProbe& probe, const char* name, const Shape& start,
                  std::size_t count, std::vector<Value>& values) {
-    try {
+    hdf5::blaming("read", result.path(), [&] {
         read_part(open_dataset(result.file(), "probes/" + probe.name + "/" + name),
                   std::is_same_v<Value, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_UINT32, start, count, values.data());
-    } catch (const hdf5::Failure& cause) {
-        throw result.damaged(cause.what());
-    }
+    });
 }
 
 }  // namespace

@@ -8,17 +8,12 @@
 #include <numeric>
 
 #include "results/datasets.hpp"
-#include "results/header.hpp"
 #include "results/read/cursor.hpp"
-#include "results/sweep_reader.hpp"
 #include "support/counts.hpp"
-#include "support/files.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::results {
 namespace {
-
-using hdf5::Handle;
 
 constexpr std::size_t most_listed = 20;
 
@@ -53,28 +48,12 @@ std::string StoredProbe::index_text(std::size_t element) const {
     return text;
 }
 
-struct Result::Open {
-    Handle file;
-    std::optional<SweepReader> sweep;
-};
-
-Result::Result(std::string path, const Selection& selection)
-    : path_(std::move(path)), open_(new Open{hdf5::open_file(path_)}) {
-    try {
-        read(selection);
-    } catch (const hdf5::Failure& cause) {
-        throw damaged(cause.what());
-    }
+Result::Result(std::string path, const Selection& selection) : path_(std::move(path)), file_(hdf5::open_file(path_)) {
+    hdf5::blaming("read", path_, [&] { read(selection); });
 }
 
-Result::~Result() = default;
-
-std::int64_t Result::file() const { return open_->file; }
-
-const SweepLayout* Result::sweep() const { return open_->sweep ? &open_->sweep->sweep() : nullptr; }
-
 const KeyColumn* Result::key_named(const std::string& name) const {
-    if (!open_->sweep) return nullptr;
+    if (!sweep_) return nullptr;
     const auto found = std::ranges::find(sweep()->keys, name, &KeyColumn::name);
     return found == sweep()->keys.end() ? nullptr : &*found;
 }
@@ -86,7 +65,7 @@ bool Result::is_varied(const std::string& key) const {
 
 double Result::dt_of(std::size_t slot) const {
     const KeyColumn* key = key_named("dt");
-    return key != nullptr && slot < key->numbers.size() ? key->numbers.values[slot] : source_.dt;
+    return key != nullptr && slot < key->numbers.size() ? key->numbers.values[slot] : source().dt;
 }
 
 Shape Result::shape_of(const StoredProbe& probe, std::uint64_t count) const {
@@ -95,33 +74,26 @@ Shape Result::shape_of(const StoredProbe& probe, std::uint64_t count) const {
     return shape;
 }
 
-Error Result::damaged(const char* cause) const {
-    return {Exit::bad_input, fmt::format("cannot read '{}': {}", path_, cause)};
-}
-
 void Result::read(const Selection& selection) {
     require_result(file(), "name a file that 'nefsim run' or 'nefsim sweep' wrote");
-    status_ = read_status(file());
-    steps_ = whole_attribute(file(), "steps");
-    stopped_ = whole_attribute(file(), "stopped") != 0;
-    version_ = hdf5::read_text_attribute(file(), "nefsim_version");
-    source_ = read_source(file());
+    header_ = read_header(file());
     // A running sweep may put a new file in this one's place, so it must not be opened by name again.
-    if (is_sweep(file())) open_->sweep.emplace(path_, Handle(H5Freopen(file())));
-    noise_follows_seed_ = open_->sweep && !has_top_key(source_.model, "noise_seed");
+    if (is_sweep(file())) sweep_.emplace(path_, Handle(H5Freopen(file())));
+    noise_follows_seed_ = sweep_ && !has_top_key(source().model, "noise_seed");
     select_runs(selection.run);
     select_probes(selection.probes);
     for (const std::string& path : datasets_below(file(), "learned")) {
         Shape shape = hdf5::shape_of(open_dataset(file(), path));
-        if (open_->sweep && !shape.empty()) shape.erase(shape.begin());
+        if (sweep_ && !shape.empty()) shape.erase(shape.begin());
         learned_.push_back({path.substr(path.find('/') + 1), shape});
     }
 }
 
 void Result::select_runs(std::optional<std::uint64_t> run) {
-    if (!open_->sweep) {
+    if (!sweep_) {
         if (run) throw Error(Exit::bad_input, fmt::format("'{}' holds a single run\n--run is for a sweep", path_));
-        outcomes_ = {{status_ == Status::failed ? RunStatus::failed : RunStatus::complete, stopped_, steps_}};
+        outcomes_ = {{header_.status == Status::failed ? RunStatus::failed : RunStatus::complete, header_.stopped,
+                      header_.steps}};
         slots_ = {0};
         return;
     }
@@ -131,7 +103,7 @@ void Result::select_runs(std::optional<std::uint64_t> run) {
             layout.runs == 0 ? "none" : fmt::format("{} to {}", layout.first_run, layout.first_run + layout.runs - 1);
         throw Error(Exit::bad_input, fmt::format("'{}' has no run {}\nits runs are {}", path_, *run, held));
     }
-    outcomes_ = open_->sweep->outcomes();
+    outcomes_ = sweep_->outcomes();
     is_one_run_ = run.has_value();
     for (std::size_t slot = 0; slot < outcomes_.size(); ++slot) {
         const bool is_wanted = !run || *run == layout.first_run + slot;
@@ -145,26 +117,27 @@ void Result::select_runs(std::optional<std::uint64_t> run) {
 
 void Result::describe_run(std::size_t slot) {
     const RunOutcome& outcome = outcomes_[slot];
-    status_ = outcome.status == RunStatus::failed ? Status::failed : Status::complete;
-    steps_ = outcome.steps;
-    stopped_ = outcome.stopped;
-    source_.dt = dt_of(slot);
+    header_.status = outcome.status == RunStatus::failed ? Status::failed : Status::complete;
+    header_.steps = outcome.steps;
+    header_.stopped = outcome.stopped;
+    Layout& source = header_.layout;
+    source.dt = dt_of(slot);
     const auto seed_of = [&](const char* name, std::int64_t otherwise) {
         const KeyColumn* key = key_named(name);
         return key != nullptr && slot < key->numbers.size() ? std::llround(key->numbers.values[slot]) : otherwise;
     };
-    source_.seed = seed_of("seed", source_.seed);
-    source_.noise_seed = seed_of("noise_seed", noise_follows_seed_ ? source_.seed + 1 : source_.noise_seed);
+    source.seed = seed_of("seed", source.seed);
+    source.noise_seed = seed_of("noise_seed", noise_follows_seed_ ? source.seed + 1 : source.noise_seed);
     for (const KeyColumn& key : sweep()->keys) {
         if (key.name == "dt" || key.name == "seed" || key.name == "noise_seed") continue;
-        std::erase_if(source_.parameters, [&](const Parameter& parameter) { return parameter.name == key.name; });
-        source_.parameters.push_back(key.parameter(slot));
+        std::erase_if(source.parameters, [&](const Parameter& parameter) { return parameter.name == key.name; });
+        source.parameters.push_back(key.parameter(slot));
     }
 }
 
 std::vector<std::string> Result::files() const {
     std::vector<std::string> names{path_};
-    for (const InputFile& input : source_.inputs) names.push_back(input.name);
+    for (const InputFile& input : source().inputs) names.push_back(input.name);
     return names;
 }
 
@@ -173,7 +146,7 @@ void Result::select_probes(const std::vector<std::string>& wanted) {
     std::ranges::sort(names,
                       [](const auto& one, const auto& other) { return strverscmp(one.c_str(), other.c_str()) < 0; });
     for (const std::string& name : wanted.empty() ? names : wanted) {
-        if (!source_.meanings.contains(name)) {
+        if (!source().meanings.contains(name)) {
             throw Error(Exit::bad_input,
                         fmt::format("'{}' has no probe '{}'{}\nits probes: {}", path_, name, did_you_mean(name, names),
                                     names.empty() ? "none" : first_names(names, most_listed)));
@@ -185,12 +158,12 @@ void Result::select_probes(const std::vector<std::string>& wanted) {
 }
 
 StoredProbe Result::read_probe(const std::string& name) const {
-    StoredProbe probe{name, source_.meaning_of(name)};
+    StoredProbe probe{name, source().meaning_of(name)};
     const Handle group = open_group(file(), "probes/" + name);
     const Handle times = open_dataset(group, "t");
     const Shape room = hdf5::shape_of(times);
     Shape shape = hdf5::shape_of(open_dataset(group, probe.has_events() ? "neuron" : "data"));
-    if (open_->sweep && !probe.has_events()) shape.erase(shape.begin());  // the sweep's reader has checked that axis
+    if (sweep_ && !probe.has_events()) shape.erase(shape.begin());  // the sweep's reader has checked that axis
     require_fit(room.size() == 1 && !shape.empty() && shape[0] == room[0]);
     probe.sample_shape.assign(shape.begin() + 1, shape.end());
     require_fit(!probe.has_events() || probe.sample_shape.empty());
@@ -201,7 +174,7 @@ StoredProbe Result::read_probe(const std::string& name) const {
     }
     probe.rows = rows_that_count(times, room[0]);
     probe.stored_width = probe.width();
-    return open_->sweep && is_one_run_ ? without_padding(*this, probe, slots_[0]) : probe;
+    return sweep_ && is_one_run_ ? without_padding(*this, probe, slots_[0]) : probe;
 }
 
 }  // namespace nefsim::results

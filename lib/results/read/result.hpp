@@ -1,9 +1,7 @@
 #pragma once
-#include <memory>
 #include <optional>
 
-#include "results/layout.hpp"
-#include "support/error.hpp"
+#include "results/sweep_reader.hpp"
 
 namespace nefsim::results {
 
@@ -31,22 +29,21 @@ struct Selection {
 class Result {
 public:
     explicit Result(std::string path, const Selection& selection = {});
-    ~Result();
 
     const std::string& path() const { return path_; }
-    const std::string& version() const { return version_; }
+    const std::string& version() const { return header_.version; }
     /// This and the next three are those of the selected run, if there is one.
-    const Layout& source() const { return source_; }
-    Status status() const { return status_; }
-    std::uint64_t steps() const { return steps_; }
-    bool stopped() const { return stopped_; }
+    const Layout& source() const { return header_.layout; }
+    Status status() const { return header_.status; }
+    std::uint64_t steps() const { return header_.steps; }
+    bool stopped() const { return header_.stopped; }
     /// Those selected, in the order of the selection, or else of their names.
     const std::vector<StoredProbe>& probes() const { return probes_; }
     /// Paths below /learned, with the shapes that one run has.
     const std::vector<ArrayLayout>& learned() const { return learned_; }
 
     /// Null for a single run.
-    const SweepLayout* sweep() const;
+    const SweepLayout* sweep() const { return sweep_ ? &sweep_->sweep() : nullptr; }
     /// One for each slot. A single run has one slot.
     const std::vector<RunOutcome>& outcomes() const { return outcomes_; }
     /// The slots that are selected and whose values count. They rise.
@@ -63,9 +60,8 @@ public:
     /// Of what is selected, given the number of its samples or events.
     Shape shape_of(const StoredProbe& probe, std::uint64_t count) const;
 
-    /// The HDF5 identifier.
-    std::int64_t file() const;
-    Error damaged(const char* cause) const;
+    hid_t file() const { return file_; }
+    Error damaged(const char* cause) const { return cannot("read", path_, cause); }
 
 private:
     void read(const Selection& selection);
@@ -75,14 +71,10 @@ private:
     void select_probes(const std::vector<std::string>& wanted);
     StoredProbe read_probe(const std::string& name) const;
 
-    struct Open;
     std::string path_;
-    std::unique_ptr<Open> open_;
-    Layout source_;
-    std::string version_;
-    Status status_ = Status::running;
-    std::uint64_t steps_ = 0;
-    bool stopped_ = false;
+    hdf5::Handle file_;
+    std::optional<SweepReader> sweep_;
+    Header header_;
     std::vector<StoredProbe> probes_;
     std::vector<ArrayLayout> learned_;
     std::vector<RunOutcome> outcomes_;
