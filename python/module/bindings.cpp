@@ -4,7 +4,6 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 
 #include "expr/program.hpp"
@@ -12,34 +11,40 @@
 #include "python/module/simulation.hpp"
 #include "types/registry.hpp"
 
-namespace nefsim::python {
-namespace {
-
 namespace py = pybind11;
 using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
 
-Doubles to_numpy(ArrayPtr array) {
-    const Array& values = *array;
-    const py::capsule owner(new ArrayPtr(std::move(array)), [](void* held) { delete static_cast<ArrayPtr*>(held); });
-    return Doubles(values.shape, values.values.data(), owner);
-}
+/// NumPy gets an array's own memory only if nothing else holds it, since a script may write there.
+template <>
+struct py::detail::type_caster<nefsim::ArrayPtr> {
+    PYBIND11_TYPE_CASTER(nefsim::ArrayPtr, const_name("numpy.ndarray"));
 
-py::dict to_numpy(const NamedArrays& arrays) {
-    py::dict converted;
-    for (const auto& [name, array] : arrays) converted[py::str(name)] = to_numpy(share(*array));
-    return converted;
-}
+    bool load(handle source, bool /*convert*/) {
+        const auto array = source.cast<Doubles>();
+        value = nefsim::share(
+            {nefsim::Shape(array.shape(), array.shape() + array.ndim()), {array.data(), array.data() + array.size()}});
+        return true;
+    }
 
-Array from_numpy(const Doubles& values) {
-    return {Shape(values.shape(), values.shape() + values.ndim()), {values.data(), values.data() + values.size()}};
-}
+    static handle cast(nefsim::ArrayPtr array, return_value_policy /*policy*/, handle /*parent*/) {
+        if (array.use_count() > 1) array = nefsim::share(*array);
+        const capsule owner(new nefsim::ArrayPtr(array),
+                            [](void* held) { delete static_cast<nefsim::ArrayPtr*>(held); });
+        return Doubles(array->shape, array->values.data(), owner).release();
+    }
+};
 
-NamedArrays from_numpy(const py::dict& arrays) {
-    NamedArrays copies;
-    for (const auto& [name, array] : arrays)
-        copies[name.cast<std::string>()] = share(from_numpy(array.cast<Doubles>()));
-    return copies;
-}
+/// Places in the document mean nothing to someone who wrote Python, so they are left out.
+template <>
+struct py::detail::type_caster<nefsim::Problem> {
+    static constexpr auto name = const_name("str");
+    static handle cast(const nefsim::Problem& problem, return_value_policy /*policy*/, handle /*parent*/) {
+        return str(problem.message).release();
+    }
+};
+
+namespace nefsim::python {
+namespace {
 
 /// Copies one number, or one for each place. Returns whether `result` is that, and finite.
 bool copy_result(const py::handle& result, std::span<double> output) {
@@ -54,79 +59,41 @@ bool copy_result(const py::handle& result, std::span<double> output) {
     return std::ranges::all_of(output, [](double value) { return std::isfinite(value); });
 }
 
-/// A `nefsim.hosts.HostFunction`, with its attributes at hand.
-struct Callback {
-    explicit Callback(const py::handle& host)
-        : function(host.attr("function")),
-          refuse(host.attr("refuse")),
-          has_output(host.attr("has_output").cast<bool>()),
-          ahead(host.attr("ahead").cast<bool>()) {}
-
-    void operator()(double t, std::span<const double> input, std::span<double> output) const {
+/// `host` is a `nefsim.hosts.HostFunction`. This holds no reference, so it can be copied without the interpreter's
+/// lock.
+Simulation::Host borrow(py::handle host) {
+    const auto call = [host, function = py::handle(py::getattr(host, "function")),
+                       has_output = host.attr("has_output").cast<bool>()](double t, std::span<const double> input,
+                                                                          std::span<double> output) {
         const py::gil_scoped_acquire interpreter;
         const py::object result =
             input.empty() ? function(t) : function(t, Doubles(static_cast<py::ssize_t>(input.size()), input.data()));
-        if (has_output && !copy_result(result, output)) refuse(t, result);
-    }
-
-    py::object function, refuse;
-    bool has_output, ahead;
-};
-
-/// Runs without the interpreter's lock, which it takes for each call of Python.
-class Run {
-public:
-    Run(const Network& network, const device::Context& context, const py::list& hosts, bool float64,
-        std::uint32_t block_steps, bool profiling) {
-        for (const py::handle host : hosts) callbacks_.emplace_back(host);
-        const py::gil_scoped_release unlocked;
-        std::vector<run::HostFunction> functions;
-        functions.reserve(callbacks_.size());
-        for (const Callback& callback : callbacks_) {
-            functions.emplace_back([this, &callback, dt = network.prepared().built.graph.dt](
-                                       std::uint64_t step, std::span<const double> input, std::span<double> output) {
-                if (!callback.ahead) steps_called_ = step - 1;
-                callback(static_cast<double>(step) * dt, input, output);
-            });
-        }
-        simulation_ = std::make_unique<Simulation>(
-            network, context, Simulation::Options{float64, block_steps, profiling}, std::move(functions));
-    }
-
-    void advance(std::uint64_t steps, const py::function& report) {
-        const py::gil_scoped_release unlocked;
-        try {
-            simulation_->advance(steps, [&] {
-                const py::gil_scoped_acquire interpreter;
-                if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-                report();
-            });
-        } catch (...) {
-            steps_called_ = 0;
-            throw;
-        }
-    }
-
-    /// A host function sees all steps before its own as done, though their samples may be under way.
-    std::uint64_t steps() const { return std::max(simulation_->step(), steps_called_.load()); }
-    Simulation& simulation() { return *simulation_; }
-
-private:
-    std::vector<Callback> callbacks_;
-    std::atomic<std::uint64_t> steps_called_ = 0;
-    std::unique_ptr<Simulation> simulation_;
-};
-
-Network make_network(std::string json, const py::dict& arrays, const py::list& hosts, bool optimize) {
-    std::vector<HostNode> nodes;
-    for (const py::handle host : hosts)
-        nodes.push_back({host.attr("name").cast<std::string>(), host.attr("ahead").cast<bool>()});
-    return {std::move(json), from_numpy(arrays), nodes, optimize};
+        if (has_output && !copy_result(result, output)) host.attr("refuse")(t, result);
+    };
+    return {call, host.attr("ahead").cast<bool>()};
 }
 
-expr::Program make_expression(const std::string& text, std::size_t size_in, const py::dict& tables) {
-    const NamedArrays constants = from_numpy(tables);
-    return *expr::compile(text, {{"x", {size_in}}}, expr::scope_of({constants.begin(), constants.end()}));
+std::unique_ptr<Simulation> make_simulation(const Network& network, const device::Context& context,
+                                            const py::list& hosts, bool float64, std::uint32_t block_steps,
+                                            bool profiling) {
+    std::vector<Simulation::Host> borrowed;
+    for (const py::handle host : hosts) borrowed.push_back(borrow(host));
+    const py::gil_scoped_release unlocked;
+    return std::make_unique<Simulation>(network, context, borrowed,
+                                        Simulation::Options{float64, block_steps, profiling});
+}
+
+void advance(Simulation& simulation, std::uint64_t steps, const py::function& report) {
+    const py::gil_scoped_release unlocked;
+    simulation.advance(steps, [&] {
+        const py::gil_scoped_acquire interpreter;
+        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+        report();
+    });
+}
+
+expr::Program make_expression(const std::string& text, std::size_t size_in, const NamedArrays& tables) {
+    return *expr::compile(text, {{"x", {size_in}}}, expr::scope_of({tables.begin(), tables.end()}));
 }
 
 std::vector<std::string> type_names() {
@@ -135,14 +102,11 @@ std::vector<std::string> type_names() {
     return names;
 }
 
-/// Places in the document mean nothing to someone who wrote Python, so they are left out.
 void translate_error(std::exception_ptr thrown) {
     try {
         if (thrown) std::rethrow_exception(std::move(thrown));
     } catch (const Error& error) {
-        std::string text;
-        for (const Problem& problem : error.problems()) text += (text.empty() ? "" : "\n") + problem.message;
-        py::set_error(py::module_::import("nefsim._core").attr("Error"), text.c_str());
+        py::set_error(py::module_::import("nefsim._core").attr("Error"), py::str("\n").attr("join")(error.problems()));
     }
 }
 
@@ -156,8 +120,8 @@ void define(py::module_& module) {
     module.def("type_names", &type_names);
     py::class_<expr::Program>(module, "Expression")
         .def(py::init(&make_expression))
-        .def("__call__", [](const expr::Program& program, double t, const Doubles& x) {
-            return to_numpy(share(std::move(program.evaluate({from_numpy(x)}, t).front())));
+        .def("__call__", [](const expr::Program& program, double t, const ArrayPtr& x) {
+            return share(std::move(program.evaluate({*x}, t).front()));
         });
     module.def("device_names", &device_names);
     py::class_<device::Context>(module, "Device")
@@ -167,25 +131,17 @@ void define(py::module_& module) {
         }))
         .def_property_readonly("name", [](const device::Context& context) { return context.device().name; });
     py::class_<Network>(module, "Network")
-        .def(py::init(&make_network))
+        .def(py::init<std::string, const NamedArrays&, const HostNodes&, bool>())
         .def("build", &Network::build, Unlocked())
-        .def("ensemble",
-             [](const Network& network, const std::string& name) { return to_numpy(network.ensemble(name)); })
-        .def("connection",
-             [](Network& network, const std::string& name) { return to_numpy(network.connection(name)); });
-    py::class_<Run>(module, "Run")
-        .def(py::init<const Network&, const device::Context&, const py::list&, bool, std::uint32_t, bool>())
-        .def_property_readonly("steps", &Run::steps)
-        .def("advance", &Run::advance)
-        .def("take_samples",
-             [](Run& run, const std::string& probe) { return to_numpy(share(run.simulation().take_samples(probe))); })
-        .def("new_warnings",
-             [](Run& run) {
-                 std::vector<std::string> messages;
-                 for (const Problem& problem : run.simulation().new_warnings()) messages.push_back(problem.message);
-                 return messages;
-             })
-        .def("profile", [](Run& run) { return run.simulation().profile(); });
+        .def("ensemble", &Network::ensemble)
+        .def("connection", &Network::connection);
+    py::class_<Simulation>(module, "Run")
+        .def(py::init(&make_simulation), py::keep_alive<1, 4>())  // the hosts
+        .def_property_readonly("steps", &Simulation::steps)
+        .def("advance", &advance)
+        .def("take_samples", &Simulation::take_samples)
+        .def("new_warnings", &Simulation::new_warnings)
+        .def("profile", &Simulation::profile);
 }
 
 }  // namespace

@@ -1,11 +1,8 @@
 #include "python/module/network.hpp"
 
-#include <algorithm>
-
 #include "builder/decoders.hpp"
 #include "builder/saved_build.hpp"
 #include "builder/tuning.hpp"
-#include "numerics/linear_algebra.hpp"
 #include "python/module/process.hpp"
 #include "support/cache.hpp"
 
@@ -17,6 +14,12 @@ std::map<std::string, std::size_t> places_by_name(const std::vector<Member>& mem
     std::map<std::string, std::size_t> places;
     for (const Member& member : members) places.emplace(member.name, places.size());
     return places;
+}
+
+NamedArrays by_name(const std::vector<builder::SavedArray>& saved) {
+    NamedArrays arrays;
+    for (const builder::SavedArray& each : saved) arrays[each.path.back()] = each.values;
+    return arrays;
 }
 
 void add_fit(const model::Ensemble& ensemble, const model::Connection& connection,
@@ -34,14 +37,14 @@ void add_fit(const model::Ensemble& ensemble, const model::Connection& connectio
 
 }  // namespace
 
-Network::Network(std::string json, const NamedArrays& arrays, const std::vector<HostNode>& hosts, bool optimize)
+Network::Network(std::string json, const NamedArrays& arrays, const HostNodes& hosts, bool optimize)
     : document_("network", std::move(json)) {
     for (const auto& [name, array] : arrays) document_.provide_array(name, array);
-    for (std::uint32_t i = 0; i < hosts.size(); ++i) request_.host_nodes[hosts[i].name] = {i, hosts[i].ahead};
+    for (std::uint32_t i = 0; i < hosts.size(); ++i) request_.host_nodes[hosts[i].first] = {i, hosts[i].second};
     request_.planning.mode = optimize ? plan::Mode::fused : plan::Mode::plain;
 }
 
-std::vector<std::string> Network::build(model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds) {
+std::vector<Problem> Network::build(model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds) {
     const OneBlasThread limit;
     run::ModelRequest request = request_;
     request.overrides.noise_seed = noise_seed;
@@ -51,9 +54,8 @@ std::vector<std::string> Network::build(model::Seed noise_seed, const std::map<s
     ensembles_ = places_by_name(description_.ensembles);
     connections_ = places_by_name(description_.connections);
 
-    std::vector<std::string> warnings;
-    request.warn = [&](const Problem& problem) { warnings.push_back(problem.message); };
-    std::ranges::for_each(description_.warnings, request.warn);
+    std::vector<Problem> warnings = description_.warnings;
+    request.warn = [&](const Problem& problem) { warnings.push_back(problem); };
     run::Phases unreported;
     prepared_ = run::prepare(description_, request, Cache::standard(), unreported);
     return warnings;
@@ -61,10 +63,7 @@ std::vector<std::string> Network::build(model::Seed noise_seed, const std::map<s
 
 NamedArrays Network::ensemble(const std::string& name) const {
     const OneBlasThread limit;
-    const model::Ensemble& ensemble = description_.ensembles[ensembles_.at(name)];
-    NamedArrays arrays;
-    for (const builder::SavedArray& saved : builder::saved_ensemble(ensemble)) arrays[saved.path.back()] = saved.values;
-    return arrays;
+    return by_name(builder::saved_ensemble(description_.ensembles[ensembles_.at(name)]));
 }
 
 NamedArrays Network::connection(const std::string& name) {
@@ -74,10 +73,7 @@ NamedArrays Network::connection(const std::string& name) {
         const Cache cache = Cache::standard();
         numbers_ = builder::make_numbers(description_, {.cache = &cache});
     }
-    NamedArrays arrays;
-    for (const builder::SavedArray& saved : builder::saved_connection(description_, *numbers_, index)) {
-        arrays[saved.path.back()] = saved.values;
-    }
+    NamedArrays arrays = by_name(builder::saved_connection(description_, *numbers_, index));
     const model::Connection& connection = description_.connections[index];
     const builder::ConnectionNumbers& numbers = numbers_->connections[index];
     if (numbers.decoders) add_fit(description_.ensembles[connection.pre.index], connection, numbers, arrays);

@@ -11,22 +11,18 @@
 namespace nefsim::python {
 
 using NamedArrays = std::map<std::string, ArrayPtr>;
-
-/// A node whose output Python computes.
-struct HostNode {
-    std::string name;
-    bool ahead = false;
-};
+/// The nodes whose output Python computes: each one's name, and whether it is evaluated ahead.
+using HostNodes = std::vector<std::pair<std::string, bool>>;
 
 /// A model held in memory, built and optimised.
 class Network {
 public:
     /// `hosts[i]` gets the host function number i.
-    Network(std::string json, const NamedArrays& arrays, const std::vector<HostNode>& hosts, bool optimize);
+    Network(std::string json, const NamedArrays& arrays, const HostNodes& hosts, bool optimize);
 
     /// Builds it with this seed for its noise, and with `seeds` as the values of those parameters. Returns the
     /// warnings.
-    std::vector<std::string> build(model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds);
+    std::vector<Problem> build(model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds);
 
     const run::PreparedModel& prepared() const { return prepared_; }
 

@@ -5,16 +5,22 @@
 
 namespace nefsim::python {
 
-Simulation::Simulation(const Network& network, const device::Context& context, const Options& options,
-                       std::vector<run::HostFunction> functions)
+Simulation::Simulation(const Network& network, const device::Context& context, const std::vector<Host>& hosts,
+                       const Options& options)
     : engine_(context, {.cache = &cache_, .profiling = options.profiling}) {
     plan::Options planning = network.prepared().planning;
     planning.precision = options.float64 ? Precision::float64 : Precision::float32;
     planning.block_steps = options.block_steps;
     planning.steps = UINT32_MAX;  // a script does not say how long it will run
+    const ir::Graph& graph = network.prepared().built.graph;
     run::Batch batch;
-    batch.add(lower::make_plan(network.prepared().built.graph, context.device().target, planning), UINT64_MAX)
-        .host_functions = std::move(functions);
+    auto& functions = batch.add(lower::make_plan(graph, context.device().target, planning), UINT64_MAX).host_functions;
+    for (const Host& host : hosts) {
+        functions.emplace_back([this, host, dt = graph.dt](std::uint64_t step, auto input, auto output) {
+            if (!host.ahead) steps_called_ = step - 1;
+            host.call(static_cast<double>(step) * dt, input, output);
+        });
+    }
     samples_.emplace(*batch.plan);
 
     const KeptSignalHandlers handlers;
@@ -37,6 +43,7 @@ void Simulation::advance(std::uint64_t steps, const std::function<void()>& betwe
     } catch (...) {
         thrown = std::current_exception();
     }
+    steps_called_ = 0;
     // A bad value comes first, since it may be what made a host function throw.
     if (const std::optional<Error>& failure = engine_.run(0).failure) throw Error(*failure);
     if (thrown) std::rethrow_exception(thrown);

@@ -1,4 +1,7 @@
 #pragma once
+#include <algorithm>
+#include <atomic>
+
 #include "python/module/network.hpp"
 #include "python/module/samples.hpp"
 #include "run/engine.hpp"
@@ -14,24 +17,31 @@ public:
         std::uint32_t block_steps = 0;  // 0: chosen from the model
         bool profiling = false;
     };
+    /// Computes the output of the host node with the same number.
+    struct Host {
+        std::function<void(double t, std::span<const double> input, std::span<double> output)> call;
+        bool ahead = false;
+    };
     /// Name, launches, seconds, operations, bytes and members.
     using KernelLine = std::tuple<std::string, std::uint64_t, double, double, double, std::string>;
 
-    Simulation(const Network& network, const device::Context& context, const Options& options,
-               std::vector<run::HostFunction> functions);
+    Simulation(const Network& network, const device::Context& context, const std::vector<Host>& hosts,
+               const Options& options);
 
     /// Calls `between_blocks` now and then. If that or a host function throws, so does this, and a later call goes on
-    /// from `step()`. Throws an `Error` if a value goes bad.
+    /// from `steps()`. Throws an `Error` if a value goes bad.
     void advance(std::uint64_t steps, const std::function<void()>& between_blocks);
 
-    std::uint64_t step() const { return engine_.step(); }
-    Array take_samples(const std::string& probe) { return samples_->take(probe); }
+    /// A host function sees all steps before its own as done, though their samples may be under way.
+    std::uint64_t steps() const { return std::max(engine_.step(), steps_called_.load()); }
+    ArrayPtr take_samples(const std::string& probe) { return share(samples_->take(probe)); }
     std::vector<Problem> new_warnings() { return engine_.new_warnings(); }
     std::vector<KernelLine> profile() const;
 
 private:
     Cache cache_ = Cache::standard();
     std::optional<Samples> samples_;
+    std::atomic<std::uint64_t> steps_called_ = 0;
     run::Engine engine_;
 };
 

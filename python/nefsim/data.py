@@ -112,11 +112,9 @@ class SimulationData(Mapping[Any, Any]):
         conversion = self._conversion
         if is_direct(ensemble):
             tuning = conversion.tunings.get(ensemble) or Tuning(ensemble, conversion.seeds[ensemble])
-            fields = dict.fromkeys(BuiltEnsemble._fields) | tuning.drawn
             identity = np.identity(ensemble.dimensions)
-            return BuiltEnsemble(
-                **fields | {"eval_points": tuning.eval_points, "encoders": identity, "scaled_encoders": identity}
-            )
+            arrays = tuning.drawn | {"eval_points": tuning.eval_points, "encoders": identity}
+            return BuiltEnsemble(**dict.fromkeys(BuiltEnsemble._fields) | arrays | {"scaled_encoders": identity})
         if ensemble in conversion.tunings:
             arrays = _drawn_in_python(conversion.tunings[ensemble])
         else:
@@ -135,10 +133,8 @@ class SimulationData(Mapping[Any, Any]):
         if "indices" in arrays:
             shape = (connection.size_out, connection.size_mid)
             weights = nengo.transforms.SparseMatrix(arrays["indices"].astype(int), weights, shape)
-        info, points = (
-            conversion.solver_info.get(connection),
-            conversion.eval_points.get(connection, arrays.get("eval_points")),
-        )
+        info = conversion.solver_info.get(connection)
+        points = conversion.eval_points.get(connection, arrays.get("eval_points"))
         if isinstance(connection.solver, nengo.solvers.NoSolver) and points is not None:
             points, info = None, info or {}
         elif info is None and "decoders" in arrays:
@@ -147,11 +143,8 @@ class SimulationData(Mapping[Any, Any]):
 
     def _solver_info(self, solver: Any, activities: Any, targets: Any, decoders: Any) -> dict[str, Any]:
         """The library keeps only the decoders, so a solver that has more to tell is asked again."""
-        info = (
-            solver(activities, targets, rng=np.random.RandomState(0))[1]
-            if type_name(solver) in _TELLING_SOLVERS
-            else {}
-        )
+        is_telling = type_name(solver) in _TELLING_SOLVERS
+        info = solver(activities, targets, rng=np.random.RandomState(0))[1] if is_telling else {}
         errors = activities @ decoders.T - targets
         return info | {"rmses": np.sqrt(np.mean(errors**2, axis=0)), "time": self.build_seconds}
 

@@ -14,8 +14,7 @@ MOST_NEURONS = 5000  # Nengo builds so few in a moment
 
 def _nengos_error(network: nengo.Network, dt: float) -> NengoException | None:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             nengo.Simulator(network, model=nengo.builder.Model(dt), progress_bar=False, optimize=False).close()
     except NengoException as error:
         return error

@@ -136,8 +136,8 @@ class Simulator:
         report_cost(conversion.hosts, self.if_python_code)
         for node in conversion.hosts:
             write_stand_in(node)
-        text = json.dumps(conversion.document)
-        self._network = _core.Network(text, conversion.arrays, conversion.hosts, self.optimize)
+        hosts = [(node.name, node.ahead) for node in conversion.hosts]
+        self._network = _core.Network(json.dumps(conversion.document), conversion.arrays, hosts, self.optimize)
         conversion.arrays.clear()  # the library has its own copy
         self.data = SimulationData(conversion, self._network)
         self.model = SimpleNamespace(dt=self.dt, toplevel=network, seeds=conversion.seeds, params=self.data)
@@ -192,7 +192,7 @@ class Simulator:
             self.close()
             raise pickle.UnpicklingError("The network was changed after its simulator had been made")
         if state["n_steps"]:
-            self._advance(state["n_steps"], lambda done: None)
+            self._advance(state["n_steps"])
         self.data.replace_samples(state["samples"])
         self.progress_bar = state["progress_bar"]
         if state["closed"]:
@@ -269,7 +269,7 @@ class Simulator:
 
     def step(self) -> None:
         self._require_idle("run")
-        self._advance(1, lambda done: None)
+        self._advance(1)
         self._probe()
 
     def _probe(self) -> None:
@@ -278,7 +278,7 @@ class Simulator:
     def _is_replaced(self, method: str) -> bool:
         return getattr(getattr(self, method), "__func__", None) is not _OWN_METHODS[method]
 
-    def _advance(self, steps: int, show: Callable[[int], None]) -> None:
+    def _advance(self, steps: int, show: Callable[[int], None] = lambda done: None) -> None:
         conversion, run, first = self._conversion, self._run, self._run.steps
         span = range(first + 1, first + steps + 1)
         raise_first(guard.objection(span) for guard in conversion.guards)

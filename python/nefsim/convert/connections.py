@@ -9,6 +9,7 @@ from .context import Context, refusal, rules_of
 from .conversion import Json
 from .decoding import write_decoding
 from .kinds import has_neurons, type_name
+from .members import member_of
 from .objects import Foreign
 from .transforms import draws_in_python, write_transform
 
@@ -54,11 +55,6 @@ def _write_function(context: Context, connection: Any, entry: Json) -> None:
     context.moved[connection, "input"] = context.reference(pre, None, connection), attr
 
 
-def _post_ensemble(connection: Any) -> Any:
-    post = connection.post_obj
-    return post.ensemble if isinstance(post, nengo.ensemble.Neurons) else post
-
-
 def _rule(context: Context, connection: Any, rule: Any) -> Any:
     try:
         written = context.objects.value(rule)
@@ -68,7 +64,7 @@ def _rule(context: Context, connection: Any, rule: Any) -> Any:
             f"its learning rule uses {part}, which is not one of Nengo's own or changes what that does, "
             "and rules cannot run in Python",
         ) from None
-    if type_name(rule) in ("BCM", "Oja", "Voja") and _post_ensemble(connection) in context.activities:
+    if type_name(rule) in ("BCM", "Oja", "Voja") and member_of(connection.post_obj) in context.activities:
         raise refusal(connection, f"{type_name(rule)} cannot learn from post neurons that are written in Python")
     return written
 

@@ -33,9 +33,8 @@ class Place:
         return self.prefix + name
 
 
-def refusal(member: Any, what: str) -> Exception:
-    error: Exception = BuildError(f"nefsim cannot build {member}: {what}")
-    return error
+def refusal(member: Any, what: str) -> BuildError:
+    return BuildError(f"nefsim cannot build {member}: {what}")
 
 
 class Context:

@@ -43,9 +43,8 @@ def write_decoding(context: Context, connection: Any, entry: Json) -> None:
     ensemble, solver, points = connection.pre_obj, connection.solver, connection.eval_points
     own_points_differ = not context.objects.is_native(points) or draws_differently(points, ensemble.dimensions)
     in_python = own_points_differ or needs_python(context, solver, ensemble) or draws_in_python(context, connection)
-    context.defer(
-        connection, lambda: (_draw_and_decode if in_python else _leave_to_builder)(context, connection, entry)
-    )
+    write = _draw_and_decode if in_python else _leave_to_builder
+    context.defer(connection, lambda: write(context, connection, entry))
 
 
 def _leave_to_builder(context: Context, connection: Any, entry: Json) -> None:

@@ -16,6 +16,12 @@ def build_order(network: Any) -> Iterator[Any]:
     yield from (*network.connections, *network.probes)
 
 
+def member_of(end: Any) -> Any:
+    if isinstance(end, nengo.ensemble.Neurons):
+        return end.ensemble
+    return end.connection if isinstance(end, nengo.connection.LearningRule) else end
+
+
 def processes_of(member: Any) -> list[Any]:
     """Synapses are processes too. The member's own comes before those of its learning rules."""
     if isinstance(member, nengo.Node):

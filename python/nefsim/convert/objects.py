@@ -84,9 +84,8 @@ class Objects:
         """An array, or an object by the name of a parameter. Raises Foreign."""
         if thing is None:
             return None
-        if (
-            type(thing) is nengo.Lowpass and _written_as(thing) is nengo.Lowpass
-        ):  # most connections have one of their own
+        # Most connections have one of their own.
+        if type(thing) is nengo.Lowpass and _written_as(thing) is nengo.Lowpass:
             return float(thing.tau)
         if id(thing) not in self._known:
             self._known[id(thing)] = thing, self._share(self._write(thing))

@@ -12,6 +12,7 @@ from nengo.utils.graphs import toposort
 from nengo.utils.simulator import operator_dependency_graph
 
 from .kinds import is_direct, type_name
+from .members import member_of
 
 Turn = tuple[Any, type, int]  # a member, a class of operator, and which of the member's operators of that class
 
@@ -96,16 +97,10 @@ def step_order(members: Iterable[Any], optimize: bool = False) -> list[Turn]:
             return []
 
 
-def _member_of(end: Any) -> Any:
-    if isinstance(end, nengo.ensemble.Neurons):
-        return end.ensemble
-    return end.connection if isinstance(end, nengo.connection.LearningRule) else end
-
-
 def _ends(member: Any) -> list[Any]:
     if isinstance(member, nengo.Connection):
-        return [_member_of(member.pre_obj), _member_of(member.post_obj)]
-    return [_member_of(member.obj)] if isinstance(member, nengo.Probe) else []
+        return [member_of(member.pre_obj), member_of(member.post_obj)]
+    return [member_of(member.obj)] if isinstance(member, nengo.Probe) else []
 
 
 def leading_to(wanted: Collection[Any], members: list[Any]) -> list[Any]:

@@ -19,22 +19,8 @@ from .values import Cast, Table, Value, is_traced, kind_of, logical, term_of
 Function = Callable[..., Any]
 Pairs = Iterator[tuple[Any, Any]]
 
-_SMOOTH = [
-    "sin",
-    "cos",
-    "tan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "exp",
-    "expm1",
-    "log",
-    "log1p",
-    "log2",
-    "log10",
-    "sqrt",
-    "hypot",
-]
+_SMOOTH = ["sin", "cos", "tan", "sinh", "cosh", "tanh", "sqrt", "hypot"]
+_SMOOTH += ["exp", "expm1", "log", "log1p", "log2", "log10"]
 _INVERSE = ["sin", "cos", "tan", "tan2"]
 _LONGEST_ZEROS = 4096
 _NEVER_NAN = re.compile(r"t|x(\[\d+\])?|-?[\d.]+")
