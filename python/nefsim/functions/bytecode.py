@@ -4,8 +4,9 @@ import dis
 import functools
 import gc
 import sys
+import traceback
 from collections.abc import Iterator
-from types import CellType, CodeType, CoroutineType, FrameType, FunctionType, GeneratorType
+from types import CellType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
 from .branches import Untranslatable
@@ -92,33 +93,24 @@ def _writes_to_come(code: CodeType, offset: int) -> frozenset[str]:
     return _outer_writes(code) | own
 
 
-class _Closures:
-    """Knows which variables of closures can still be assigned, by another closure or by the function that made them."""
-
-    def __init__(self) -> None:
-        self._cells: set[int] = set()
-        self._variables: set[tuple[CodeType, str]] = set()
-        for thing in gc.get_objects():
-            kind = type(thing)
-            if kind is FunctionType and thing.__closure__:
-                written = _outer_writes(thing.__code__)
-                cells = zip(thing.__code__.co_freevars, thing.__closure__, strict=True)
-                self._cells.update(id(cell) for name, cell in cells if name in written)
-            elif kind is GeneratorType or kind is CoroutineType:
-                self._add_frame(thing.gi_frame if kind is GeneratorType else thing.cr_frame)
-        for innermost in sys._current_frames().values():
-            frame: FrameType | None = innermost
-            while frame is not None:
-                self._add_frame(frame)
-                frame = frame.f_back
-
-    def _add_frame(self, frame: FrameType | None) -> None:
+def _assignable() -> set[int | tuple[CodeType, str]]:
+    """The cells that a closure assigns, by id, and the variables that a function under way has yet to assign."""
+    found: set[int | tuple[CodeType, str]] = set()
+    frames = [frame for innermost in sys._current_frames().values() for frame, _ in traceback.walk_stack(innermost)]
+    frames.remove(sys._getframe())  # or the cycle would keep the callers' variables alive
+    for thing in gc.get_objects():
+        kind = type(thing)
+        if kind is FunctionType and thing.__closure__:
+            written = _outer_writes(thing.__code__)
+            cells = zip(thing.__code__.co_freevars, thing.__closure__, strict=True)
+            found.update(id(cell) for name, cell in cells if name in written)
+        elif kind is GeneratorType or kind is CoroutineType:
+            frames.append(thing.gi_frame if kind is GeneratorType else thing.cr_frame)
+    for frame in frames:
         if frame is not None and frame.f_code.co_cellvars:
             names = _writes_to_come(frame.f_code, frame.f_lasti)
-            self._variables.update((part, name) for name in names for part in _nested(frame.f_code))
-
-    def is_possible(self, code: CodeType, name: str, cell: CellType) -> bool:
-        return id(cell) in self._cells or (code, name) in self._variables
+            found.update((part, name) for name in names for part in _nested(frame.f_code))
+    return found
 
 
 class Rebinding:
@@ -128,11 +120,11 @@ class Rebinding:
         self._globals: dict[int, set[str]] = {}
 
     @functools.cached_property
-    def _closures(self) -> _Closures:
-        return _Closures()
+    def _outer(self) -> set[int | tuple[CodeType, str]]:
+        return _assignable()
 
     def of_cell(self, code: CodeType, name: str, cell: CellType) -> bool:
-        return self._closures.is_possible(code, name, cell)
+        return id(cell) in self._outer or (code, name) in self._outer
 
     def of_global(self, namespace: dict[str, Any], name: str) -> bool:
         if id(namespace) not in self._globals:

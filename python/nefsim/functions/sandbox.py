@@ -6,7 +6,6 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any, SupportsIndex
 
@@ -32,23 +31,10 @@ def _is_code(thing: Any) -> bool:
     return isinstance(thing, FunctionType | Pure) or stand_in_for(thing) is not None
 
 
-def _type_name(thing: Any) -> tuple[str, str]:
-    return type(thing).__module__, type(thing).__name__
-
-
 def _makings(function: FunctionType) -> list[Any]:
     keywords = function.__kwdefaults__ or {}
     outer = (cell.cell_contents for cell in function.__closure__ or ())
     return [function.__code__, function.__defaults__, *keywords, *keywords.values(), *outer]
-
-
-@dataclass
-class Watch:
-    """Something that a function reads."""
-
-    name: str
-    is_same: Callable[[], bool]
-    size: int = 1  # how many values that compares
 
 
 class Opaque:
@@ -98,7 +84,9 @@ class Sandbox:
 
     def __init__(self, trusted: bool, rebinding: Rebinding, stand_ins: Iterable[tuple[Any, Any]] = ()) -> None:
         self.changeable: str | None = None  # the first thing read that something could change
-        self.watches: dict[tuple[int, str], Watch] = {}  # by the id of what holds the thing, and its name
+        # Whether each thing that it reads is still the same, by the id of what holds the thing, and its name.
+        self.watches: dict[tuple[int, str], Callable[[], bool]] = {}
+        self.largest_watched = 0  # the most values that one of those compares
         self._trusted = trusted
         self._rebinding = rebinding
         self._copies = {id(pair[0]): pair for pair in stand_ins}
@@ -107,8 +95,8 @@ class Sandbox:
         if not self._trusted and self.changeable is None:
             self.changeable = f"reads {name}, {why}"
 
-    def _watch(self, holder: Any, name: str, is_same: Callable[[], bool], size: int = 1) -> None:
-        self.watches[id(holder), name] = Watch(name, is_same, size)
+    def _watch(self, holder: Any, name: str, is_same: Callable[[], bool]) -> None:
+        self.watches[id(holder), name] = is_same
 
     def _watch_items(self, holder: Any, name: str, look: Callable[[], list[Any]]) -> None:
         before = look()
@@ -138,7 +126,7 @@ class Sandbox:
             return tuple(self.admit(item, name) for item in thing)
         if kind in (list, dict, np.ndarray):
             return self._copy_container(thing, name)
-        if _type_name(thing) == _SPA_EXTRACTOR:
+        if (kind.__module__, kind.__name__) == _SPA_EXTRACTOR:
             return functools.partial(self._pointer_vector, thing)
         if isinstance(thing, ModuleType):
             return Opaque(name, functools.partial(self._read_module, thing, name))
@@ -159,7 +147,8 @@ class Sandbox:
             return Opaque(name)
         if is_read_only or thing.size <= _LARGEST_WATCHED:  # an earlier view can still change a read-only array
             contents = thing.tobytes()
-            self._watch(thing, name, lambda: thing.tobytes() == contents, thing.size)
+            self._watch(thing, name, lambda: thing.tobytes() == contents)
+            self.largest_watched = max(self.largest_watched, thing.size)
         table = thing.view(Table)
         table.setflags(write=False)
         return table

@@ -211,14 +211,9 @@ def cast(term: Term, kind: Kind) -> Term:
     if kind == Kind.BOOL:
         return truth(term)
     if kind == Kind.INT and term.kind == Kind.FLOAT:
-        return replace(truncated(term), kind=Kind.INT, reach=2.0**32)
+        whole = call("floor", [call("abs", [term], Kind.FLOAT)], Kind.FLOAT)
+        return replace(arithmetic(call("sign", [term], Kind.FLOAT), "*", whole), kind=Kind.INT, reach=2.0**32)
     return replace(term, kind=kind, choices=term.choices if kind == Kind.INT else None)
-
-
-def truncated(term: Term) -> Term:
-    return arithmetic(
-        call("sign", [term], Kind.FLOAT), "*", call("floor", [call("abs", [term], Kind.FLOAT)], Kind.FLOAT)
-    )
 
 
 def dot(left: Term, right: Term) -> Term:

@@ -61,12 +61,12 @@ class Trace:
         copy = sandbox.admit(function, getattr(function, "__name__", type(function).__name__))
         self.text = explore(lambda: _trace(copy, signature, self.tables))
         self.changeable = sandbox.changeable
-        self._watches = list(sandbox.watches.values())
-        self.is_quick = all(watch.size <= MOST_QUICK_VALUES for watch in self._watches)
+        self._watches = sandbox.watches
+        self.is_quick = sandbox.largest_watched <= MOST_QUICK_VALUES
 
     def spoiled_by(self) -> str | None:
         """Names something that has changed, so that the function may have side effects, or its text no longer holds."""
-        changed = next((watch.name for watch in self._watches if not watch.is_same()), None)
+        changed = next((name for (_, name), is_same in self._watches.items() if not is_same()), None)
         if changed is None:
             return None
         function, signature, trusted = self._arguments
