@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/json.hpp"
-#include "app/model_options.hpp"
+#include "app/options.hpp"
 #include "app/output.hpp"
 #include "lower/lower.hpp"
 #include "run/result_layout.hpp"
@@ -14,8 +14,8 @@ namespace {
 int execute(const Arguments& arguments) {
     std::vector<Problem> warnings;
     run::ModelRequest request = model_request(arguments);
-    request.warn = [&warnings, show = request.warn](const Problem& problem) {
-        show(problem);
+    request.warn = [&warnings](const Problem& problem) {
+        print_warning(problem);
         warnings.push_back(problem);
     };
     const model::Description description = run::read_requested(request);

@@ -12,9 +12,8 @@
 namespace nefsim::app {
 namespace {
 
-template <class Number>
-std::optional<Number> parsed(const std::string& text) {
-    Number number{};
+std::optional<double> parsed(const std::string& text) {
+    double number = 0;
     const char* end = text.data() + text.size();
     const auto [rest, error] = std::from_chars(text.data(), end, number);
     return error == std::errc() && rest == end ? std::optional(number) : std::nullopt;
@@ -42,14 +41,14 @@ std::string Arguments::choice(const std::string& name, const std::vector<std::st
 
 std::optional<double> Arguments::number(const std::string& name) const {
     if (!has(name)) return std::nullopt;
-    const std::optional<double> number = parsed<double>(text(name));
+    const std::optional<double> number = parsed(text(name));
     if (!number || !std::isfinite(*number)) refuse(name, text(name), "a number");
     return number;
 }
 
 std::optional<std::uint64_t> Arguments::whole(const std::string& name, std::uint64_t least, std::uint64_t most) const {
     if (!has(name)) return std::nullopt;
-    const std::optional<double> number = parsed<double>(text(name));  // so that 1e6 works
+    const std::optional<double> number = parsed(text(name));  // so that 1e6 works
     if (!number || *number != std::floor(*number) || *number < static_cast<double>(least) ||
         *number > static_cast<double>(most)) {
         refuse(name, text(name), fmt::format("a whole number from {} to {}", least, most));

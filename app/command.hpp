@@ -49,6 +49,10 @@ struct Command {
     int (*execute)(const Arguments&) = nullptr;  // returns the exit code
 };
 
+/// Executes the command that is named, or answers --help or --version, and returns the exit code. Throws an `Error` for
+/// a bad command line.
+int execute_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);
+
 Command run_command();
 Command sweep_command();
 Command merge_command();

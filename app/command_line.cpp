@@ -1,11 +1,10 @@
-#include "app/command_line.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <span>
 
+#include "app/command.hpp"
 #include "app/output.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
@@ -63,7 +62,7 @@ std::map<std::string, std::vector<std::string>> values_of(const CLI::App& parser
 
 }  // namespace
 
-std::optional<Invocation> parse_command_line(const std::vector<Command>& commands, int argc, const char* const* argv) {
+int execute_command_line(const std::vector<Command>& commands, int argc, const char* const* argv) {
     CLI::App parser("Simulates networks of the Neural Engineering Framework on a GPU or CPU.", "nefsim");
     parser.footer("Start with: nefsim run models/lorenz.json --profile\nEach command has a --help of its own.");
     parser.set_version_flag("--version", fmt::format("nefsim {}", version()));
@@ -73,7 +72,7 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
         parser.parse(argc, argv);
     } catch (const CLI::Success& request) {
         parser.exit(request);
-        return std::nullopt;
+        return 0;
     } catch (const CLI::ParseError& error) {
         throw Error(Exit::bad_input, fmt::format("{}\n--help shows the usage", error.what()));
     }
@@ -89,7 +88,7 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
     }
     std::string command_line;
     for (const char* word : std::span(argv, argc)) command_line += (command_line.empty() ? "" : " ") + shell_word(word);
-    return Invocation{*command, {values_of(*parser.get_subcommand(command->name), *command), command_line}};
+    return command->execute({values_of(*parser.get_subcommand(command->name), *command), command_line});
 }
 
 }  // namespace nefsim::app

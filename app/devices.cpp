@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/json.hpp"
-#include "app/model_options.hpp"
+#include "app/options.hpp"
 #include "app/output.hpp"
 #include "device/choice.hpp"
 #include "device/drivers.hpp"
@@ -68,7 +68,7 @@ const device::Device* default_device(const std::vector<device::Device>& devices)
     try {
         return &device::choose_device(devices, "");
     } catch (const Error& error) {
-        print_error(to_text(error.problems().front(), "warning"));
+        print_warning(error.problems().front());
         return nullptr;
     }
 }

@@ -1,5 +1,5 @@
+#include "app/options.hpp"
 #include "app/output.hpp"
-#include "app/result_options.hpp"
 #include "results/read/table.hpp"
 #include "run/signals.hpp"
 #include "support/counts.hpp"

@@ -5,7 +5,7 @@
 #include <new>
 #include <span>
 
-#include "app/command_line.hpp"
+#include "app/command.hpp"
 #include "app/json.hpp"
 #include "app/output.hpp"
 #include "run/signals.hpp"
@@ -34,11 +34,10 @@ int report(const Error& error, bool as_json) {
 int execute(int argc, const char* const* argv) {
     const bool as_json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
     try {
-        const std::optional<Invocation> invocation =
-            parse_command_line({run_command(), sweep_command(), merge_command(), show_command(), plot_command(),
-                                export_command(), check_command(), plan_command(), devices_command(), cache_command()},
-                               argc, argv);
-        return invocation ? invocation->command.execute(invocation->arguments) : 0;
+        return execute_command_line(
+            {run_command(), sweep_command(), merge_command(), show_command(), plot_command(), export_command(),
+             check_command(), plan_command(), devices_command(), cache_command()},
+            argc, argv);
     } catch (const Error& error) {
         return report(error, as_json);
     } catch (const std::bad_alloc&) {

@@ -1,6 +1,6 @@
 #include "sweep/merge.hpp"
 
-#include "app/model_options.hpp"
+#include "app/options.hpp"
 #include "app/output.hpp"
 #include "app/sweep_report.hpp"
 #include "run/signals.hpp"

@@ -1,15 +1,19 @@
 // Text for people.
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "support/error.hpp"
 
 namespace nefsim::app {
 
 /// Each writes one line, and ignores a closed stream: a run's result does not depend on who listens.
 void print(std::string_view line = "");
 void print_error(std::string_view line);
+inline void print_warning(const Problem& problem) { print_error(to_text(problem, "warning")); }
 /// Reports text that `print` has lost, and returns the exit code. To close the output is the caller's choice, so only
 /// other causes turn success into failure.
 int account_for_output(int code, bool warns_if_closed);
@@ -21,5 +25,9 @@ using Row = std::vector<std::string>;
 
 /// Prints indented columns. `alignment` has '<' or '>' for each.
 void print_table(std::string_view alignment, const std::vector<Row>& rows);
+
+/// A function that counts `unit`s in one line on standard error, or none if that is no terminal. It is cheap enough
+/// to call for every block. The first call starts the clock, and the line is erased with the last copy of the function.
+std::function<void(std::uint64_t done, std::uint64_t total)> progress_bar(const char* unit);
 
 }  // namespace nefsim::app

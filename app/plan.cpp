@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "app/model_options.hpp"
+#include "app/options.hpp"
 #include "app/output.hpp"
 #include "codegen/program.hpp"
 #include "ir/print.hpp"
@@ -86,7 +86,7 @@ int execute(const Arguments& arguments) {
     print_passes(prepared, limit);
     print_operators(prepared.built.graph, limit);
 
-    const device::Device& device = opener.device();
+    const device::Device& device = opener.devices()[0];
     const plan::Plan plan = lower::make_plan(std::move(prepared.built.graph), device.target, prepared.planning);
     print_launches(plan, device);
     if (arguments.has("--kernels")) write_kernels(plan, arguments.text("--kernels"));

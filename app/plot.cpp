@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "app/options.hpp"
 #include "app/output.hpp"
-#include "app/result_options.hpp"
 #include "plot/figure.hpp"
 #include "support/counts.hpp"
 #include "support/output_file.hpp"
@@ -16,10 +16,9 @@ int execute(const Arguments& arguments) {
     const plot::Figure figure = plot::draw(result, arguments.text("--against"));
     write_file(path, figure.svg);
     if (figure.panels < result.probes().size()) {
-        print_error(to_text({{},
-                             fmt::format("only the first {} of {} are drawn\nchoose others with --probe", figure.panels,
-                                         counted(result.probes().size(), "probe"))},
-                            "warning"));
+        print_warning({{},
+                       fmt::format("only the first {} of {} are drawn\nchoose others with --probe", figure.panels,
+                                   counted(result.probes().size(), "probe"))});
     }
     if (!arguments.has("--quiet") && !is_stream(path)) print(path + ": " + counted(figure.panels, "panel"));
     return 0;

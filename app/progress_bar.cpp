@@ -1,5 +1,3 @@
-#include "app/progress_bar.hpp"
-
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -7,9 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <memory>
+#include <optional>
 
 #include "app/output.hpp"
 #include "support/counts.hpp"
+#include "support/stopwatch.hpp"
 
 namespace nefsim::app {
 namespace {
@@ -22,33 +23,42 @@ std::size_t terminal_columns() {
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-}  // namespace
+struct ProgressBar {
+    std::optional<Stopwatch> clock;
+    std::uint64_t first = 0;  // the count at which this process took the work up
+    double drawn_at = 0;
 
-ProgressBar::ProgressBar(const char* unit) : unit_(unit), has_terminal_(isatty(STDERR_FILENO) != 0) {}
-
-ProgressBar::~ProgressBar() {
-    if (drawn_at_ > 0) std::fputs(erase_line, stderr);
-}
-
-void ProgressBar::update(std::uint64_t done, std::uint64_t total) {
-    if (!has_terminal_) return;
-    if (!clock_) {
-        clock_.emplace();
-        first_ = done;
+    ~ProgressBar() {
+        if (drawn_at > 0) std::fputs(erase_line, stderr);
     }
-    const double elapsed = clock_->seconds();
-    if (done == first_ || elapsed < drawn_at_ + redraw_seconds) return;
-    drawn_at_ = elapsed;
+    void update(const char* unit, std::uint64_t done, std::uint64_t total);
+};
+
+void ProgressBar::update(const char* unit, std::uint64_t done, std::uint64_t total) {
+    if (!clock) {
+        clock.emplace();
+        first = done;
+    }
+    const double elapsed = clock->seconds();
+    if (done == first || elapsed < drawn_at + redraw_seconds) return;
+    drawn_at = elapsed;
 
     constexpr std::size_t bar_width = 24;
     const double share = static_cast<double>(done) / static_cast<double>(total);
-    const double left = elapsed * static_cast<double>(total - done) / static_cast<double>(done - first_);
+    const double left = elapsed * static_cast<double>(total - done) / static_cast<double>(done - first);
     std::string line =
         fmt::format("[{:<{}}] {:3.0f}%  {} left  {} {} of {}",
                     std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width, std::floor(share * 100),
-                    describe_seconds(std::ceil(left)), unit_, describe_count(done), describe_count(total));
+                    describe_seconds(std::ceil(left)), unit, describe_count(done), describe_count(total));
     line.resize(std::min(line.size(), terminal_columns() - 1));  // a wrapped line could not be erased
     std::fputs((erase_line + line).c_str(), stderr);
+}
+
+}  // namespace
+
+std::function<void(std::uint64_t, std::uint64_t)> progress_bar(const char* unit) {
+    if (isatty(STDERR_FILENO) == 0) return nullptr;
+    return std::bind_front(&ProgressBar::update, std::make_shared<ProgressBar>(), unit);
 }
 
 }  // namespace nefsim::app

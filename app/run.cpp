@@ -1,10 +1,14 @@
+#include <fmt/format.h>
+
 #include <ctime>
 
-#include "app/model_options.hpp"
+#include "app/metric_report.hpp"
+#include "app/options.hpp"
 #include "app/output.hpp"
-#include "app/progress_bar.hpp"
-#include "app/run_report.hpp"
+#include "app/profile_report.hpp"
 #include "run/signals.hpp"
+#include "support/counts.hpp"
+#include "support/files.hpp"
 
 namespace nefsim::app {
 namespace {
@@ -16,35 +20,79 @@ double start_seconds() {
     return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) * 1e-9;
 }
 
-run::Report run_with_progress(const Arguments& arguments, const Cache& cache, run::Phases& phases) {
-    run::Job job{.model = model_request(arguments),
-                 .output = arguments.text("--output"),
-                 .replace_output = arguments.has("--force"),
-                 .device = arguments.text("--device"),
-                 .profiling = arguments.has("--profile"),
-                 .command = arguments.command_line(),
-                 .resume = arguments.has("--resume"),
-                 .checkpoints = requested_checkpoints(arguments)};
+double step_seconds(const run::Report& report) {
+    const std::uint64_t steps = report.steps - report.resumed_at;
+    return steps == 0 ? 0 : report.run_seconds / static_cast<double>(steps);
+}
+
+std::string describe_ratio(double ratio) {
+    return ratio < 100 ? fmt::format("{:.3g}", ratio) : fmt::format("{:.0f}", ratio);
+}
+
+void print_summary(const run::Report& report) {
+    const double model_seconds = static_cast<double>(report.steps) * report.dt;
+    print(fmt::format("{}: {} after {} ({:.14g} s) of {}", printable(report.output),
+                      report.stopped ? "stopped" : results::to_text(report.status), counted(report.steps, "step"),
+                      model_seconds, counted(report.neurons, "neuron")));
+    std::vector<Row> rows = {
+        {"device", fmt::format("{}, {}, {}", printable(report.device), to_text(report.precision),
+                               describe_bytes(report.device_bytes))},
+        {"set-up", describe_seconds(report.setup_seconds)},
+        {"run", fmt::format("{}, {} a step, {} times real time", describe_seconds(report.run_seconds),
+                            describe_seconds(step_seconds(report)),
+                            describe_ratio(step_seconds(report) > 0 ? report.dt / step_seconds(report) : 0))}};
+    if (report.resumed_at > 0) rows.push_back({"resumed", "after " + counted(report.resumed_at, "step")});
+    if (report.run_seconds == 0) rows = {{"resumed", "nothing was left to do"}};
+    print_table("<<", rows);
+    print_metrics(report.metrics);
+}
+
+/// `phases` is null unless the run was profiled.
+Json run_json(const run::Report& report, const run::Phases* phases) {
+    std::vector<Json::Field> fields = {{"status", results::to_text(report.status)},
+                                       {"stopped", report.stopped},
+                                       {"output", report.output},
+                                       {"device", report.device},
+                                       {"precision", to_text(report.precision)},
+                                       {"neurons", report.neurons},
+                                       {"steps", report.steps},
+                                       {"resumed_at", report.resumed_at},
+                                       {"dt", report.dt},
+                                       {"metrics", to_json(report.metrics)},
+                                       {"setup_s", report.setup_seconds},
+                                       {"run_s", report.run_seconds},
+                                       {"us_per_step", step_seconds(report) * 1e6},
+                                       {"device_bytes", report.device_bytes},
+                                       {"decoders_solved", report.decoders_solved},
+                                       {"decoders_cached", report.decoders_cached},
+                                       {"program_cached", report.program_cached}};
+    if (report.failure) fields.emplace_back("errors", to_json(report.failure->problems()));
+    if (phases != nullptr) add_profile(fields, report, *phases);
+    return Json::object(fields);
+}
+
+run::Job single_job(const Arguments& arguments) {
+    run::Job job = requested_job(arguments, "step");
     if (job.resume && job.output.empty()) {
         throw Error(Exit::bad_input, "--resume needs -o FILE, the result that it is to continue");
     }
-    ProgressBar bar;
-    if (!arguments.has("--quiet"))
-        job.progress = [&](std::uint64_t done, std::uint64_t total) { bar.update(done, total); };
-    return run::run_job(job, cache, phases);
+    return job;
 }
 
 int execute(const Arguments& arguments) {
     run::Phases phases;
     phases.add("start", start_seconds());
     const Cache cache = requested_cache(arguments);
-    const run::Report report = run_with_progress(arguments, cache, phases);
+    const run::Report report = run::run_job(single_job(arguments), cache, phases);
 
     if (arguments.has("--json")) {
-        print(to_json(report, arguments.has("--profile") ? &phases : nullptr).text());
+        print(run_json(report, arguments.has("--profile") ? &phases : nullptr).text());
     } else {
         if (!arguments.has("--quiet")) print_summary(report);
-        if (arguments.has("--profile")) print_profile(report, phases);
+        const std::map<std::string, std::string> notes{
+            {"build", fmt::format("decoders: {} solved, {} cached", report.decoders_solved, report.decoders_cached)},
+            {"compile", report.program_cached ? "cached" : ""}};
+        if (arguments.has("--profile")) print_profile(report, phases, notes);
     }
     if (report.failure) {
         print_error(report.failure->what());

@@ -2,9 +2,8 @@
 #include <fmt/ranges.h>
 
 #include "app/metric_report.hpp"
-#include "app/model_options.hpp"
+#include "app/options.hpp"
 #include "app/output.hpp"
-#include "app/result_options.hpp"
 #include "app/sweep_report.hpp"
 #include "results/read/extent.hpp"
 #include "support/counts.hpp"

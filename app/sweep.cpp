@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "app/model_options.hpp"
+#include "app/options.hpp"
 #include "app/output.hpp"
-#include "app/progress_bar.hpp"
-#include "app/run_report.hpp"
+#include "app/profile_report.hpp"
 #include "app/sweep_report.hpp"
 #include "support/counts.hpp"
 #include "sweep/slurm.hpp"
@@ -54,15 +53,8 @@ void read_shard(const std::string& text, sweep::Job& job) {
     }
 }
 
-sweep::Job requested_job(const Arguments& arguments) {
-    sweep::Job job{.model = model_request(arguments),
-                   .output = arguments.text("--output"),
-                   .replace_output = arguments.has("--force"),
-                   .resume = arguments.has("--resume"),
-                   .checkpoints = requested_checkpoints(arguments),
-                   .devices = arguments.all("--device"),
-                   .profiling = arguments.has("--profile"),
-                   .command = arguments.command_line()};
+sweep::Job sweep_job(const Arguments& arguments) {
+    sweep::Job job{requested_job(arguments, "run")};
     if (arguments.has("--shard")) read_shard(arguments.text("--shard"), job);
     if (arguments.has("--table")) job.axes.push_back(sweep::read_table(arguments.text("--table")));
     for (const std::string& values : arguments.all("--vary")) job.axes.push_back(sweep::parse_vary(values));
@@ -130,7 +122,6 @@ void print_summary(const sweep::Report& report) {
 void print_report(const Arguments& arguments, const sweep::Report& report, const run::Phases& phases) {
     std::vector<Problem> errors;
     for (const auto& [run, problems] : report.failures) errors.insert(errors.end(), problems.begin(), problems.end());
-    const Profile profile{phases, report.kernels, report.members, report.run_seconds};
     if (arguments.has("--json")) {
         std::vector<Json::Field> fields = sweep_fields(report.output, report.tally);
         fields.insert(fields.end(), {{"resumed", report.resumed},
@@ -143,25 +134,19 @@ void print_report(const Arguments& arguments, const sweep::Report& report, const
                                      {"run_s", report.run_seconds},
                                      {"us_per_step", step_seconds(report) * 1e6}});
         if (!errors.empty()) fields.emplace_back("errors", to_json(errors));
-        if (arguments.has("--profile")) add_profile(fields, profile);
+        if (arguments.has("--profile")) add_profile(fields, report, phases);
         print(Json::object(fields).text());
     } else {
         if (!arguments.has("--quiet")) print_summary(report);
-        if (arguments.has("--profile")) print_profile(profile);
+        if (arguments.has("--profile")) print_profile(report, phases);
     }
     for (const Problem& problem : errors) print_error(to_text(problem));
-}
-
-sweep::Report sweep_with_progress(sweep::Job job, bool is_quiet, const Cache& cache, run::Phases& phases) {
-    ProgressBar bar("run");
-    if (!is_quiet) job.progress = [&](std::uint64_t done, std::uint64_t total) { bar.update(done, total); };
-    return sweep::run_sweep(job, cache, phases);
 }
 
 int execute(const Arguments& arguments) {
     run::Phases phases;
     check_combinations(arguments);
-    sweep::Job job = requested_job(arguments);
+    sweep::Job job = sweep_job(arguments);
     const std::string summary = arguments.text("--summary");
     if (!summary.empty())
         sweep::check_summary_path(summary, {job.output, job.model.path, job.model.load_from, arguments.text("--table")},
@@ -169,13 +154,14 @@ int execute(const Arguments& arguments) {
     const Cache cache = requested_cache(arguments);
     if (arguments.has("--slurm")) return submit(arguments, job, cache);
 
-    const sweep::Report report = sweep_with_progress(std::move(job), arguments.has("--quiet"), cache, phases);
+    const sweep::Report report = sweep::run_sweep(job, cache, phases);
+    job.progress = nullptr;  // erases the bar
     if (!summary.empty()) sweep::write_summary(report.output, summary);
     print_report(arguments, report, phases);
     const int code = sweep_exit_code(report.tally);
-    if (!report.checkpoint_failure) return code;
-    print_error(report.checkpoint_failure->what());
-    return static_cast<int>(report.checkpoint_failure->code());
+    if (!report.failure) return code;
+    print_error(report.failure->what());
+    return static_cast<int>(report.failure->code());
 }
 
 }  // namespace

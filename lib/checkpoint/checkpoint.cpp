@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "checkpoint/format_1.hpp"
+#include "checkpoint/graph_format.hpp"
 #include "ir/verify.hpp"
 #include "support/embedded.hpp"
 #include "support/files.hpp"
@@ -34,13 +34,6 @@ std::int64_t transfer_version(Column& root) {
         throw hdf5::Failure(fmt::format("it has format version {}, and needs nefsim {} or later", format, release));
     }
     return format;
-}
-
-/// A new thing when reading. Writing changes nothing.
-template <class Thing>
-Thing& content_of(const Column& at, std::shared_ptr<const Thing>& pointer) {
-    if (at.is_reading()) pointer = std::make_shared<Thing>();
-    return const_cast<Thing&>(*pointer);
 }
 
 void transfer_run(Column& root, GraphFormat& graphs, std::int64_t format, Run& run) {

@@ -64,21 +64,21 @@ void Column::create(hsize_t first_count) {
         std::make_unique<Handle>(H5Dcreate2(file_, path_.c_str(), type_, space, with_parents, properties, H5P_DEFAULT));
 }
 
-void Column::move(std::byte* bytes, std::size_t size) {
-    const hsize_t count = size / number_bytes_;
+void Column::move_buffer() {
+    const hsize_t count = buffer_.size() / number_bytes_;
     if (count == 0) return;
     if (!is_reading()) {
         if (!dataset_) create(count);
         length_ += count;
         check(H5Dset_extent(*dataset_, &length_));
     }
-    require(count <= length_ - done_, "is too short");
     const Handle in_memory(H5Screate_simple(1, &count, nullptr));
     const Handle in_file(H5Dget_space(*dataset_));
     check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &done_, nullptr, &count, nullptr));
-    check(is_reading() ? H5Dread(*dataset_, type_, in_memory, in_file, H5P_DEFAULT, bytes)
-                       : H5Dwrite(*dataset_, type_, in_memory, in_file, H5P_DEFAULT, bytes));
+    check(is_reading() ? H5Dread(*dataset_, type_, in_memory, in_file, H5P_DEFAULT, buffer_.data())
+                       : H5Dwrite(*dataset_, type_, in_memory, in_file, H5P_DEFAULT, buffer_.data()));
     done_ += count;
+    if (!is_reading()) buffer_.clear();
 }
 
 void Column::read_bytes(std::byte* bytes, std::size_t size) {
@@ -86,7 +86,7 @@ void Column::read_bytes(std::byte* bytes, std::size_t size) {
         if (used_ == buffer_.size()) {
             require(done_ < length_, "is too short");
             buffer_.resize(std::min<hsize_t>(length_ - done_, chunk_bytes / number_bytes_) * number_bytes_);
-            move(buffer_.data(), buffer_.size());
+            move_buffer();
             used_ = 0;
         }
         const std::size_t part = std::min(size, buffer_.size() - used_);
@@ -97,29 +97,20 @@ void Column::read_bytes(std::byte* bytes, std::size_t size) {
     }
 }
 
-void Column::transfer_bytes(std::byte* bytes, std::size_t size) {
-    if (is_reading()) {
-        read_bytes(bytes, size);
-        return;
-    }
+void Column::write_bytes(const std::byte* bytes, std::size_t size) {
     while (size > 0) {
         const std::size_t part = std::min(size, chunk_bytes - buffer_.size());
         buffer_.insert(buffer_.end(), bytes, bytes + part);
-        if (buffer_.size() == chunk_bytes) flush();
+        if (buffer_.size() == chunk_bytes) move_buffer();
         bytes += part;
         size -= part;
     }
 }
 
-void Column::flush() {
-    move(buffer_.data(), buffer_.size());
-    buffer_.clear();
-}
-
 void Column::finish() {
     if (!is_reading()) {
         for (const auto& field : fields_) field->finish();
-        flush();
+        move_buffer();
         if (dataset_) dataset_->close();
     } else if (!dataset_) {
         H5G_info_t group{};

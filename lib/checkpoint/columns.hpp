@@ -32,7 +32,8 @@ public:
     template <class Number>
     void transfer(Number* numbers, std::size_t count) {
         if (type_ == H5I_INVALID_HID) open(native_type<Number>(), sizeof(Number));
-        transfer_bytes(reinterpret_cast<std::byte*>(numbers), count * sizeof(Number));
+        auto* const bytes = reinterpret_cast<std::byte*>(numbers);
+        is_reading() ? read_bytes(bytes, count * sizeof(Number)) : write_bytes(bytes, count * sizeof(Number));
     }
     /// Makes `numbers` that long first when reading, unless the file lacks them.
     template <class Numbers>
@@ -63,11 +64,10 @@ private:
 
     void open(hid_t type, std::size_t number_bytes);
     void create(hsize_t first_count);
-    void transfer_bytes(std::byte* bytes, std::size_t size);
+    void write_bytes(const std::byte* bytes, std::size_t size);
     void read_bytes(std::byte* bytes, std::size_t size);
-    void flush();
-    /// Moves the dataset's next numbers, past the buffer.
-    void move(std::byte* bytes, std::size_t size);
+    /// Fills the buffer with the dataset's next numbers, or empties it into the dataset.
+    void move_buffer();
 
     hid_t file_;
     Mode mode_;

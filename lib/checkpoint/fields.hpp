@@ -111,6 +111,13 @@ void transfer(Column& at, std::variant<Kinds...>& variant) {
     std::visit([&]<class Kind>(Kind& kind) { transfer(at[Kind::kind], kind); }, variant);
 }
 
+/// A new thing when reading. Writing changes nothing.
+template <class Thing>
+Thing& content_of(const Column& at, std::shared_ptr<const Thing>& pointer) {
+    if (at.is_reading()) pointer = std::make_shared<Thing>();
+    return const_cast<Thing&>(*pointer);
+}
+
 /// Things that several owners share. An owner stores a number, -1 for none, and the first with a new number also
 /// adds the thing to the pool's own column.
 template <class Thing>
@@ -136,10 +143,7 @@ public:
     }
 
     void refer(Column& owner, Pointer& pointer) {
-        refer(owner, pointer, [](Column& at, Pointer& thing) {
-            if (at.is_reading()) thing = std::make_shared<Thing>();
-            transfer(at, const_cast<Thing&>(*thing));  // only read, unless it is the new one
-        });
+        refer(owner, pointer, [](Column& at, Pointer& thing) { transfer(at, content_of(at, thing)); });
     }
 
 private:

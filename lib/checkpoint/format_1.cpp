@@ -1,6 +1,6 @@
 // Format 1 differs in these points: weights were plain arrays, and sparse ones a pool of their own; a probe held the
 // fields of its recording itself; neurons, not their signal, had the height of a spike; learned matrices were state.
-#include "checkpoint/format_1.hpp"
+#include "checkpoint/graph_format.hpp"
 
 namespace nefsim::checkpoint {
 namespace {

@@ -1,7 +1,6 @@
 // No kind of operator is named here: each is stored by its list of fields.
 #include "checkpoint/graph_format.hpp"
 
-#include "checkpoint/program_format.hpp"
 #include "types/built_in.hpp"
 
 namespace nefsim::checkpoint {

@@ -1,6 +1,7 @@
 #pragma once
 #include "checkpoint/fields.hpp"
-#include "ir/graph.hpp"
+#include "expr/program.hpp"
+#include "plan/snapshot.hpp"
 
 namespace nefsim::checkpoint {
 
@@ -19,5 +20,13 @@ struct GraphFormat {
     Pool<expr::Program> programs;
     Pool<std::string> files;
 };
+
+/// Writes an expression, or reads and checks it: a list of terms that name their kinds and operations, and refer to
+/// earlier terms by their places in that list.
+void transfer_program(Column& at, expr::ProgramPtr& program);
+
+/// Reads the graph of a checkpoint of format 1, and converts it. `snapshot` is that checkpoint's, and gives up its
+/// learned matrices.
+ir::Graph read_graph_of_format_1(GraphFormat& format, plan::Snapshot& snapshot);
 
 }  // namespace nefsim::checkpoint

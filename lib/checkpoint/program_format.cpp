@@ -1,6 +1,4 @@
-#include "checkpoint/program_format.hpp"
-
-#include "checkpoint/fields.hpp"
+#include "checkpoint/graph_format.hpp"
 #include "expr/dag.hpp"
 
 namespace nefsim::checkpoint {

@@ -16,8 +16,6 @@ namespace nefsim::run {
 /// Runs without a model of their own are left out, and so would start again.
 class Checkpointer {
 public:
-    using Warn = std::function<void(const Problem&)>;
-
     /// The runs of `start` are in every checkpoint until an engine takes them up.
     Checkpointer(std::string path, checkpoint::Checkpoint start, CheckpointOptions options, results::Writer& writer,
                  Warn warn);

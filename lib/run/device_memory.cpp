@@ -24,11 +24,6 @@ std::vector<std::byte> take_heads(std::span<Batch::Run> runs, std::vector<std::b
 
 }  // namespace
 
-std::uint64_t stride_for(std::uint64_t bytes) {
-    constexpr std::uint64_t alignment = 256;
-    return (bytes + alignment - 1) / alignment * alignment;
-}
-
 std::uint64_t DeviceMemory::bytes_a_run(const plan::Plan& plan) {
     const std::uint64_t changing =
         stride_for(plan.state.bytes) + stride_for(plan.signals.bytes) + stride_for(plan.learned_weights.bytes());
@@ -210,32 +205,27 @@ void DeviceMemory::write_state(std::size_t run, std::uint64_t offset, std::span<
     queue_.finish();
 }
 
-std::pair<const device::Buffer&, std::uint64_t> DeviceMemory::place_of(const plan::StateImage::Stretch& stretch,
-                                                                       std::size_t run) const {
-    if (stretch.buffer == plan::Argument::state) return {arenas_.state, run * state_stride_ + stretch.offset};
-    return {arenas_.signals, run * signals_stride_ + stretch.offset};
-}
-
-plan::StateImage DeviceMemory::read_image(std::size_t run, std::uint64_t step) {
-    plan::StateImage image(own_plan(run), step);
+void DeviceMemory::copy_image(plan::StateImage& image, std::size_t run, bool to_device) {
     for (plan::StateImage::Stretch& stretch : image.stretches()) {
-        const auto [buffer, offset] = place_of(stretch, run);
-        queue_.read(buffer, offset, stretch.bytes);
+        const bool is_state = stretch.buffer == plan::Argument::state;
+        const device::Buffer& buffer = is_state ? arenas_.state : arenas_.signals;
+        const std::uint64_t offset = run * (is_state ? state_stride_ : signals_stride_) + stretch.offset;
+        to_device ? queue_.write(buffer, offset, stretch.bytes) : queue_.read(buffer, offset, stretch.bytes);
     }
     queue_.finish();
-    return image;
 }
 
-plan::Snapshot DeviceMemory::read_snapshot(std::size_t run, std::uint64_t step) { return read_image(run, step).read(); }
+plan::Snapshot DeviceMemory::read_snapshot(std::size_t run, std::uint64_t step) {
+    plan::StateImage image(own_plan(run), step);
+    copy_image(image, run, false);
+    return image.read();
+}
 
 void DeviceMemory::write_snapshot(std::size_t run, const plan::Snapshot& snapshot) {
-    plan::StateImage image = read_image(run, snapshot.step);
+    plan::StateImage image(own_plan(run), snapshot.step);
+    copy_image(image, run, false);
     image.write(snapshot);
-    for (const plan::StateImage::Stretch& stretch : image.stretches()) {
-        const auto [buffer, offset] = place_of(stretch, run);
-        queue_.write(buffer, offset, stretch.bytes);
-    }
-    queue_.finish();
+    copy_image(image, run, true);
 }
 
 }  // namespace nefsim::run

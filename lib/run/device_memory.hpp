@@ -5,6 +5,7 @@
 #include "device/context.hpp"
 #include "run/batch.hpp"
 #include "run/schedule.hpp"
+#include "support/rounding.hpp"
 
 namespace nefsim::run {
 
@@ -15,7 +16,7 @@ struct Arenas {
 };
 
 /// How far apart the runs of a batch lie if each takes `bytes`. Each is aligned for the widest pack.
-std::uint64_t stride_for(std::uint64_t bytes);
+inline std::uint64_t stride_for(std::uint64_t bytes) { return round_up(bytes, 256); }
 
 /// The arenas of a batch on a device, with the runs one after another, and all copying to and from them. Buffers are
 /// kept from batch to batch.
@@ -80,10 +81,7 @@ private:
     void upload_weights(Batch& batch);
     /// `start` is where a run's part begins.
     plan::WeightBuffers::Copy copier(const std::vector<device::Buffer>& buffers, std::uint64_t start, bool to_device);
-    /// The buffer and the offset of one run's stretch.
-    std::pair<const device::Buffer&, std::uint64_t> place_of(const plan::StateImage::Stretch& stretch,
-                                                             std::size_t run) const;
-    plan::StateImage read_image(std::size_t run, std::uint64_t step);
+    void copy_image(plan::StateImage& image, std::size_t run, bool to_device);
 
     device::Context context_;
     device::Queue& queue_;

@@ -4,21 +4,26 @@
 
 namespace nefsim::run {
 
-DeviceOpener::DeviceOpener(std::string wish, device::Warn warn) {
-    device::prepare_drivers();
-    device_ = std::async(std::launch::async, [wish = std::move(wish), warn = std::move(warn)] {
-        return device::choose_device(device::list_devices(), wish, warn);
-    });
-    context_ = std::async(std::launch::async, [chosen = device_]() -> std::optional<device::Context> {
-        // Oclgrind's check for uninitialised values crashes on any thread but the one that made the context.
-        if (chosen.get().driver == device::Driver::oclgrind) return std::nullopt;
-        return device::Context(chosen.get());
-    });
+DeviceOpener::DeviceOpener(const std::string& wish, const device::Warn& warn) {
+    open([wish, warn](const Devices& all) { return Devices{device::choose_device(all, wish, warn)}; });
 }
 
-device::Context DeviceOpener::context() {
-    const std::optional<device::Context> opened = context_.get();
-    return opened ? *opened : device::Context(device());
+DeviceOpener::DeviceOpener(const std::vector<std::string>& wishes, const device::Warn& warn) {
+    open([wishes, warn](const Devices& all) { return device::choose_devices(all, wishes, warn); });
+}
+
+void DeviceOpener::open(const std::function<Devices(const Devices&)>& choose) {
+    device::prepare_drivers();
+    devices_ = std::async(std::launch::async, [choose] { return choose(device::list_devices()); });
+    contexts_ = std::async(std::launch::async, [devices = devices_] {
+        std::vector<std::shared_future<device::Context>> contexts;
+        for (const device::Device& device : devices.get()) {
+            // Oclgrind's check for uninitialised values crashes on any thread but the one that made the context.
+            const auto when = device.driver == device::Driver::oclgrind ? std::launch::deferred : std::launch::async;
+            contexts.emplace_back(std::async(when, [device] { return device::Context(device); }));
+        }
+        return contexts;
+    });
 }
 
 }  // namespace nefsim::run

@@ -1,6 +1,6 @@
 #pragma once
+#include <functional>
 #include <future>
-#include <optional>
 #include <string>
 
 #include "device/choice.hpp"
@@ -8,21 +8,25 @@
 
 namespace nefsim::run {
 
-/// Chooses a device and opens it on another thread. That takes a GPU's driver a third of a second, in which a model can
+/// Chooses devices and opens them on other threads. That takes a GPU's driver a third of a second, in which a model can
 /// be read and built. A failure is thrown only by the calls below, so that a bad model is reported first.
 class DeviceOpener {
 public:
-    /// The arguments are as for `device::choose_device`.
-    DeviceOpener(std::string wish, device::Warn warn);
+    using Devices = std::vector<device::Device>;
 
-    /// Known well before the context is, so planning can start.
-    const device::Device& device() const { return device_.get(); }
-    /// Call it once.
-    device::Context context();
+    /// As for `device::choose_device` and `device::choose_devices`.
+    DeviceOpener(const std::string& wish, const device::Warn& warn);
+    DeviceOpener(const std::vector<std::string>& wishes, const device::Warn& warn);
+
+    /// Known well before their contexts are, so planning can start.
+    const Devices& devices() const { return devices_.get(); }
+    const device::Context& context(std::size_t index) const { return contexts_.get()[index].get(); }
 
 private:
-    std::shared_future<device::Device> device_;
-    std::future<std::optional<device::Context>> context_;
+    void open(const std::function<Devices(const Devices&)>& choose);
+
+    std::shared_future<Devices> devices_;
+    std::shared_future<std::vector<std::shared_future<device::Context>>> contexts_;
 };
 
 }  // namespace nefsim::run

@@ -270,7 +270,7 @@ void Engine::hand_over(Slot& slot, const Deliver& deliver) {
 
 SampleReader& Engine::reader(std::size_t index) {
     std::optional<SampleReader>& reader = unread_[index].reader;
-    return reader ? *reader : reader.emplace(plan(), batch_.plan->dt);
+    return reader ? *reader : reader.emplace(plan());
 }
 
 void Engine::read(std::size_t index, SampleSink& sink) {

@@ -10,16 +10,6 @@ namespace {
 constexpr std::uint64_t output_rows = 32;
 constexpr std::uint64_t cheap_gap = 16 << 10;  // takes less time to copy than another transfer takes to start
 
-template <class Real>
-void load(const std::byte* from, std::vector<double>& values) {
-    std::copy_n(reinterpret_cast<const Real*>(from), values.size(), values.begin());
-}
-
-template <class Real>
-void store(const std::vector<double>& values, std::byte* to) {
-    std::ranges::transform(values, reinterpret_cast<Real*>(to), [](double value) { return static_cast<Real>(value); });
-}
-
 /// Equal for inputs that keep their distance from step to step.
 auto input_motion(const plan::HostCall& call) {
     return std::tuple(call.input_stride, call.input_frames, call.input_delay);
@@ -28,7 +18,7 @@ auto input_motion(const plan::HostCall& call) {
 }  // namespace
 
 HostCalls::HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch)
-    : queue_(queue), memory_(memory), runs_(batch.runs), real_bytes_(batch.plan->real_bytes()) {
+    : queue_(queue), memory_(memory), runs_(batch.runs), precision_(batch.plan->options.precision) {
     const plan::Plan& plan = *batch.plan;
     for (const plan::HostCall& planned : plan.host_calls) {
         for (const Batch::Run& run : runs_) {
@@ -50,7 +40,7 @@ void HostCalls::lay_out(const device::Context& context, Turn& turn) const {
     };
     // Returns the place of the values that lie `distance` after the start of the last transfer.
     const auto extend = [this](Transfer& last, std::uint64_t distance, std::uint32_t size) {
-        last.bytes = distance + size * real_bytes_;
+        last.bytes = distance + size * real_bytes(precision_);
         return last.place + distance;
     };
     std::vector<Call*> sorted;
@@ -89,17 +79,16 @@ void HostCalls::lay_out(const device::Context& context, Turn& turn) const {
 
 bool HostCalls::call(std::size_t run, const plan::HostCall& planned, std::uint64_t step, const std::byte* input,
                      std::byte* output) {
-    const bool is_float = real_bytes_ == sizeof(float);
     input_.resize(planned.size_in);
     output_.assign(planned.size_out, 0);
-    (is_float ? load<float> : load<double>)(input, input_);
+    for (std::size_t i = 0; i < input_.size(); ++i) input_[i] = read_real(input, i, precision_);
     try {
         runs_[run].host_functions[planned.function](step, input_, output_);
     } catch (...) {
         thrown_ = std::current_exception();
         return false;
     }
-    (is_float ? store<float> : store<double>)(output_, output);
+    for (std::size_t i = 0; i < output_.size(); ++i) write_real(output, i, precision_, output_[i]);
     return true;
 }
 
@@ -111,7 +100,8 @@ std::uint32_t HostCalls::call_ahead(Block block, std::span<const std::uint32_t> 
             if (offset >= taken[run]) continue;
             const std::span<std::byte> feed = memory_.feed_of(input, run);
             for (const plan::HostCall& planned : ahead_) {
-                std::byte* row = feed.data() + planned.feed_offset + offset * (planned.size_out * real_bytes_);
+                std::byte* row =
+                    feed.data() + planned.feed_offset + offset * (planned.size_out * real_bytes(precision_));
                 if (!call(run, planned, block.first + offset, nullptr, row)) return offset;
             }
         }

@@ -55,7 +55,7 @@ private:
     device::Queue& queue_;
     DeviceMemory& memory_;
     std::span<const Batch::Run> runs_;
-    std::size_t real_bytes_;
+    Precision precision_;
     std::vector<plan::HostCall> ahead_;
     std::vector<Turn> turns_;  // by region
 

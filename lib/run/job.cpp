@@ -17,7 +17,7 @@ ir::Graph build_graph(model::Description description, const Job& job, const Cach
                       results::Layout& layout, Report& report) {
     builder::Built built = prepare(description, job.model, cache, phases).built;
     description = {};
-    layout.build = built_arrays(built.saved);
+    for (const builder::SavedArray& saved : built.saved) layout.build.push_back({build_path(saved), saved.values});
     report.neurons = built.neurons;
     report.decoders_solved = built.decoders_solved;
     report.decoders_cached = built.decoders_cached;
@@ -36,7 +36,7 @@ plan::Plan plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& 
                            results::Layout& layout, Report& report) {
     layout.arrays = learned_arrays(graph);
     phases.end("build");
-    const device::Device& device = opener.device();
+    const device::Device& device = opener.devices()[0];
     phases.end("open device");
 
     plan::Options options = job.model.planning;
@@ -74,10 +74,9 @@ void simulate(Engine& engine, results::Writer& writer, Checkpointer& checkpointe
 }  // namespace
 
 Report run_job(const Job& job, const Cache& cache, Phases& phases) {
-    DeviceOpener opener(job.device, job.model.warn);
+    const DeviceOpener opener(job.devices.empty() ? "" : job.devices.back(), job.model.warn);
     model::Description description = read_requested(job.model);
-    std::optional<results::Destination> destination =
-        results::Destination::claim(job.output, job.replace_output || job.resume, job.model.path);
+    std::optional destination = job.claim_output();
     const SignalCleanup unlock([&] { destination.reset(); });
     results::Layout layout = describe_source(description);
     layout.command = job.command;
@@ -94,7 +93,7 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
     Batch batch;
     Batch::Run& run = batch.add(plan_for_device(std::move(graph), job, opener, phases, layout, report), layout.steps);
     if (saved) run.start = std::move(saved->runs[0].position);
-    const device::Context context = opener.context();
+    const device::Context& context = opener.context(0);
     phases.end("open device");
     Engine engine(context, {.cache = &cache, .profiling = job.profiling});
     engine.load(std::move(batch), phases);

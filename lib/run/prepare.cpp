@@ -6,10 +6,7 @@
 
 #include "ir/print.hpp"
 #include "results/learned.hpp"
-#include "run/other_neurons.hpp"
-#include "run/result_layout.hpp"
-#include "support/hdf5.hpp"
-#include "support/memo.hpp"
+#include "run/load.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::run {
@@ -36,55 +33,11 @@ void select_probes(ir::Graph& graph, const ModelRequest& request) {
     }
 }
 
-void warn(const ModelRequest& request, const std::vector<Problem>& warnings) {
-    if (request.warn) std::ranges::for_each(warnings, request.warn);
-}
-
-std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& wanted, const ModelRequest& request) {
-    const auto read = [&] {
-        const std::scoped_lock lock(hdf5::library_mutex);
-        std::vector<ArrayPtr> matrices;
-        for (Array& matrix : results::read_learned(request.load_from, wanted, request.load_run))
-            matrices.push_back(share(std::move(matrix)));
-        return matrices;
-    };
-    if (request.memo == nullptr) return read();
-    Digest key = Digest().add("learned");
-    std::size_t bytes = 0;
-    for (const auto& [member, shape] : wanted) {
-        key.add(member).add_all(shape);
-        bytes += element_count(shape) * sizeof(double);
-    }
-    return request.memo->get<std::vector<ArrayPtr>>(key, read, [&](const auto&) { return bytes; });
-}
-
-void check_neurons(const std::vector<builder::Fingerprint>& fingerprints, const ModelRequest& request) {
-    if (fingerprints.empty() || !request.warn) return;
-    const auto read = [&] {
-        const std::scoped_lock lock(hdf5::library_mutex);
-        return read_trained(request);
-    };
-    const Trained trained = request.memo == nullptr ? read()
-                                                    : request.memo->get<Trained>(Digest().add("trained"), read,
-                                                                                 [](const Trained&) { return 0; });
-    warn(request, compare_neurons(fingerprints, trained, request.load_from));
-}
-
-void load_learned(ir::Graph& graph, const ModelRequest& request) {
-    const std::vector<ArrayPtr> matrices = read_matrices(learned_layouts(graph), request);
-    if (matrices.empty()) warn(request, {{{}, "--load has no effect, because nothing in this model learns"}});
-    auto next = matrices.begin();
-    for (ir::Operator& op : graph.operators) {
-        auto* product = op.as<ir::LearnedProduct>();
-        if (product != nullptr && !product->saved_as.empty()) product->weights = *next++;
-    }
-}
-
 }  // namespace
 
 model::Description read_requested(const ModelRequest& request, const model::Document& document) {
     model::Description description = document.read(request.overrides);
-    warn(request, description.warnings);
+    request.warn_of(description.warnings);
     require_known_probes(description, request.only_probes);
     return description;
 }
@@ -106,12 +59,9 @@ PreparedModel prepare(const model::Description& description, const ModelRequest&
                                                   .save_build = request.save_build,
                                                   .host_nodes = request.host_nodes});
     ir::Graph& graph = prepared.built.graph;
-    warn(request, prepared.built.warnings);
+    request.warn_of(prepared.built.warnings);
     select_probes(graph, request);
-    if (!request.load_from.empty()) {
-        load_learned(graph, request);
-        check_neurons(prepared.built.fingerprints, request);
-    }
+    if (!request.load_from.empty()) load_learned(prepared.built, request);
     for (const builder::Fingerprint& made : prepared.built.fingerprints)
         prepared.built.saved.push_back({{made.member}, share(made.values)});
     prepared.operators_before_passes = ir::count_kinds(graph);

@@ -1,5 +1,6 @@
 // From a model file to an optimised graph: the part of `run`, `check` and `plan` that needs no device.
 #pragma once
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "run/profile.hpp"
 
 namespace nefsim::run {
+
+using Warn = std::function<void(const Problem&)>;
 
 struct ModelRequest {
     std::string path;
@@ -27,7 +30,11 @@ struct ModelRequest {
     Memo* memo = nullptr;                            // likewise
     bool only_check = false;                         // likewise
 
-    std::function<void(const Problem&)> warn;
+    Warn warn;  // may be empty
+
+    void warn_of(const std::vector<Problem>& warnings) const {
+        if (warn) std::ranges::for_each(warnings, warn);
+    }
 };
 
 struct PreparedModel {

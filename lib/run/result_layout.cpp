@@ -1,13 +1,49 @@
 #include "run/result_layout.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "model/description.hpp"
 #include "results/names.hpp"
-#include "run/probe_meaning.hpp"
 #include "run/schedule.hpp"
+#include "types/neurons.hpp"
 
 namespace nefsim::run {
+namespace {
+
+using results::ProbeKind;
+
+ProbeKind kind_of(const model::Probe& probe) {
+    if (probe.events) return ProbeKind::events;
+    if (probe.reduce == Reduction::none) return ProbeKind::samples;
+    return probe.every ? ProbeKind::metric_in_parts : ProbeKind::metric;
+}
+
+/// The labels that the result keeps beside a probe's values.
+results::ProbeMeaning meaning_of(const model::Description& description, const model::Probe& probe) {
+    results::ProbeMeaning meaning{kind_of(probe), probe.attr};
+    std::ranges::replace(meaning.quantity, '_', ' ');
+    const bool on_neurons = probe.target.kind == model::End::Kind::neurons;
+    if (on_neurons && probe.attr == "refractory_time") meaning.unit = "s";
+    if (on_neurons && probe.attr == "input") meaning.quantity = "input current";
+    if (on_neurons && probe.attr == "output") {
+        meaning.quantity = "activity";
+        meaning.unit = "Hz";
+        const types::Object& neuron = *description.ensembles[probe.target.index].neuron_type;
+        const double area = types::spike_height(neuron, 1);
+        if (probe.events || (area > 0 && !probe.synapse && probe.reduce == Reduction::none)) {
+            meaning.spiking_neurons = probe.target.slice.count;
+            if (!probe.events) meaning.spike_area = area;
+        }
+    }
+    meaning.start = probe.start;
+    meaning.end = probe.end.value_or(meaning.end);
+    constexpr std::array reduced{"", "mean ", "summed ", "least ", "greatest ", "RMS ", "last "};
+    meaning.quantity = reduced.at(static_cast<std::size_t>(probe.reduce)) + meaning.quantity;
+    return meaning;
+}
+
+}  // namespace
 
 results::Layout describe_source(const model::Description& description) {
     results::Layout layout;
@@ -30,13 +66,6 @@ std::string build_path(const builder::SavedArray& saved) {
 std::string learned_path(const std::string& member) { return results::member_path("learned", member); }
 
 std::string fingerprint_path(const std::string& member) { return results::member_path("fingerprints", member); }
-
-std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved) {
-    std::vector<results::BuiltArray> arrays;
-    arrays.reserve(saved.size());
-    for (const builder::SavedArray& array : saved) arrays.push_back({build_path(array), array.values});
-    return arrays;
-}
 
 std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph) {
     std::vector<results::LearnedLayout> layouts;

@@ -14,8 +14,6 @@ std::string build_path(const builder::SavedArray& saved);
 std::string learned_path(const std::string& member);
 std::string fingerprint_path(const std::string& member);
 
-std::vector<results::BuiltArray> built_arrays(const std::vector<builder::SavedArray>& saved);
-
 /// The matrices that are saved, in the order of their operators.
 std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph);
 std::vector<results::ArrayLayout> learned_arrays(const ir::Graph& graph);

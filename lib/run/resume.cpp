@@ -64,13 +64,10 @@ std::string describe_change(const checkpoint::Source& then, const checkpoint::So
 
 Report finished_report(const std::string& path, const results::Earlier& earlier,
                        const model::Description& description) {
-    Report report{.stopped = earlier.stopped,
-                  .output = path,
-                  .device = earlier.layout.device,
-                  .precision = earlier.layout.precision,
-                  .steps = earlier.steps,
-                  .resumed_at = earlier.steps,
-                  .dt = description.dt};
+    Report report{{.output = path, .device = earlier.layout.device, .precision = earlier.layout.precision}};
+    report.stopped = earlier.stopped;
+    report.steps = report.resumed_at = earlier.steps;
+    report.dt = description.dt;
     for (const model::Ensemble& ensemble : description.ensembles) {
         if (!types::is_direct(*ensemble.neuron_type)) report.neurons += ensemble.n_neurons;
     }

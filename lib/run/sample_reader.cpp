@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "plan/arena_builder.hpp"
-
 namespace nefsim::run {
 namespace {
 
@@ -17,8 +15,8 @@ bool is_final(const ir::Recording& probe, std::uint64_t step, std::uint64_t last
 
 }  // namespace
 
-SampleReader::SampleReader(const plan::Plan& plan, double dt)
-    : probes_(plan.probes), precision_(plan.options.precision), dt_(dt), open_rows_(probes_.size()) {}
+SampleReader::SampleReader(const plan::Plan& plan)
+    : probes_(plan.probes), precision_(plan.options.precision), dt_(plan.dt), open_rows_(probes_.size()) {}
 
 std::uint64_t SampleReader::row_bytes(std::size_t probe) const {
     return element_count(probes_[probe].probe.shape) * real_bytes(precision_);

@@ -12,7 +12,7 @@ namespace nefsim::run {
 class SampleReader {
 public:
     /// `plan` must outlive it.
-    SampleReader(const plan::Plan& plan, double dt);
+    explicit SampleReader(const plan::Plan& plan);
 
     /// The `row_steps` of each probe, which are the same for all runs that took the same steps.
     using RowSteps = std::vector<std::vector<std::uint64_t>>;

@@ -22,7 +22,7 @@ bool is_key(const std::string& key, const model::Document& document) {
     }
 }
 
-Grid grid_of(std::vector<Axis> axes, const model::Document& document, const Models::Warn& warn) {
+Grid grid_of(std::vector<Axis> axes, const model::Document& document, const run::ModelRequest& request) {
     const auto find = [&](const std::string& word) {
         const std::string key = document.key_for(word);
         // The file does not show every name: an included model has its own.
@@ -32,9 +32,7 @@ Grid grid_of(std::vector<Axis> axes, const model::Document& document, const Mode
     KeyNames keys{find, document.parameter_names()};
     keys.known.insert(keys.known.end(), {"seed", "noise_seed", "dt", "duration"});
     for (Axis& axis : axes) {
-        if (!axis.file.file) continue;
-        const std::vector<Problem> warnings = fill_from_table(axis, keys);
-        if (warn) std::ranges::for_each(warnings, warn);
+        if (axis.file.file) request.warn_of(fill_from_table(axis, keys));
     }
     return Grid(std::move(axes));
 }
@@ -83,7 +81,7 @@ void require_each_key_to_count(const Grid& grid, const model::ReadOptions& overr
 Models::Models(run::ModelRequest request, std::vector<Axis> axes, const Cache& cache)
     : request_(std::move(request)),
       document_(request_.path),
-      grid_(grid_of(std::move(axes), document_, request_.warn)),
+      grid_(grid_of(std::move(axes), document_, request_)),
       cache_(cache) {
     require_no_clash(grid_, request_.overrides);
     require_each_key_to_count(grid_, request_.overrides);
@@ -92,7 +90,7 @@ Models::Models(run::ModelRequest request, std::vector<Axis> axes, const Cache& c
     request_.planning.runs = grid_.runs();
 }
 
-model::Description Models::read(std::uint64_t run, const Warn& warn) const {
+model::Description Models::read(std::uint64_t run, const run::Warn& warn) const {
     run::ModelRequest request = request_;
     request.warn = warn;
     request.overrides.option_of = [this](const std::string& key) { return grid_.origin_of(key); };
@@ -100,7 +98,7 @@ model::Description Models::read(std::uint64_t run, const Warn& warn) const {
     return run::read_requested(request, document_);
 }
 
-builder::Built Models::check(const model::Description& description, const Warn& warn) const {
+builder::Built Models::check(const model::Description& description, const run::Warn& warn) const {
     run::ModelRequest request = request_;
     request.warn = warn;
     request.only_check = true;

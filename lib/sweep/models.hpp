@@ -16,10 +16,9 @@ public:
     const run::ModelRequest& request() const { return request_; }
 
     /// Gives the model's warnings to `warn`, as `check` does.
-    using Warn = std::function<void(const Problem&)>;
-    model::Description read(std::uint64_t run, const Warn& warn = {}) const;
+    model::Description read(std::uint64_t run, const run::Warn& warn = {}) const;
     /// Builds without solving or optimising.
-    builder::Built check(const model::Description& description, const Warn& warn = {}) const;
+    builder::Built check(const model::Description& description, const run::Warn& warn = {}) const;
     run::PreparedModel prepare(const model::Description& description) const;
 
     /// Without the keys' values; or else, if that is no valid model, with those of the first run.

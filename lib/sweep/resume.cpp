@@ -52,14 +52,15 @@ void require_same_times(const results::SweepReader& earlier, const std::vector<c
 
 }  // namespace
 
-void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job) {
+void require_same_sweep(const results::SweepReader& earlier, const Models& models, std::uint64_t shard,
+                        std::uint64_t shards) {
     const results::SweepLayout& layout = earlier.sweep();
     if (layout.id != models.identity().hex()) {
         refuse_to_resume(earlier, "it is from a different sweep, with another model, other values or other options");
     }
-    if (layout.shard != job.shard || layout.shards != job.shards) {
+    if (layout.shard != shard || layout.shards != shards) {
         refuse_to_resume(earlier, fmt::format("it is shard {}/{} of this sweep, and not {}/{}", layout.shard,
-                                              layout.shards, job.shard, job.shards));
+                                              layout.shards, shard, shards));
     }
 }
 
@@ -94,7 +95,7 @@ Resumption find_resumption(const results::SweepReader& earlier, const std::strin
     if (saved.source.sweep.empty()) saved = {};  // that of a single run, whose result the sweep has replaced
     const bool fits = saved.source.sweep == empty_checkpoint(models, job, *layout.sweep).source.sweep;
     const bool extends = !is_same && fits && saved.kept_for == shard_name(earlier.sweep().id, earlier.sweep());
-    if (!extends) require_same_sweep(earlier, models, job);
+    if (!extends) require_same_sweep(earlier, models, job.shard, job.shards);
     require_same_inputs(earlier, survey.inputs);
     for (const results::ProbeLayout& probe : earlier.layout().probes) {
         if (!extends || probe.has_events()) layout.cover(probe);

@@ -7,7 +7,8 @@
 namespace nefsim::sweep {
 
 /// Throws Error unless `earlier` is this shard of the sweep of `models`.
-void require_same_sweep(const results::SweepReader& earlier, const Models& models, const Job& job);
+void require_same_sweep(const results::SweepReader& earlier, const Models& models, std::uint64_t shard,
+                        std::uint64_t shards);
 /// Throws Error if one of `inputs`, which the runs of `earlier` read now, is not as it was. A sweep's identity covers
 /// only the files of run 0.
 void require_same_inputs(const results::SweepReader& earlier, const std::vector<InputFile>& inputs);

@@ -66,7 +66,7 @@ void prepare_folder(const Job& job, const Models& models, const Submission& subm
         const auto claim = results::Destination::named(path, job.replace_output || job.resume);
         if (job.resume) {
             const results::SweepReader shard(path);
-            require_same_sweep(shard, models, {.shard = i, .shards = submission.shards});
+            require_same_sweep(shard, models, i, submission.shards);
             // A finished shard's task would refuse too, but the merge would take its file all the same.
             const results::SweepLayout& part = shard.sweep();
             if (reads_files) require_same_inputs(shard, survey(models, part.first_run, part.runs, {}).inputs);
@@ -88,13 +88,13 @@ void require_none_queued(const Submission& submission) {
 /// Fills in the output and its folder, and the tally if there is nothing left to do.
 results::Destination prepare(const Job& job, const Models& models, Submission& submission) {
     const std::vector<InputFile> inputs = survey(models, 0, submission.runs, job.model.warn).inputs;
-    results::Destination claim = claim_output(job);
+    results::Destination claim = job.claim_output();
     submission.output = claim.path();
     submission.folder = fs::absolute(submission.output + ".shards");
     require_none_queued(submission);
     if (job.resume && fs::exists(submission.output)) {
         const results::SweepReader earlier(submission.output);
-        require_same_sweep(earlier, models, job);
+        require_same_sweep(earlier, models, 0, 1);
         require_same_inputs(earlier, inputs);
         if (earlier.is_finished()) submission.tally = results::Tally(earlier.outcomes());
     }

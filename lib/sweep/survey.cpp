@@ -54,19 +54,20 @@ Digest structure_of(const ir::Graph& graph) {
 
 class Surveyor {
 public:
-    Surveyor(const Models& models, std::uint64_t first, Models::Warn warn)
+    Surveyor(const Models& models, std::uint64_t first, run::Warn warn)
         : models_(models), first_(first), user_warn_(std::move(warn)) {}
 
     Survey take(std::uint64_t count) && {
         std::atomic<std::uint64_t> next = 0;
         on_threads(std::min<std::uint64_t>(core_count(), count), [&](std::size_t) {
-            for (std::uint64_t slot = next++; slot < count; slot = next++) {
-                if (!visit(static_cast<std::uint32_t>(slot), false)) return;
+            for (std::uint64_t slot = next++; slot < count && !has_enough_failures_; slot = next++) {
+                visit(static_cast<std::uint32_t>(slot), false);
             }
         });
         std::ranges::sort(large_);
         for (const std::uint32_t slot : large_) {
-            if (!visit(slot, true)) break;
+            visit(slot, true);
+            if (has_enough_failures_) break;
         }
         throw_failures();
         for (auto& [structure, family] : families_) {
@@ -78,8 +79,7 @@ public:
     }
 
 private:
-    /// False once there are enough errors to report.
-    bool visit(std::uint32_t slot, bool has_all_cores) {
+    void visit(std::uint32_t slot, bool has_all_cores) {
         try {
             const model::Description description = models_.read(first_ + slot, warn_);
             if (has_all_cores || !is_large(description)) {
@@ -89,12 +89,10 @@ private:
                 const std::scoped_lock lock(mutex_);
                 large_.push_back(slot);
             }
-            return !has_enough_failures_;
         } catch (const Error& error) {
             const std::scoped_lock lock(mutex_);
             failures_.emplace(slot, error);
             has_enough_failures_ = failures_.size() >= most_reported;
-            return !has_enough_failures_;
         }
     }
 
@@ -111,7 +109,7 @@ private:
         family.most_steps = std::max(family.most_steps, description.steps());
         family.is_large = is_large(description);
         survey_.most_neurons = std::max(survey_.most_neurons, built.neurons);
-        results::add_inputs(survey_.inputs, run::describe_source(description).inputs);
+        results::add_inputs(survey_.inputs, description.inputs);
         cover(built, description.steps());
     }
 
@@ -145,8 +143,8 @@ private:
 
     const Models& models_;
     std::uint64_t first_;
-    Models::Warn user_warn_;
-    Models::Warn warn_ = [this](const Problem& problem) { warn_once(problem); };
+    run::Warn user_warn_;
+    run::Warn warn_ = [this](const Problem& problem) { warn_once(problem); };
     std::mutex mutex_;
     Survey survey_;
     std::map<Digest, Family> families_;
@@ -159,7 +157,7 @@ private:
 
 }  // namespace
 
-Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, const Models::Warn& warn) {
+Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, const run::Warn& warn) {
     return Surveyor(models, first, warn).take(count);
 }
 

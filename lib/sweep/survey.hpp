@@ -20,6 +20,6 @@ struct Survey {
 };
 
 /// Of `count` runs from `first` on. Each warning is given once. Throws one Error for the first few bad runs.
-Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, const Models::Warn& warn);
+Survey survey(const Models& models, std::uint64_t first, std::uint64_t count, const run::Warn& warn);
 
 }  // namespace nefsim::sweep

@@ -17,14 +17,13 @@ Survey survey_shard(const Models& models, const Job& job) {
     const std::uint64_t first = job.shard * total / job.shards;
     const std::uint64_t count = (job.shard + 1) * total / job.shards - first;
     Survey found = survey(models, first, count, job.model.warn);
-    results::SweepLayout& layout = found.layout.sweep.emplace();
-    layout.id = models.identity().hex();
-    layout.total_runs = total;
-    layout.shard = job.shard;
-    layout.shards = job.shards;
-    layout.first_run = first;
-    layout.runs = count;
-    layout.keys = models.grid().columns(first, count);
+    found.layout.sweep = {.id = models.identity().hex(),
+                          .total_runs = total,
+                          .shard = job.shard,
+                          .shards = job.shards,
+                          .first_run = first,
+                          .runs = count,
+                          .keys = models.grid().columns(first, count)};
     return found;
 }
 
@@ -43,24 +42,14 @@ results::Layout whole_layout(const Models& models, const Job& job, Survey& found
     return common;
 }
 
-std::string names_of(const std::vector<device::Device>& devices) {
-    std::string names;
-    for (const device::Device& device : devices) names += (names.empty() ? "" : ", ") + device.name;
-    return names;
-}
-
 }  // namespace
 
-results::Destination claim_output(const Job& job) {
-    return results::Destination::claim(job.output, job.replace_output || job.resume, job.model.path);
-}
-
 Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
-    const Crew crew(job.devices, job.model.warn);
+    const run::DeviceOpener opener(job.devices, job.model.warn);
     const Models models(job.model, job.axes, cache);
-    std::optional destination = claim_output(job);
+    std::optional destination = job.claim_output();
     const run::SignalCleanup unlock([&] { destination.reset(); });
-    Report report{.output = destination->path(), .precision = job.model.planning.precision};
+    Report report{{.output = destination->path(), .precision = job.model.planning.precision}};
     std::optional<results::SweepReader> earlier;
     if (job.resume && std::filesystem::exists(report.output)) earlier.emplace(report.output);
     phases.end("read");
@@ -77,7 +66,8 @@ Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
         report.device = earlier->layout().device;
         return report;
     }
-    report.device = names_of(crew.devices());
+    for (const device::Device& device : opener.devices())
+        report.device += (report.device.empty() ? "" : ", ") + device.name;
     phases.end("open device");
 
     checkpoint::Checkpoint start = empty_checkpoint(models, job, *found.layout.sweep);
@@ -98,9 +88,9 @@ Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
     phases.end("create file");
     report.setup_seconds = phases.total();
 
-    crew.work(job, models, cache, std::move(backlog), writer, checkpointer, report);
+    simulate_runs(opener, job, models, cache, std::move(backlog), writer, checkpointer, report);
     phases.end("simulate");
-    report.checkpoint_failure = checkpointer.finish();
+    report.failure = checkpointer.finish();
     report.tally = results::Tally(writer.outcomes());
     phases.end("close file");
     report.run_seconds = phases.total() - report.setup_seconds;

@@ -1,6 +1,8 @@
-#include "app/model_options.hpp"
+#include "app/options.hpp"
 
 #include <fmt/format.h>
+
+#include <filesystem>
 
 #include "app/output.hpp"
 
@@ -62,10 +64,6 @@ std::vector<Option> with_model_options(const std::vector<Option>& own) {
     return options;
 }
 
-Option device_option() { return {"--device", "D", "cpu, gpu, a number from 'nefsim devices', or part of a name"}; }
-
-Option json_option() { return {"--json", "", "Prints one JSON object instead of text"}; }
-
 run::ModelRequest model_request(const Arguments& arguments) {
     if (arguments.has("--load-run") && !arguments.has("--load")) {
         throw Error(Exit::bad_input, "--load-run needs --load, which names the sweep's result");
@@ -79,27 +77,47 @@ run::ModelRequest model_request(const Arguments& arguments) {
             .load_run = arguments.whole("--load-run", 0, UINT32_MAX),
             .no_learning = arguments.has("--no-learning"),
             .save_build = arguments.has("--save-build"),
-            .warn = [](const Problem& problem) { print_error(to_text(problem, "warning")); }};
+            .warn = print_warning};
 }
 
-Option checkpoint_period_option() {
-    return {"--checkpoint-every", "S", "Wall seconds between checkpoints; 300 by default"};
-}
-
-Option keep_checkpoint_option() {
-    return {"--keep-checkpoint", "", "Keeps a checkpoint of each finished run, so that --resume can extend it"};
-}
-
-run::CheckpointOptions requested_checkpoints(const Arguments& arguments) {
-    run::CheckpointOptions options{.keep = arguments.has("--keep-checkpoint")};
-    options.seconds = arguments.number("--checkpoint-every").value_or(options.seconds);
-    if (!(options.seconds >= 0)) {
-        throw Error(Exit::bad_input,
-                    fmt::format("--checkpoint-every is {}, but must be 0 or more seconds", options.seconds));
+run::Job requested_job(const Arguments& arguments, const char* progress_unit) {
+    run::Job job{.model = model_request(arguments),
+                 .output = arguments.text("--output"),
+                 .replace_output = arguments.has("--force"),
+                 .resume = arguments.has("--resume"),
+                 .checkpoints = {.keep = arguments.has("--keep-checkpoint")},
+                 .devices = arguments.all("--device"),
+                 .profiling = arguments.has("--profile"),
+                 .command = arguments.command_line(),
+                 .progress = arguments.has("--quiet") ? nullptr : progress_bar(progress_unit)};
+    double& period = job.checkpoints.seconds;
+    period = arguments.number("--checkpoint-every").value_or(period);
+    if (period < 0) {
+        throw Error(Exit::bad_input, fmt::format("--checkpoint-every is {}, but must be 0 or more seconds", period));
     }
-    return options;
+    return job;
 }
 
 Cache requested_cache(const Arguments& arguments) { return arguments.has("--no-cache") ? Cache() : Cache::standard(); }
+
+std::vector<Option> with_result_options(const std::vector<Option>& own) {
+    std::vector<Option> options = {
+        {"RESULT", "", "The HDF5 file of a run or a sweep, finished or not"},
+        {"--probe", "NAME", "Only this probe; repeatable"},
+        {"--run", "I", "Only this run of a sweep"},
+    };
+    options.insert(options.end(), own.begin(), own.end());
+    return options;
+}
+
+results::Result open_result(const Arguments& arguments) {
+    return results::Result(arguments.text("RESULT"),
+                           {arguments.all("--probe"), arguments.whole("--run", 0, UINT32_MAX)});
+}
+
+std::string output_path(const Arguments& arguments, const char* extension) {
+    if (arguments.has("--output")) return arguments.text("--output");
+    return std::filesystem::path(arguments.text("RESULT")).filename().replace_extension(extension);
+}
 
 }  // namespace nefsim::app

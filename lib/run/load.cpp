@@ -1,4 +1,4 @@
-#include "run/other_neurons.hpp"
+#include "run/load.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,9 +9,17 @@
 #include "results/learned.hpp"
 #include "results/read/result.hpp"
 #include "run/result_layout.hpp"
+#include "support/hdf5.hpp"
+#include "support/memo.hpp"
 
 namespace nefsim::run {
 namespace {
+
+/// The fingerprints of the run that is loaded from.
+struct Trained {
+    std::map<std::string, Array> fingerprints;  // by `results::member_path`
+    std::string doubt;                          // why they may not be that run's
+};
 
 /// The files that the stored model names are looked for beside `model_path`.
 Trained rebuild(const results::Result& result, const std::string& model_path) {
@@ -36,8 +44,7 @@ Trained rebuild(const results::Result& result, const std::string& model_path) {
     return trained;
 }
 
-}  // namespace
-
+/// A result of release 0.1.0 has none, so its model is then built again.
 Trained read_trained(const ModelRequest& request) {
     Trained trained{results::read_fingerprints(request.load_from, request.load_run)};
     if (!trained.fingerprints.empty()) return trained;
@@ -48,6 +55,7 @@ Trained read_trained(const ModelRequest& request) {
     return in_place.doubt.empty() ? in_place : trained;
 }
 
+/// A warning, or none.
 std::vector<Problem> compare_neurons(const std::vector<builder::Fingerprint>& present, const Trained& trained,
                                      const std::string& path) {
     constexpr std::size_t most_listed = 8;
@@ -71,6 +79,47 @@ std::vector<Problem> compare_neurons(const std::vector<builder::Fingerprint>& pr
     if (trained.doubt.empty()) return {};
     return {
         {{}, fmt::format("cannot tell whether what '{}' holds was learned by these neurons\n{}", path, trained.doubt)}};
+}
+
+/// The runs of a sweep share what `read` takes from the file.
+template <class Value>
+Value read_once(const ModelRequest& request, const Digest& key, std::size_t bytes, const std::function<Value()>& read) {
+    const auto locked = [&] {
+        const std::scoped_lock lock(hdf5::library_mutex);
+        return read();
+    };
+    return request.memo == nullptr ? locked()
+                                   : request.memo->get<Value>(key, locked, [&](const Value&) { return bytes; });
+}
+
+std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& wanted, const ModelRequest& request) {
+    Digest key = Digest().add("learned");
+    std::size_t bytes = 0;
+    for (const auto& [member, shape] : wanted) {
+        key.add(member).add_all(shape);
+        bytes += element_count(shape) * sizeof(double);
+    }
+    return read_once<std::vector<ArrayPtr>>(request, key, bytes, [&] {
+        std::vector<ArrayPtr> matrices;
+        for (Array& matrix : results::read_learned(request.load_from, wanted, request.load_run))
+            matrices.push_back(share(std::move(matrix)));
+        return matrices;
+    });
+}
+
+}  // namespace
+
+void load_learned(builder::Built& built, const ModelRequest& request) {
+    const std::vector<ArrayPtr> matrices = read_matrices(learned_layouts(built.graph), request);
+    if (matrices.empty()) request.warn_of({{{}, "--load has no effect, because nothing in this model learns"}});
+    auto next = matrices.begin();
+    for (ir::Operator& op : built.graph.operators) {
+        auto* product = op.as<ir::LearnedProduct>();
+        if (product != nullptr && !product->saved_as.empty()) product->weights = *next++;
+    }
+    if (built.fingerprints.empty() || !request.warn) return;
+    const auto trained = read_once<Trained>(request, Digest().add("trained"), 0, [&] { return read_trained(request); });
+    request.warn_of(compare_neurons(built.fingerprints, trained, request.load_from));
 }
 
 }  // namespace nefsim::run
