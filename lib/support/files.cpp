@@ -12,7 +12,6 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
-#include <filesystem>
 #include <fstream>
 #include <system_error>
 
@@ -117,10 +116,14 @@ std::string read_file(const std::string& path, std::uint64_t limit, const Locati
 }
 
 bool make_folders(const std::string& path) {
-    std::error_code error;
-    std::filesystem::create_directories(path, error);
-    errno = error.value();
-    return !error;
+    const auto make = [&] {
+        struct stat status {};
+        return mkdir(path.c_str(), 0777) == 0 ||
+               (errno == EEXIST && stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode));
+    };
+    if (make()) return true;
+    const std::size_t slash = path.rfind('/');
+    return errno == ENOENT && slash != std::string::npos && make_folders(path.substr(0, slash)) && make();
 }
 
 std::uint64_t process_limit(int resource) {
