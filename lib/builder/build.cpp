@@ -1,12 +1,8 @@
 #include "builder/build.hpp"
 
 #include "builder/assembly.hpp"
-#include "builder/connections.hpp"
-#include "builder/ensembles.hpp"
 #include "builder/fingerprints.hpp"
-#include "builder/learning.hpp"
-#include "builder/nodes.hpp"
-#include "builder/probes.hpp"
+#include "builder/members.hpp"
 #include "builder/saved_build.hpp"
 
 namespace nefsim::builder {

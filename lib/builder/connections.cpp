@@ -1,14 +1,10 @@
-#include "builder/connections.hpp"
-
 #include <stdexcept>
 
-#include "builder/ensembles.hpp"
-#include "builder/learning.hpp"
-#include "builder/nodes.hpp"
+#include "builder/members.hpp"
 #include "builder/terms.hpp"
-#include "builder/transforms.hpp"
 #include "expr/program.hpp"
 #include "support/memory.hpp"
+#include "types/transform_types.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -32,15 +28,13 @@ Input apply_transform(Assembly& assembly, std::size_t index, Input value) {
     const Connection& connection = assembly.description.connections[index];
     const ConnectionNumbers& numbers = assembly.numbers.connections[index];
     const ir::MemberId member = assembly.connection_member(index);
-    if (numbers.sparse) {
-        return assembly.add(ir::SparseProduct{numbers.sparse, std::move(value)}, connection.size_out, member);
+    if (const model::ObjectPtr& object = connection.transform.object) {
+        const ir::Weights weights = numbers.sparse ? numbers.sparse : numbers.transform;
+        const ir::SignalId output = assembly.add_signal(connection.size_out, member);
+        assembly.graph.add(types::transform_operator(*object, weights, std::move(value), output), member);
+        return assembly.graph.whole(output);
     }
     if (!numbers.transform) return value;
-    if (connection.transform.object) {
-        ir::Convolution convolution = make_convolution(*connection.transform.object, *numbers.transform);
-        convolution.input = std::move(value);
-        return assembly.add(std::move(convolution), connection.size_out, member);
-    }
     if (numbers.transform->rank() == 2) return assembly.product(numbers.transform, std::move(value), member);
     return scaled(std::move(value), *numbers.transform);
 }

@@ -213,7 +213,7 @@ SolvedEnsemble solve_ensemble(const model::Description& description, const model
     return solved;
 }
 
-Job estimate_solving(const model::Ensemble& ensemble, const std::vector<DecoderRequest>& requests) {
+numerics::Job estimate_solving(const model::Ensemble& ensemble, const std::vector<DecoderRequest>& requests) {
     const auto n = static_cast<double>(ensemble.n_neurons);
     const auto d = static_cast<double>(ensemble.dimensions);
     const double drawn = (static_cast<double>(count_eval_points(ensemble, ensemble.eval_points)) + 2 * n) * d;
@@ -226,9 +226,9 @@ Job estimate_solving(const model::Ensemble& ensemble, const std::vector<DecoderR
     constexpr double flops_per_value = 200;  // for a draw or a rate
     constexpr double least_divisible_flops = 5e8;
     const double solving_flops = m * n * (side + flops_per_value);
-    const Job job{.cost = solving_flops + drawn * flops_per_value,
-                  .bytes = sizeof(double) * (drawn + 4 * n + m * (n + d) + side * side),
-                  .divisible = solving_flops > least_divisible_flops};
+    const numerics::Job job{.cost = solving_flops + drawn * flops_per_value,
+                            .bytes = sizeof(double) * (drawn + 4 * n + m * (n + d) + side * side),
+                            .divisible = solving_flops > least_divisible_flops};
     require_memory(
         job.bytes, ensemble.where,
         [&] { return (requests.empty() ? "sampling the ensemble " : "decoding the ensemble ") + ensemble.name; },

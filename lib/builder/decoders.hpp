@@ -1,7 +1,7 @@
 // Solves one ensemble for all the decoders that are asked of it.
 #pragma once
-#include "builder/jobs.hpp"
 #include "model/description.hpp"
+#include "numerics/jobs.hpp"
 
 namespace nefsim::builder {
 
@@ -42,6 +42,6 @@ SolvedEnsemble solve_ensemble(const model::Description& description, const model
                               const std::vector<DecoderRequest>& requests, bool only_check = false);
 
 /// The time and working memory that `solve_ensemble` takes. Throws Error if that is more memory than there is.
-Job estimate_solving(const model::Ensemble& ensemble, const std::vector<DecoderRequest>& requests);
+numerics::Job estimate_solving(const model::Ensemble& ensemble, const std::vector<DecoderRequest>& requests);
 
 }  // namespace nefsim::builder

@@ -1,7 +1,6 @@
-#include "builder/ensembles.hpp"
-
 #include <stdexcept>
 
+#include "builder/members.hpp"
 #include "builder/terms.hpp"
 
 namespace nefsim::builder {

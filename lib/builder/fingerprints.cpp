@@ -10,7 +10,6 @@
 
 #include "expr/program.hpp"
 #include "types/equations.hpp"
-#include "types/rules.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -74,9 +73,6 @@ public:
         : description_(description), numbers_(numbers) {}
 
     std::vector<Fingerprint> make() {
-        const auto learns_encoders = [](const model::Rule& rule) {
-            return types::rule_target(*rule.type) == types::RuleTarget::encoders;
-        };
         for (const model::Connection& connection : description_.connections) {
             if (std::ranges::any_of(connection.rules, learns_encoders))
                 with_learned_encoders_.insert(connection.post.index);
@@ -87,7 +83,7 @@ public:
             add_side(made.back(), 1, {End::Kind::ensemble, ensemble});
         }
         for (const model::Connection& connection : description_.connections) {
-            if (std::ranges::all_of(connection.rules, learns_encoders)) continue;
+            if (!learns_weights(connection)) continue;
             made.push_back({"connections/" + connection.name});
             add_side(made.back(), 0, connection.pre);
             // Weights that give a vector mean the same to any neurons.

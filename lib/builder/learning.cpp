@@ -1,12 +1,7 @@
-#include "builder/learning.hpp"
-
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "builder/connections.hpp"
-#include "builder/ensembles.hpp"
 #include "builder/matrices.hpp"
+#include "builder/members.hpp"
 #include "builder/terms.hpp"
 #include "expr/program.hpp"
 #include "support/memory.hpp"
@@ -20,8 +15,6 @@ using ir::Side;
 using model::Connection;
 using model::End;
 using types::RuleSource;
-
-bool learns_encoders(const model::Rule& rule) { return types::rule_target(*rule.type) == types::RuleTarget::encoders; }
 
 /// The reference lasts only until the next operator is added.
 ir::LearnedProduct& product_at(Assembly& assembly, ir::OperatorId product) {
@@ -153,8 +146,6 @@ private:
 };
 
 }  // namespace
-
-bool learns_weights(const Connection& connection) { return !std::ranges::all_of(connection.rules, learns_encoders); }
 
 void start_learning(Assembly& assembly) {
     for (std::size_t i = 0; i < assembly.connections.size(); ++i) {

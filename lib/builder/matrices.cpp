@@ -31,11 +31,7 @@ ArrayPtr as_matrix(const ArrayPtr& transform, std::size_t columns) {
 
 ArrayPtr select_columns(const ArrayPtr& matrix, const model::Slice& columns) {
     if (columns.form == model::Slice::Form::whole) return matrix;
-    Array selected = Array::filled({matrix->rows(), columns.count});
-    for (std::size_t row = 0; row < selected.rows(); ++row) {
-        for (std::size_t i = 0; i < columns.count; ++i) selected(row, i) = (*matrix)(row, columns[i]);
-    }
-    return share(std::move(selected));
+    return share(numerics::select_columns(*matrix, columns, columns.count));
 }
 
 }  // namespace nefsim::builder

@@ -1,5 +1,4 @@
-#include "builder/nodes.hpp"
-
+#include "builder/members.hpp"
 #include "builder/terms.hpp"
 
 namespace nefsim::builder {

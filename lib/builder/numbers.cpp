@@ -6,16 +6,16 @@
 #include "builder/cache_entry.hpp"
 #include "builder/decoders.hpp"
 #include "builder/errors.hpp"
-#include "builder/jobs.hpp"
 #include "builder/matrices.hpp"
-#include "builder/transforms.hpp"
 #include "model/decoding.hpp"
+#include "numerics/jobs.hpp"
 #include "numerics/linear_algebra.hpp"
 #include "support/cache.hpp"
 #include "support/memo.hpp"
 #include "support/memory.hpp"
 #include "types/neurons.hpp"
 #include "types/registry.hpp"
+#include "types/rules.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -83,7 +83,7 @@ public:
             return types::is_direct(*description_.ensembles[task.ensemble].neuron_type);
         });
         complete(tasks);
-        for_each_index(tasks.size(), [&](std::size_t i) { keep_neurons(tasks[i]); });
+        numerics::for_each_index(tasks.size(), [&](std::size_t i) { keep_neurons(tasks[i]); });
         solve_whole_weights();
         make_transforms(description_, numbers_.connections, options_.memo);
         return std::move(numbers_);
@@ -152,8 +152,8 @@ private:
     }
 
     void complete(std::vector<Task>& tasks) {
-        std::vector<Job> jobs(tasks.size());
-        for_each_index(tasks.size(), [&](std::size_t i) {
+        std::vector<numerics::Job> jobs(tasks.size());
+        numerics::for_each_index(tasks.size(), [&](std::size_t i) {
             Task& task = tasks[i];
             merge_equal_orders(task, description_.ensembles[task.ensemble]);
             if (!options_.memo) look_up(task);
@@ -163,8 +163,8 @@ private:
         for (const Task& task : tasks) {
             (task.solved ? numbers_.decoders_cached : numbers_.decoders_solved) += task.distinct.size();
         }
-        std::erase_if(jobs, [&](const Job& job) { return tasks[job.index].solved.has_value(); });
-        run_jobs(std::move(jobs), [&](std::size_t i) { options_.memo ? recall(tasks[i]) : solve(tasks[i]); });
+        std::erase_if(jobs, [&](const numerics::Job& job) { return tasks[job.index].solved.has_value(); });
+        numerics::run_jobs(std::move(jobs), [&](std::size_t i) { options_.memo ? recall(tasks[i]) : solve(tasks[i]); });
         for (const Task& task : tasks) {
             for (const Order& order : task.orders) {
                 const Decoders& answer = task.solved->decoders[order.answer];
@@ -225,6 +225,12 @@ Array made_dense(const ir::Weights& weights, std::size_t columns) {
 }
 
 }  // namespace
+
+bool learns_encoders(const model::Rule& rule) { return types::rule_target(*rule.type) == types::RuleTarget::encoders; }
+
+bool learns_weights(const model::Connection& connection) {
+    return !std::ranges::all_of(connection.rules, learns_encoders);
+}
 
 std::vector<const model::Probe*> all_probes(const Description& description) {
     std::vector<const model::Probe*> probes;

@@ -30,11 +30,18 @@ struct Numbers {
     std::size_t decoders_cached = 0;
 };
 
+bool learns_encoders(const model::Rule& rule);
+/// Whether a rule changes the connection's own weights, rather than only the post ensemble's encoders.
+bool learns_weights(const model::Connection& connection);
+
 /// The probes, and last that of `stop`.
 std::vector<const model::Probe*> all_probes(const model::Description& description);
 
 /// Throws one Error for all ensembles that fail.
 Numbers make_numbers(const model::Description& description, const Options& options);
+
+/// Fills in each connection's `transform` or `sparse`, unless solving has drawn it already. Throws Error.
+void make_transforms(const model::Description& description, std::vector<ConnectionNumbers>& connections, Memo* memo);
 
 /// The weights of a connection as one array, with decoders, transform and (for full weights) encoders multiplied out.
 /// A sparse matrix is made dense. Null if there is neither a transform nor decoding.

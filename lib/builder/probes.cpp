@@ -1,13 +1,9 @@
-#include "builder/probes.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
-#include "builder/connections.hpp"
-#include "builder/ensembles.hpp"
-#include "builder/learning.hpp"
 #include "builder/matrices.hpp"
+#include "builder/members.hpp"
 #include "builder/terms.hpp"
 
 namespace nefsim::builder {

@@ -1,7 +1,7 @@
 #include "builder/saved_build.hpp"
 
-#include "builder/jobs.hpp"
 #include "builder/tuning.hpp"
+#include "numerics/jobs.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -46,7 +46,7 @@ std::vector<SavedArray> saved_connection(const model::Description& description, 
 
 std::vector<SavedArray> saved_build(const model::Description& description, const Numbers& numbers) {
     std::vector<std::vector<SavedArray>> ensembles(description.ensembles.size());
-    for_each_index(ensembles.size(), [&](std::size_t i) {
+    numerics::for_each_index(ensembles.size(), [&](std::size_t i) {
         if (numbers.ensembles[i].gain) ensembles[i] = saved_ensemble(description.ensembles[i]);
     });
     std::vector<SavedArray> saved;

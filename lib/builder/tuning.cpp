@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "builder/errors.hpp"
-#include "builder/jobs.hpp"
 #include "model/decoding.hpp"
+#include "numerics/jobs.hpp"
 #include "numerics/linear_algebra.hpp"
 #include "types/distributions.hpp"
 #include "types/neurons.hpp"
@@ -68,7 +68,7 @@ Array make_eval_points(const Ensemble& ensemble, const Values& points, double sc
 
 void normalize_encoders(Array& encoders, const Ensemble& ensemble) {
     for (std::size_t neuron = 0; neuron < encoders.rows(); ++neuron) {
-        const std::span<double> row(&encoders(neuron, 0), encoders.columns());
+        const std::span<double> row = numerics::row_of(encoders, neuron);
         double squares = 0;
         for (const double value : row) squares += value * value;
         if (squares == 0) {
@@ -165,15 +165,13 @@ Array activities_at(const Array& points, const Ensemble& ensemble, const Sampled
     constexpr std::size_t block_values = std::size_t{1} << 16;
     const std::size_t n = ensemble.n_neurons;
     const std::size_t block_rows = std::max<std::size_t>(1, block_values / n);
-    for_each_index((rates.rows() + block_rows - 1) / block_rows, [&](std::size_t block) {
-        const std::size_t first = block * block_rows;
-        const std::size_t rows = std::min(block_rows, rates.rows() - first);
-        for (std::size_t row = first; row < first + rows; ++row) {
+    numerics::for_each_block(rates.rows(), block_rows, [&](std::size_t /*block*/, std::size_t first, std::size_t end) {
+        for (std::size_t row = first; row < end; ++row) {
             double* currents = &rates(row, 0);
 #pragma omp simd
             for (std::size_t i = 0; i < n; ++i) currents[i] = sampled.gain[i] * currents[i] + sampled.bias[i];
         }
-        types::currents_to_rates(*ensemble.neuron_type, {&rates(first, 0), rows * n}, n);
+        types::currents_to_rates(*ensemble.neuron_type, {&rates(first, 0), (end - first) * n}, n);
     });
     return rates;
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "ir/visit.hpp"
+#include "support/counts.hpp"
 
 namespace nefsim::ir {
 namespace {
@@ -43,7 +44,7 @@ std::string input_text(const Graph& graph, const Input& input) {
 struct Printer {
     const Graph& graph;
 
-    std::string operator()(const Input& input) const { return input.terms.empty() ? "" : input_text(graph, input); }
+    std::string operator()(const Input& input) const { return input_text(graph, input); }
     std::string operator()(Output /*output*/) const { return ""; }
     std::string operator()(const expr::ProgramPtr& /*program*/) const { return ""; }
     std::string operator()(const ArrayPtr& array) const { return array ? describe(array->shape) : ""; }
@@ -104,14 +105,10 @@ std::string to_text(const Graph& graph, std::size_t limit) {
 std::string count_kinds(const Graph& graph) {
     std::map<std::string_view, std::size_t> counts;
     for (const Operator& op : graph.operators) ++counts[kind_name(op)];
-    const std::size_t total = graph.operators.size();
-    std::string text = fmt::format("{} operator{}", total, total == 1 ? "" : "s");
-    const char* separator = ":";
-    for (const auto& [kind, count] : counts) {
-        text += fmt::format("{} {} {}", separator, count, kind);
-        separator = ",";
-    }
-    return text;
+    std::vector<std::string> parts;
+    for (const auto& [kind, count] : counts) parts.push_back(fmt::format("{} {}", describe_count(count), kind));
+    return fmt::format("{}{}{}", counted(graph.operators.size(), "operator"), parts.empty() ? "" : ": ",
+                       fmt::join(parts, ", "));
 }
 
 }  // namespace nefsim::ir

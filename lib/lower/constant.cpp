@@ -16,9 +16,6 @@ struct Constants : LoweringOf<ir::Constant> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Constant>(Work& work) {
-    return std::make_unique<Constants>(work);
-}
+NEFSIM_LOWER(ir::Constant, Constants)
 
 }  // namespace nefsim::lower

@@ -30,9 +30,6 @@ struct Convolutions : Elementwise<ir::Convolution> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Convolution>(Work& work) {
-    return std::make_unique<Convolutions>(work);
-}
+NEFSIM_LOWER(ir::Convolution, Convolutions)
 
 }  // namespace nefsim::lower

@@ -134,9 +134,6 @@ struct Expressions : LoweringOf<ir::Expression> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Expression>(Work& work) {
-    return std::make_unique<Expressions>(work);
-}
+NEFSIM_LOWER(ir::Expression, Expressions)
 
 }  // namespace nefsim::lower

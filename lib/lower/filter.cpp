@@ -89,9 +89,6 @@ struct Filters : LoweringOf<ir::Filter> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Filter>(Work& work) {
-    return std::make_unique<Filters>(work);
-}
+NEFSIM_LOWER(ir::Filter, Filters)
 
 }  // namespace nefsim::lower

@@ -61,9 +61,6 @@ struct HostCalls : Elementwise<ir::HostCall> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::HostCall>(Work& work) {
-    return std::make_unique<HostCalls>(work);
-}
+NEFSIM_LOWER(ir::HostCall, HostCalls)
 
 }  // namespace nefsim::lower

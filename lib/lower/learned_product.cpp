@@ -71,9 +71,6 @@ struct LearnedMatrices : LoweringOf<ir::LearnedProduct> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::LearnedProduct>(Work& work) {
-    return std::make_unique<LearnedMatrices>(work);
-}
+NEFSIM_LOWER(ir::LearnedProduct, LearnedMatrices)
 
 }  // namespace nefsim::lower

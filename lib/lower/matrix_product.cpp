@@ -76,9 +76,6 @@ struct Matrices : LoweringOf<ir::MatrixProduct> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::MatrixProduct>(Work& work) {
-    return std::make_unique<Matrices>(work);
-}
+NEFSIM_LOWER(ir::MatrixProduct, Matrices)
 
 }  // namespace nefsim::lower

@@ -215,9 +215,6 @@ struct Ensembles : LoweringOf<ir::Neurons> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Neurons>(Work& work) {
-    return std::make_unique<Ensembles>(work);
-}
+NEFSIM_LOWER(ir::Neurons, Ensembles)
 
 }  // namespace nefsim::lower

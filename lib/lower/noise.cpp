@@ -30,9 +30,6 @@ struct Noises : Elementwise<ir::Noise> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Noise>(Work& work) {
-    return std::make_unique<Noises>(work);
-}
+NEFSIM_LOWER(ir::Noise, Noises)
 
 }  // namespace nefsim::lower

@@ -23,9 +23,6 @@ struct Parameters : Elementwise<ir::Parameter> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Parameter>(Work& work) {
-    return std::make_unique<Parameters>(work);
-}
+NEFSIM_LOWER(ir::Parameter, Parameters)
 
 }  // namespace nefsim::lower

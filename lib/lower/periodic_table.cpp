@@ -18,9 +18,6 @@ struct PeriodicTables : Elementwise<ir::PeriodicTable> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::PeriodicTable>(Work& work) {
-    return std::make_unique<PeriodicTables>(work);
-}
+NEFSIM_LOWER(ir::PeriodicTable, PeriodicTables)
 
 }  // namespace nefsim::lower

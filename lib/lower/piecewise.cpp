@@ -21,9 +21,6 @@ struct PiecewiseSignals : Elementwise<ir::Piecewise> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Piecewise>(Work& work) {
-    return std::make_unique<PiecewiseSignals>(work);
-}
+NEFSIM_LOWER(ir::Piecewise, PiecewiseSignals)
 
 }  // namespace nefsim::lower

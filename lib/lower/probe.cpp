@@ -135,9 +135,6 @@ struct Probes : LoweringOf<ir::Probe> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Probe>(Work& work) {
-    return std::make_unique<Probes>(work);
-}
+NEFSIM_LOWER(ir::Probe, Probes)
 
 }  // namespace nefsim::lower

@@ -176,9 +176,6 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::SparseProduct>(Work& work) {
-    return std::make_unique<SparseMatrices>(work);
-}
+NEFSIM_LOWER(ir::SparseProduct, SparseMatrices)
 
 }  // namespace nefsim::lower

@@ -22,9 +22,6 @@ struct Stops : LoweringOf<ir::Stop> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Stop>(Work& work) {
-    return std::make_unique<Stops>(work);
-}
+NEFSIM_LOWER(ir::Stop, Stops)
 
 }  // namespace nefsim::lower

@@ -21,9 +21,6 @@ struct Sums : LoweringOf<ir::Sum> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::Sum>(Work& work) {
-    return std::make_unique<Sums>(work);
-}
+NEFSIM_LOWER(ir::Sum, Sums)
 
 }  // namespace nefsim::lower

@@ -42,9 +42,6 @@ struct WeightChanges : LoweringOf<ir::WeightChange> {
 
 }  // namespace
 
-template <>
-std::unique_ptr<plan::Lowering> make<ir::WeightChange>(Work& work) {
-    return std::make_unique<WeightChanges>(work);
-}
+NEFSIM_LOWER(ir::WeightChange, WeightChanges)
 
 }  // namespace nefsim::lower

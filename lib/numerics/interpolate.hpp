@@ -6,7 +6,13 @@ namespace nefsim::numerics {
 /// Straight lines through points whose x rise within [0, 1], and constant beyond the ends.
 class UnitInterpolant {
 public:
-    UnitInterpolant(std::vector<double> x, std::vector<double> y);
+    UnitInterpolant(std::vector<double> x, std::vector<double> y) : x_(std::move(x)), y_(std::move(y)) {
+        unsigned next = 0;
+        for (std::size_t bin = 0; bin <= bins; ++bin) {
+            while (next < x_.size() && x_[next] * bins <= static_cast<double>(bin)) ++next;
+            first_above_.push_back(next);
+        }
+    }
 
     /// `at` must lie in [0, 1].
     double operator()(double at) const {

@@ -1,6 +1,7 @@
 // Results are the same to the bit on any number of cores, and inside a parallel loop.
 #pragma once
 #include <complex>
+#include <span>
 #include <string>
 
 #include "support/array.hpp"
@@ -25,6 +26,17 @@ void set_blas_threads(int count);
 
 /// The version and build of the BLAS, and the kernels that it chose for this processor. Each changes the last bits.
 const std::string& blas_identity();
+
+inline std::span<double> row_of(Array& matrix, std::size_t row) { return {&matrix(row, 0), matrix.columns()}; }
+
+/// The columns `which[0]` to `which[count - 1]`.
+Array select_columns(const Array& matrix, const auto& which, std::size_t count) {
+    Array selected = Array::filled({matrix.rows(), count});
+    for (std::size_t row = 0; row < matrix.rows(); ++row) {
+        for (std::size_t i = 0; i < count; ++i) selected(row, i) = matrix(row, which[i]);
+    }
+    return selected;
+}
 
 enum class Transpose { no, yes };
 

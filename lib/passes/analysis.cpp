@@ -32,9 +32,9 @@ bool Uses::is_read_alike(ir::SignalId signal) const {
     return reads_[signal].delayed != reads_[signal].undelayed && !graph_.signals[signal].initial;
 }
 
-std::size_t entry_count(const ir::Input& input) {
+std::size_t entry_count(std::span<const ir::Term> terms) {
     std::size_t count = 0;
-    for (const ir::Term& term : input.terms) count += term.count;
+    for (const ir::Term& term : terms) count += term.count;
     return count;
 }
 
@@ -49,7 +49,7 @@ ir::Neurons* decoded_neurons(const ir::MatrixProduct& product, const Uses& uses)
     const ir::SignalId signal = only_signal(product.input);
     if (signal == ir::no_signal || std::ranges::any_of(product.input.terms, &ir::Term::delayed)) return nullptr;
     ir::Neurons* neurons = uses.activity_of(signal);
-    return neurons && covers_enough(entry_count(product.input), *neurons) ? neurons : nullptr;
+    return neurons && covers_enough(entry_count(product.input.terms), *neurons) ? neurons : nullptr;
 }
 
 bool covers_enough(std::size_t entries, const ir::Neurons& neurons) { return 4 * entries >= neurons.count; }

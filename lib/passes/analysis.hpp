@@ -1,5 +1,7 @@
 // What several passes need to know about a graph.
 #pragma once
+#include <span>
+
 #include "ir/graph.hpp"
 
 namespace nefsim::passes {
@@ -34,8 +36,8 @@ private:
     std::vector<Reads> reads_;
 };
 
-/// The multiply-adds that it takes to gather an input.
-std::size_t entry_count(const ir::Input& input);
+/// The multiply-adds that it takes to gather these terms.
+std::size_t entry_count(std::span<const ir::Term> terms);
 
 /// The signal that all terms read, or `no_signal`.
 ir::SignalId only_signal(const ir::Input& input);

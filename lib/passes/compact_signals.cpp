@@ -1,6 +1,5 @@
-#include "passes/compact_signals.hpp"
-
 #include "ir/visit.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 

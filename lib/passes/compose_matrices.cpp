@@ -1,9 +1,8 @@
-#include "passes/compose_matrices.hpp"
-
 #include <algorithm>
 
 #include "ir/order.hpp"
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

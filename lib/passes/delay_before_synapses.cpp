@@ -1,8 +1,7 @@
-#include "passes/delay_before_synapses.hpp"
-
 #include <algorithm>
 
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

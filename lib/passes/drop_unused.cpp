@@ -1,9 +1,8 @@
-#include "passes/drop_unused.hpp"
-
 #include <algorithm>
 
 #include "ir/visit.hpp"
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

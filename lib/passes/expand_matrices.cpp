@@ -1,7 +1,6 @@
-#include "passes/expand_matrices.hpp"
-
 #include "ir/terms.hpp"
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

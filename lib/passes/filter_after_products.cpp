@@ -1,9 +1,8 @@
-#include "passes/filter_after_products.hpp"
-
 #include <algorithm>
 
 #include "ir/terms.hpp"
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {
@@ -13,7 +12,7 @@ const ir::Filter* wide_filter(const ir::MatrixProduct& product, const Uses& uses
     const ir::SignalId signal = only_signal(product.input);
     if (signal == ir::no_signal || !uses.has_one_reader(signal) || !uses.is_read_alike(signal)) return nullptr;
     const auto* filter = uses.written_by<ir::Filter>(signal);
-    if (!filter || std::max<std::size_t>(entry_count(product.input), product.input.size) > filter->input.size)
+    if (!filter || std::max<std::size_t>(entry_count(product.input.terms), product.input.size) > filter->input.size)
         return nullptr;
     return product.input.size > allowed_widening * product.weights->rows() ? filter : nullptr;
 }

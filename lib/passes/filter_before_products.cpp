@@ -1,11 +1,9 @@
-#include "passes/filter_before_products.hpp"
-
 #include <algorithm>
 
 #include "ir/terms.hpp"
 #include "ir/visit.hpp"
 #include "passes/analysis.hpp"
-#include "passes/expand_matrices.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

@@ -1,11 +1,10 @@
-#include "passes/fold_constants.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "ir/order.hpp"
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

@@ -1,11 +1,10 @@
-#include "passes/fuse_readouts.hpp"
-
 #include <algorithm>
 #include <span>
 
 #include "ir/terms.hpp"
 #include "ir/visit.hpp"
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {
@@ -43,8 +42,7 @@ std::vector<std::uint32_t> few_targets(std::span<const ir::Term> terms) {
 /// Turns `terms`, which read one activity, into a readout if that pays, and appends their replacements.
 bool fuse_terms(std::span<const ir::Term> terms, ir::Neurons& neurons, ir::Graph& graph,
                 std::vector<ir::Term>& result) {
-    std::size_t entries = 0;
-    for (const ir::Term& term : terms) entries += term.count;
+    const std::size_t entries = entry_count(terms);
     const auto targets = few_targets(terms);
     if (targets.empty() || entries < least_terms_per_row * targets.size() || !covers_enough(entries, neurons) ||
         !has_room(neurons, targets.size())) {

@@ -1,5 +1,3 @@
-#include "passes/merge_filters.hpp"
-
 #include <algorithm>
 #include <span>
 #include <tuple>
@@ -7,6 +5,7 @@
 #include "ir/terms.hpp"
 #include "ir/visit.hpp"
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

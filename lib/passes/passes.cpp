@@ -7,18 +7,8 @@
 #include "ir/terms.hpp"
 #include "ir/verify.hpp"
 #include "ir/visit.hpp"
-#include "passes/compact_signals.hpp"
-#include "passes/compose_matrices.hpp"
-#include "passes/delay_before_synapses.hpp"
-#include "passes/drop_unused.hpp"
-#include "passes/expand_matrices.hpp"
-#include "passes/filter_after_products.hpp"
-#include "passes/filter_before_products.hpp"
-#include "passes/fold_constants.hpp"
-#include "passes/fuse_readouts.hpp"
-#include "passes/merge_filters.hpp"
-#include "passes/remove_passthroughs.hpp"
-#include "passes/share_operators.hpp"
+#include "passes/rewrites.hpp"
+#include "support/counts.hpp"
 #include "support/stopwatch.hpp"
 
 namespace nefsim::passes {
@@ -76,8 +66,7 @@ public:
     std::vector<PassReport> reports() const {
         std::vector<PassReport> reports;
         for (const auto& [pass, count, seconds] : accounts_) {
-            const std::string done =
-                fmt::format("{} {} {}{}{}", pass->verb, count, pass->noun, count == 1 ? "" : "s", pass->rest);
+            const std::string done = fmt::format("{} {}{}", pass->verb, counted(count, pass->noun), pass->rest);
             reports.push_back({pass->name, count == 0 ? "nothing to do" : done, {}, seconds});
         }
         return reports;

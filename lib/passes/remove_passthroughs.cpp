@@ -1,5 +1,3 @@
-#include "passes/remove_passthroughs.hpp"
-
 #include <algorithm>
 #include <numeric>
 #include <optional>
@@ -7,6 +5,7 @@
 #include "ir/order.hpp"
 #include "ir/terms.hpp"
 #include "ir/visit.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

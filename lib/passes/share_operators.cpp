@@ -1,5 +1,3 @@
-#include "passes/share_operators.hpp"
-
 #include <map>
 #include <numeric>
 #include <unordered_map>
@@ -9,6 +7,7 @@
 #include "ir/terms.hpp"
 #include "ir/visit.hpp"
 #include "passes/analysis.hpp"
+#include "passes/rewrites.hpp"
 
 namespace nefsim::passes {
 namespace {

@@ -1,8 +1,8 @@
-#include "plan/deep_sums.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
+
+#include "plan/work.hpp"
 
 namespace nefsim::plan {
 namespace {

@@ -41,8 +41,8 @@ struct LearnedMatrix {
     ir::Weights weights;
     std::string path;
     ir::MemberId member = 0;
-    std::vector<std::uint32_t>
-        audits;  // in the state: a pack with sums of the changes' sizes, and one with those of their rounding
+    /// In the state: a pack with sums of the changes' sizes, and one with those of their rounding.
+    std::vector<std::uint32_t> audits;
 };
 
 struct Details {

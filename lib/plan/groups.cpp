@@ -1,6 +1,6 @@
-#include "plan/groups.hpp"
-
 #include <map>
+
+#include "plan/work.hpp"
 
 namespace nefsim::plan {
 

@@ -1,9 +1,9 @@
-#include "plan/host_turns.hpp"
-
+// Makes room in a step for what the host computes.
 #include <algorithm>
 
 #include "ir/order.hpp"
 #include "ir/visit.hpp"
+#include "plan/make_plan.hpp"
 
 namespace nefsim::plan {
 namespace {

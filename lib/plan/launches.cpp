@@ -1,5 +1,3 @@
-#include "plan/launches.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +5,7 @@
 #include <utility>
 
 #include "plan/agenda.hpp"
-#include "plan/host_turns.hpp"
+#include "plan/make_plan.hpp"
 #include "support/counts.hpp"
 
 namespace nefsim::plan {

@@ -7,8 +7,6 @@
 
 #include "ir/spikes.hpp"
 #include "ir/visit.hpp"
-#include "plan/launches.hpp"
-#include "plan/schedule.hpp"
 
 namespace nefsim::plan {
 namespace {

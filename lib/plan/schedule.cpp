@@ -1,10 +1,8 @@
-#include "plan/schedule.hpp"
-
 #include <algorithm>
 #include <numeric>
 
 #include "plan/dependencies.hpp"
-#include "plan/host_turns.hpp"
+#include "plan/make_plan.hpp"
 
 namespace nefsim::plan {
 namespace {

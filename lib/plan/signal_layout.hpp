@@ -1,6 +1,6 @@
 #pragma once
-#include "plan/groups.hpp"
 #include "plan/plan.hpp"
+#include "plan/work.hpp"
 
 namespace nefsim::plan {
 

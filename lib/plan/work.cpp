@@ -5,7 +5,6 @@
 #include "ir/spikes.hpp"
 #include "ir/verify.hpp"
 #include "ir/visit.hpp"
-#include "plan/deep_sums.hpp"
 
 namespace nefsim::plan {
 

@@ -66,4 +66,19 @@ struct Work {
     void assess();
 };
 
+/// Where one lane would add up more than `Tuning::deepest_sum` terms of an operator's input, deals them among several
+/// partial sums, which different lanes compute.
+void limit_depth(Work& work, ir::OperatorId reader, ir::Input& input);
+
+/// Operators of one form that run at the same time.
+struct Group {
+    Place place;
+    std::uint32_t form = 0;
+    std::vector<ir::OperatorId> operators;
+};
+
+/// The groups in the order of their places; their forms are added to `forms`. Operators with nothing to run are in
+/// none.
+std::vector<Group> make_groups(const Work& work, std::vector<Form>& forms);
+
 }  // namespace nefsim::plan

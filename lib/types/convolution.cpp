@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "types/catalog.hpp"
+#include "types/distributions.hpp"
+#include "types/transform_types.hpp"
 
 namespace nefsim::types {
 namespace {
@@ -100,6 +102,12 @@ Verdict check_sizes(const Object& convolution, const ConvolutionShape& shape) {
     return Complaint{"init", fmt::format("is {}, but the kernel is {}", to_text(init), describe(shape.kernel_shape()))};
 }
 
+/// With one axis, the first of the pair is `absent`.
+ir::Convolution::Pair as_pair(const std::vector<std::size_t>& sides, std::uint32_t absent) {
+    return {sides.size() == 2 ? static_cast<std::uint32_t>(sides[0]) : absent,
+            static_cast<std::uint32_t>(sides.back())};
+}
+
 }  // namespace
 
 Shape ConvolutionShape::kernel_shape() const {
@@ -111,7 +119,7 @@ Shape ConvolutionShape::kernel_shape() const {
 
 ConvolutionShape convolution_shape(const Object& convolution) {
     const Layout input = layout_of(convolution, "input_shape");
-    const bool transposed = convolution.is("ConvolutionTranspose");
+    const bool transposed = convolution.has_field("output_shape");
     const bool padded = pads(convolution);
     ConvolutionShape shape{.input = input.space,
                            .kernel = convolution.counts("kernel_size"),
@@ -143,6 +151,40 @@ std::optional<Complaint> check_convolution(const Object& convolution) {
         if (Verdict complaint = check(convolution, shape)) return complaint;
     }
     return {};
+}
+
+/// A distribution gives each position of the kernel one sample of all filters for each input channel.
+ir::Weights make_kernel(const Object& convolution, std::size_t /*rows*/, std::size_t /*columns*/, std::uint32_t seed) {
+    const ConvolutionShape shape = convolution_shape(convolution);
+    const Value& init = convolution["init"];
+    if (init.is_array() && init.array()->size() == 1) return share(Array::filled(shape.kernel_shape(), init.number()));
+    if (init.is_array()) return share({shape.kernel_shape(), init.array()->values});
+    numerics::RandomStream stream(seed);
+    Array kernel{shape.kernel_shape(), {}};
+    for (std::size_t position = 0; position < element_count(shape.kernel); ++position) {
+        const Array part = sample(*init.object(), shape.input_channels / shape.groups, shape.output_channels, stream);
+        kernel.values.insert(kernel.values.end(), part.values.begin(), part.values.end());
+    }
+    return share(std::move(kernel));
+}
+
+ir::Kind convolve(const Object& convolution, const ir::Weights& kernel, ir::Input input, ir::Output output) {
+    const ConvolutionShape shape = convolution_shape(convolution);
+    Array over_two_axes = *kernel;
+    if (shape.kernel.size() == 1) over_two_axes.shape.insert(over_two_axes.shape.begin(), 1);
+    return ir::Convolution{.kernel = share(std::move(over_two_axes)),
+                           .input_size = as_pair(shape.input, 1),
+                           .output_size = as_pair(shape.output, 1),
+                           .kernel_size = as_pair(shape.kernel, 1),
+                           .strides = as_pair(shape.strides, 1),
+                           .leading_pad = as_pair(shape.leading_pad, 0),
+                           .input_channels = static_cast<std::uint32_t>(shape.input_channels),
+                           .output_channels = static_cast<std::uint32_t>(shape.output_channels),
+                           .groups = static_cast<std::uint32_t>(shape.groups),
+                           .channels_last = shape.channels_last,
+                           .transposed = shape.transposed,
+                           .input = std::move(input),
+                           .output = output};
 }
 
 }  // namespace nefsim::types

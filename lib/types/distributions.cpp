@@ -11,7 +11,6 @@
 #include "numerics/interpolate.hpp"
 #include "support/counts.hpp"
 #include "types/catalog.hpp"
-#include "types/hypersphere.hpp"
 
 namespace nefsim::types {
 

@@ -29,4 +29,12 @@ std::optional<double> only_option(const Object& distribution);
 /// How the device draws one sample of `size` values in each step. Throws Error likewise.
 ir::Noise noise_law(const Object& distribution, std::size_t size);
 
+// The distributions of whole points, from hypersphere.cpp. Each gives a matrix of `count` x `dimensions`.
+Array quasirandom_sequence(const Object& sequence, std::size_t count, std::size_t dimensions,
+                           numerics::RandomStream& stream);
+Array uniform_hypersphere(const Object& sphere, std::size_t count, std::size_t dimensions,
+                          numerics::RandomStream& stream);
+Array scattered_hypersphere(const Object& sphere, std::size_t count, std::size_t dimensions,
+                            numerics::RandomStream& stream);
+
 }  // namespace nefsim::types

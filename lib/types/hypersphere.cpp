@@ -1,5 +1,3 @@
-#include "types/hypersphere.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -44,8 +42,6 @@ private:
     double hollow_;
     double exponent_;
 };
-
-std::span<double> row_of(Array& matrix, std::size_t row) { return {&matrix(row, 0), matrix.columns()}; }
 
 void scale(std::span<double> values, double factor) {
     for (double& value : values) value *= factor;

@@ -1,11 +1,11 @@
-#include "types/piecewise.hpp"
-
 #include <lapacke.h>
 
 #include <algorithm>
+#include <boost/iterator/counting_iterator.hpp>
 #include <cmath>
 
 #include "numerics/linear_algebra.hpp"
+#include "types/processes.hpp"
 
 namespace nefsim::types {
 namespace {
@@ -14,18 +14,10 @@ constexpr std::uint64_t never = std::uint64_t{1} << 53;
 
 /// The first step whose time passes a test that stays true from then on. The times are those of the run, so a knot on
 /// the grid of steps falls on the same side as in Nengo.
-template <class Test>
-std::uint64_t first_step_where(double dt, Test test) {
-    std::uint64_t low = 0;
-    for (std::uint64_t high = never; low < high;) {
-        const std::uint64_t middle = low + (high - low) / 2;
-        if (test(static_cast<double>(middle) * dt)) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
+std::uint64_t first_step_where(double dt, auto test) {
+    using Step = boost::counting_iterator<std::int64_t>;
+    return *std::partition_point(Step(0), Step(never),
+                                 [&](auto step) { return !test(static_cast<double>(step) * dt); });
 }
 
 /// Collects pieces in the order of time, starting from one that is 0.

@@ -8,9 +8,7 @@
 #include "expr/program.hpp"
 #include "types/catalog.hpp"
 #include "types/distributions.hpp"
-#include "types/piecewise.hpp"
 #include "types/synapses.hpp"
-#include "types/white_signal.hpp"
 
 namespace nefsim::types {
 

@@ -76,6 +76,7 @@ struct SynapseModel;
 struct SolverModel;
 struct DistributionModel;
 struct ProcessModel;
+struct TransformModel;
 struct RuleModel;
 
 struct Type {
@@ -94,6 +95,7 @@ struct Type {
     std::shared_ptr<const SolverModel> solver;
     std::shared_ptr<const DistributionModel> distribution;
     std::shared_ptr<const ProcessModel> process;
+    std::shared_ptr<const TransformModel> transform;
     std::shared_ptr<const RuleModel> rule;
 
     const Field* find_field(std::string_view field) const;

@@ -27,11 +27,6 @@ namespace {
 
 using namespace fields;
 
-void add_rule(Catalog& catalog, Type type, RuleModel model) {
-    type.rule = std::make_shared<const RuleModel>(std::move(model));
-    catalog.add(Category::learning_rule, std::move(type));
-}
-
 ir::DeviceFunction device_function(const std::string& stem, std::vector<ir::NamedValues> parameters) {
     return {.files = {"kernels/rules/" + stem + ".cl"},
             .name = stem + "_change",
@@ -49,6 +44,10 @@ Field learning_rate(double fallback) { return number("learning_rate", fallback, 
 
 void add_learning_rules(Catalog& catalog) {
     using enum RuleSource;
+    const auto add = [&](Type type, RuleModel model) {
+        type.rule = std::make_shared<const RuleModel>(std::move(model));
+        catalog.add(Category::learning_rule, std::move(type));
+    };
     const ObjectPtr fast = catalog.make("Lowpass", {{"tau", 0.005}});
     const Field pre_synapse = synapse("pre_synapse", fast, "Filters the pre activities");
     const Field post_synapse = synapse("post_synapse", fast, "Filters the post activities");
@@ -59,44 +58,38 @@ void add_learning_rules(Catalog& catalog) {
     const RuleModel::Operand pre_filtered{pre, "pre_synapse", "pre_filtered"};
     const RuleModel::Operand post_filtered{post, "post_synapse", "post_filtered"};
 
-    add_rule(catalog,
-             {.name = "PES",
-              .description = "Lowers the error that is its input (actual less target) by gradient descent.",
-              .fields = {learning_rate(1e-4), pre_synapse}},
-             {.change = RuleMethod::gradient,
-              .operands = {error_input, {pre, "pre_synapse", "activities"}},
-              .input = RuleInput::error_vector,
-              .attributes = {"error", "activities", "delta"}});
-    add_rule(catalog,
-             {.name = "RLS",
-              .description = "Lowers the error that is its input by recursive least squares, as in FORCE learning.",
-              .fields = {learning_rate(1e-3), pre_synapse}},
-             {.change = RuleMethod::least_squares,
-              .operands = {error_input, pre_filtered},
-              .input = RuleInput::error_vector,
-              .attributes = {"pre_filtered", "error", "delta", "inv_gamma"}});
-    add_rule(catalog,
-             {.name = "BCM",
-              .description =
-                  "Strengthens active inputs of a neuron that fires above its running mean, and else weakens them.",
-              .fields = {learning_rate(1e-9), pre_synapse, post_like_pre,
-                         synapse("theta_synapse", catalog.make("Lowpass", {{"tau", 1}}), "Gives the running mean")}},
-             {.change = "bcm",
-              .operands = {post_filtered, {post, "theta_synapse", "theta"}, pre_filtered},
-              .target = RuleTarget::full_weights,
-              .attributes = {"theta", "pre_filtered", "post_filtered", "delta"}});
-    add_rule(catalog,
-             {.name = "Oja",
-              .description = "Hebbian learning, with forgetting that bounds the weights.",
-              .fields = {learning_rate(1e-6), pre_synapse, post_like_pre,
-                         number("beta", 1, at_least(0), "The strength of forgetting")}},
-             {.change = "oja",
-              .operands = {post_filtered, pre_filtered},
-              .target = RuleTarget::full_weights,
-              .attributes = {"pre_filtered", "post_filtered", "delta"}});
-    add_rule(
-        catalog,
-        {.name = "Voja",
+    add({.name = "PES",
+         .description = "Lowers the error that is its input (actual less target) by gradient descent.",
+         .fields = {learning_rate(1e-4), pre_synapse}},
+        {.change = RuleMethod::gradient,
+         .operands = {error_input, {pre, "pre_synapse", "activities"}},
+         .input = RuleInput::error_vector,
+         .attributes = {"error", "activities", "delta"}});
+    add({.name = "RLS",
+         .description = "Lowers the error that is its input by recursive least squares, as in FORCE learning.",
+         .fields = {learning_rate(1e-3), pre_synapse}},
+        {.change = RuleMethod::least_squares,
+         .operands = {error_input, pre_filtered},
+         .input = RuleInput::error_vector,
+         .attributes = {"pre_filtered", "error", "delta", "inv_gamma"}});
+    add({.name = "BCM",
+         .description =
+             "Strengthens active inputs of a neuron that fires above its running mean, and else weakens them.",
+         .fields = {learning_rate(1e-9), pre_synapse, post_like_pre,
+                    synapse("theta_synapse", catalog.make("Lowpass", {{"tau", 1}}), "Gives the running mean")}},
+        {.change = "bcm",
+         .operands = {post_filtered, {post, "theta_synapse", "theta"}, pre_filtered},
+         .target = RuleTarget::full_weights,
+         .attributes = {"theta", "pre_filtered", "post_filtered", "delta"}});
+    add({.name = "Oja",
+         .description = "Hebbian learning, with forgetting that bounds the weights.",
+         .fields = {learning_rate(1e-6), pre_synapse, post_like_pre,
+                    number("beta", 1, at_least(0), "The strength of forgetting")}},
+        {.change = "oja",
+         .operands = {post_filtered, pre_filtered},
+         .target = RuleTarget::full_weights,
+         .attributes = {"pre_filtered", "post_filtered", "delta"}});
+    add({.name = "Voja",
          .description = "Turns the encoders of active post neurons towards the ensemble's input. An input of -1 to "
                         "the rule stops it.",
          .fields = {learning_rate(1e-2), post_synapse}},

@@ -62,8 +62,6 @@ NEFSIM_VECTORIZED Extremes extremes_of(const Array& activities) {
             std::ranges::all_of(poison, [](double x) { return x == 0; })};
 }
 
-std::span<double> row_of(Array& matrix, std::size_t row) { return {&matrix(row, 0), matrix.columns()}; }
-
 /// The Gram matrix with the ridge term of noise of these deviations: one for all neurons, or one each.
 Array ridge_matrix(const Array& activities, const std::vector<double>& sigma, Transpose form = Transpose::no) {
     Array matrix = gram(activities, form);
@@ -192,14 +190,6 @@ private:
     std::size_t most_passes_;
 };
 
-Array select_columns(const Array& matrix, const std::vector<std::size_t>& columns) {
-    Array selected = Array::filled({matrix.rows(), columns.size()});
-    for (std::size_t row = 0; row < matrix.rows(); ++row) {
-        for (std::size_t i = 0; i < columns.size(); ++i) selected(row, i) = matrix(row, columns[i]);
-    }
-    return selected;
-}
-
 Verdict check_drop(const Object& drop) {
     for (const char* field : {"solver1", "solver2"}) {
         if (gives_decoders(*drop.object(field))) return Complaint{field, "must solve for decoders, but is NoSolver"};
@@ -226,8 +216,9 @@ public:
                 if (first(row, i) != 0 && std::abs(first(row, i)) >= threshold) kept.push_back(i);
             }
             if (kept.empty()) continue;
-            const Array second = make_decoding(*second_solver_, share(select_columns(*activities_, kept)), stream_)
-                                     ->solve(select_columns(targets, {row}));
+            const Array second =
+                make_decoding(*second_solver_, share(select_columns(*activities_, kept, kept.size())), stream_)
+                    ->solve(select_columns(targets, std::array{row}, 1));
             for (std::size_t i = 0; i < kept.size(); ++i) rows(row, kept[i]) = second.values[i];
         }
         return rows;

@@ -9,6 +9,14 @@
 #include "types/convolution.hpp"
 
 namespace nefsim::types {
+
+struct TransformModel {
+    Behaviour<double(const Object&, std::size_t rows, std::size_t columns)> entries;
+    Behaviour<ir::Weights(const Object&, std::size_t rows, std::size_t columns, std::uint32_t seed)> draw;
+    Behaviour<ir::Kind(const Object&, const ir::Weights&, ir::Input, ir::Output)> apply;
+    bool has_pattern = false;
+};
+
 namespace {
 
 using namespace fields;
@@ -45,17 +53,29 @@ Verdict check_sparse(const Object& sparse) {
     return sparse.is_set("indices") ? check_indices(*sparse.array("indices"), sparse["init"]) : Verdict{};
 }
 
-}  // namespace
-
-double expected_entries(const Object& sparse, std::size_t rows, std::size_t columns) {
+double sparse_entries(const Object& sparse, std::size_t rows, std::size_t columns) {
     if (const ArrayPtr pairs = sparse.array("indices")) return static_cast<double>(pairs->size()) / 2;
     const double per_row =
         sparse.is_set("fan_in") ? sparse.number("fan_in") : sparse.number("probability") * static_cast<double>(columns);
     return per_row * static_cast<double>(rows);
 }
 
+ir::Kind sparse_product(const Object& /*sparse*/, const ir::Weights& weights, ir::Input input, ir::Output output) {
+    return ir::SparseProduct{weights, std::move(input), output};
+}
+
+double kernel_entries(const Object& convolution, std::size_t /*rows*/, std::size_t /*columns*/) {
+    return static_cast<double>(element_count(convolution_shape(convolution).kernel_shape()));
+}
+
+}  // namespace
+
 void add_transforms(Catalog& catalog) {
-    const auto add = [&](Type type) { catalog.add(Category::transform, std::move(type)); };
+    const auto add = [&](Type type, TransformModel model) {
+        type.transform = std::make_shared<const TransformModel>(std::move(model));
+        catalog.add(Category::transform, std::move(type));
+    };
+    const TransformModel convolution{.entries = kernel_entries, .draw = make_kernel, .apply = convolve};
     const Field shape = wholes("shape", none, "Rows and columns; if given, it must agree with the connection");
     const auto convolution_fields = [&](Field own) -> std::vector<Field> {
         return {
@@ -70,7 +90,9 @@ void add_transforms(Catalog& catalog) {
             std::move(own)};
     };
 
-    add({.name = "Dense",
+    catalog.add(
+        Category::transform,
+        {.name = "Dense",
          .description = "A number, a diagonal or a full matrix. Writing `init` alone as the transform does the same.",
          .fields = {shape, samples("init", 1, {0, 2}, "The weights")},
          .check = check_shape});
@@ -82,15 +104,32 @@ void add_transforms(Catalog& catalog) {
                     whole("fan_in", none, from_to(0, largest_count), "Columns drawn for each row, with replacement"),
                     number("probability", none, from_to(0, 1), "The chance of each entry"),
                     samples("init", 1, {0, 1}, "The entries' weights")},
-         .check = check_sparse});
+         .check = check_sparse},
+        {.entries = sparse_entries, .draw = make_sparse, .apply = sparse_product, .has_pattern = true});
     add({.name = "Convolution",
          .description = "Slides a kernel, unflipped, over a flattened image of one or two axes.",
          .fields = convolution_fields(whole("groups", 1, positive_count, "Splits the channels into separate groups")),
-         .check = check_convolution});
+         .check = check_convolution},
+        convolution);
     add({.name = "ConvolutionTranspose",
          .description = "The transpose of a convolution: each input value spreads a kernel over the output.",
          .fields = convolution_fields(wholes("output_shape", none, "Like input_shape; the smallest that fits if null")),
-         .check = check_convolution});
+         .check = check_convolution},
+        convolution);
+}
+
+double expected_entries(const Object& transform, std::size_t rows, std::size_t columns) {
+    return transform.type->transform->entries(transform, rows, columns);
+}
+
+bool has_pattern(const Object& transform) { return transform.type->transform->has_pattern; }
+
+ir::Weights draw_weights(const Object& transform, std::size_t rows, std::size_t columns, std::uint32_t seed) {
+    return transform.type->transform->draw(transform, rows, columns, seed);
+}
+
+ir::Kind transform_operator(const Object& transform, const ir::Weights& weights, ir::Input input, ir::Output output) {
+    return transform.type->transform->apply(transform, weights, std::move(input), output);
 }
 
 }  // namespace nefsim::types

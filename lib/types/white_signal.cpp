@@ -1,5 +1,3 @@
-#include "types/white_signal.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 
 #include "numerics/random_stream.hpp"
 #include "support/files.hpp"
+#include "types/processes.hpp"
 
 namespace nefsim::types {
 namespace {

@@ -4,11 +4,10 @@
 #include "lower/shared/slices.hpp"
 #include "passes/interpreter.hpp"
 #include "plan/agenda.hpp"
-#include "plan/deep_sums.hpp"
 #include "plan/dependencies.hpp"
 #include "plan/examples.hpp"
-#include "plan/host_turns.hpp"
-#include "plan/schedule.hpp"
+#include "plan/make_plan.hpp"
+#include "plan/work.hpp"
 
 using namespace nefsim;
 using namespace nefsim::testing;

@@ -9,12 +9,10 @@
 #include "numerics/nonnegative.hpp"
 #include "types/distributions.hpp"
 #include "types/neurons.hpp"
-#include "types/piecewise.hpp"
 #include "types/processes.hpp"
 #include "types/registry.hpp"
 #include "types/solvers.hpp"
 #include "types/synapses.hpp"
-#include "types/white_signal.hpp"
 
 using namespace nefsim;
 using namespace nefsim::numerics;

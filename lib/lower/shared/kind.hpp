@@ -8,9 +8,15 @@ using ir::OperatorId;
 using plan::Emitter, plan::Form, plan::Machine, plan::OperatorIds, plan::PartialSums, plan::Price, plan::Work;
 namespace rows = plan::rows;
 
-/// Each kind's file defines this for it. One that is missing fails the link.
+/// Each kind's file defines this for it with `NEFSIM_LOWER`. One that is missing fails the link.
 template <class Kind>
 std::unique_ptr<plan::Lowering> make(Work& work);
+
+#define NEFSIM_LOWER(Kind, Class)                             \
+    template <>                                               \
+    std::unique_ptr<plan::Lowering> make<Kind>(Work & work) { \
+        return std::make_unique<Class>(work);                 \
+    }
 
 template <class Kind>
 class LoweringOf : public plan::Lowering {

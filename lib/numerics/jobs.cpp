@@ -1,4 +1,4 @@
-#include "builder/jobs.hpp"
+#include "numerics/jobs.hpp"
 
 #include <fmt/format.h>
 #include <omp.h>
@@ -11,7 +11,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 
-namespace nefsim::builder {
+namespace nefsim::numerics {
 namespace {
 
 constexpr std::size_t most_problems = 20;
@@ -83,4 +83,4 @@ void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& wor
     failures.rethrow();
 }
 
-}  // namespace nefsim::builder
+}  // namespace nefsim::numerics

@@ -1,18 +1,18 @@
-#include "builder/sparse.hpp"
-
+// Draws the matrix of a Sparse transform.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "builder/jobs.hpp"
+#include "numerics/jobs.hpp"
 #include "types/distributions.hpp"
+#include "types/transform_types.hpp"
 
-namespace nefsim::builder {
+namespace nefsim::types {
 namespace {
 
-using numerics::RandomStream;
+using numerics::for_each_block, numerics::RandomStream;
 
 // Random matrices are drawn in blocks with a stream each, so that any number of threads gives the same matrix.
 constexpr std::size_t block_entries = std::size_t{1} << 18;
@@ -21,17 +21,10 @@ RandomStream block_stream(std::uint32_t seed, std::string_view purpose, std::siz
     return RandomStream(static_cast<std::uint32_t>(Digest{}.add(seed).add(purpose).add(block).low));
 }
 
-/// Calls work(block, first, last) for consecutive ranges of `size` items that cover `count`.
-template <class Work>
-void for_each_block(std::size_t count, std::size_t size, Work work) {
-    for_each_index((count + size - 1) / size,
-                   [&](std::size_t block) { work(block, block * size, std::min(count, (block + 1) * size)); });
-}
-
-std::vector<double> values_in_order(const types::Value& init, std::size_t count, std::uint32_t seed) {
+std::vector<double> values_in_order(const Value& init, std::size_t count, std::uint32_t seed) {
     if (init.is_object()) {
         RandomStream stream(seed);
-        return types::sample(*init.object(), count, stream).values;
+        return sample(*init.object(), count, stream).values;
     }
     const Array& given = *init.array();
     if (given.size() == count) return given.values;
@@ -41,12 +34,12 @@ std::vector<double> values_in_order(const types::Value& init, std::size_t count,
                                              given.size(), count));
 }
 
-std::vector<double> values_in_blocks(const types::Value& init, std::size_t count, std::uint32_t seed) {
-    if (!init.is_object() || types::is_given_in_order(*init.object())) return values_in_order(init, count, seed);
+std::vector<double> values_in_blocks(const Value& init, std::size_t count, std::uint32_t seed) {
+    if (!init.is_object() || is_given_in_order(*init.object())) return values_in_order(init, count, seed);
     std::vector<double> values(count);
     for_each_block(count, block_entries, [&](std::size_t block, std::size_t first, std::size_t last) {
         RandomStream stream = block_stream(seed, "values", block);
-        std::ranges::copy(types::sample(*init.object(), last - first, stream).values, &values[first]);
+        std::ranges::copy(sample(*init.object(), last - first, stream).values, &values[first]);
     });
     return values;
 }
@@ -113,7 +106,7 @@ ir::Pattern pattern_by_chance(double probability, std::size_t rows, std::size_t 
 
 }  // namespace
 
-ir::Weights make_sparse(const types::Object& sparse, std::size_t rows, std::size_t columns, std::uint32_t seed) {
+ir::Weights make_sparse(const Object& sparse, std::size_t rows, std::size_t columns, std::uint32_t seed) {
     if (const ArrayPtr pairs = sparse.array("indices")) {
         return from_pairs(*pairs, values_in_order(sparse["init"], pairs->size() / 2, seed), rows, columns);
     }
@@ -123,4 +116,4 @@ ir::Weights make_sparse(const types::Object& sparse, std::size_t rows, std::size
     return {share(std::move(values)), std::make_shared<ir::Pattern>(std::move(matrix))};
 }
 
-}  // namespace nefsim::builder
+}  // namespace nefsim::types
