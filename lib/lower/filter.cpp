@@ -80,10 +80,10 @@ struct Filters : LoweringOf<ir::Filter> {
         for (const OperatorId id : ids) {
             Recipe recipe = recipe_of(id);
             const auto* lowpass = std::get_if<ir::FirstOrder>(&op(id).dynamics);
-            all.push_back({id, op(id).input, op(id).output, lowpass ? std::optional(lowpass->rate) : std::nullopt,
+            all.push_back({id, &op(id).input, op(id).output, lowpass ? std::optional(lowpass->rate) : std::nullopt,
                            std::move(recipe.constants), static_cast<std::uint32_t>(recipe.states), recipe.is_ring});
         }
-        emit_cells(out, all);
+        emit_cells(out, std::move(all));
     }
 };
 

@@ -14,8 +14,8 @@ struct Sums : LoweringOf<ir::Sum> {
     }
     void emit(Emitter& out, OperatorIds ids) override {
         std::vector<Cells> all;
-        for (const OperatorId id : ids) all.push_back({id, op(id).input, op(id).output});
-        emit_cells(out, all);
+        for (const OperatorId id : ids) all.push_back({id, &op(id).input, op(id).output});
+        emit_cells(out, std::move(all));
     }
 };
 

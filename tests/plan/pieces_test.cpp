@@ -161,3 +161,17 @@ TEST_CASE("A CPU's sums are cut alike for any number of cores") {
     CHECK(std::ranges::min(parts(1)) > 1);
     for (const std::uint32_t cores : {2, 16, 128}) CHECK(parts(cores) == parts(1));
 }
+
+TEST_CASE("The small filters of a loop share tasks, though every other one leaves it") {
+    Sketch s;
+    const ir::Input sum = s.sum(s.source(1));
+    for (int i = 0; i < 8; ++i) {
+        const ir::Input back = s.synapse(sum);
+        s.graph.operators[1].as<ir::Sum>()->input.terms.push_back(back.terms[0]);
+        if (i % 2 == 1) s.probe(back);
+    }
+    const plan::Plan plan = lower::make_plan(s.graph, cpu, long_run);
+    Numbers lanes;
+    for (const plan::PackedState& state : plan.details->states) lanes.push_back(state.skip);
+    CHECK(lanes == Numbers{0, 1, 2, 3, 0, 1, 2, 3});
+}

@@ -31,18 +31,18 @@ class Strip {
 public:
     Strip(Emitter& out, std::span<const Cells> members) : out_(out), machine_(out.machine), members_(members) {
         for (const Cells& member : members) {
-            for (ir::Term term : member.input.terms) {
+            for (ir::Term term : member.input->terms) {
                 term.to += input_.size;
                 input_.terms.push_back(term);
             }
-            ends_.push_back(input_.size += member.input.size);
+            ends_.push_back(input_.size += member.input->size);
         }
     }
 
     void emit() {
         const Cells& model = members_[0];
         const double unit = fixed_unit(out_.work.graph, input_);
-        const std::uint32_t at_once = packs_at_once(out_.work, model.id, model.input) * machine_.width;
+        const std::uint32_t at_once = packs_at_once(out_.work, model.id, *model.input) * machine_.width;
         rows::CellsRow row{.constants = out_.constants.add_reals(model.constants), .length = model.states};
         if (unit > 0) row.unit = out_.constants.add_reals(std::array{unit});
 
@@ -97,7 +97,7 @@ private:
 
     void keep_state(std::uint32_t first, const rows::CellsRow& row) {
         for (std::size_t i = index_at(first); i <= index_at(first + row.count - 1); ++i) {
-            const std::uint32_t start = ends_[i] - members_[i].input.size;
+            const std::uint32_t start = ends_[i] - members_[i].input->size;
             const std::uint32_t from = std::max(first, start);
             out_.keep_state({.op = members_[i].id,
                              .first = from - start,
@@ -129,10 +129,13 @@ Form cells_form(const Work& work, OperatorId id, const ir::Input& input, const c
             .registers = 24};
 }
 
-void emit_cells(Emitter& out, std::span<const Cells> all) {
+void emit_cells(Emitter& out, std::vector<Cells> cells) {
+    // Outputs that leave a loop lie in another frame than those that stay in it.
+    std::ranges::sort(cells, {}, [&](const Cells& one) { return out.layout.ref(one.output); });
+    std::span<const Cells> all = cells;
     const auto is_end = [&](const Cells& last, const Cells& next) {
-        return out.layout.ref(next.output) != out.layout.ref(last.output, last.input.size) ||
-               fixed_unit(out.work.graph, next.input) > 0 || next.constants != last.constants ||
+        return out.layout.ref(next.output) != out.layout.ref(last.output, last.input->size) ||
+               fixed_unit(out.work.graph, *next.input) > 0 || next.constants != last.constants ||
                next.states != last.states;
     };
     while (!all.empty()) {

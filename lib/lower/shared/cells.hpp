@@ -7,7 +7,7 @@ namespace nefsim::lower {
 /// One operator.
 struct Cells {
     OperatorId id;
-    const ir::Input& input;
+    const ir::Input* input;
     ir::SignalId output;
     std::optional<double> rate;  // a number that each value may have for itself
 
@@ -21,7 +21,6 @@ struct Cells {
 Form cells_form(const Work& work, OperatorId id, const ir::Input& input, const char* name, const char* filter,
                 std::uint32_t most_steps, bool has_state);
 
-/// In the order of their outputs.
-void emit_cells(Emitter& out, std::span<const Cells> all);
+void emit_cells(Emitter& out, std::vector<Cells> cells);
 
 }  // namespace nefsim::lower
