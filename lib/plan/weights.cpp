@@ -1,5 +1,6 @@
 #include "plan/weights.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "ir/visit.hpp"
@@ -8,13 +9,13 @@
 namespace nefsim::plan {
 namespace {
 
-constexpr std::uint64_t stretch_bytes = 64 << 20;
-
 /// Takes the pieces in stretches of neighbours, each through one image on the host.
 void transfer(const WeightBuffers& buffers, const Contents& contents, bool is_reading,
               const WeightBuffers::Copy& copy) {
     const std::vector<WeightBuffers::Piece>& pieces = buffers.pieces;
     const std::size_t real = real_bytes(buffers.precision);
+    // Fresh memory costs more than the copy, so the image is used several times.
+    const std::uint64_t stretch_bytes = std::clamp<std::uint64_t>(buffers.bytes() / 8, 2 << 20, 64 << 20);
     std::vector<std::byte> image;
     for (std::size_t first = 0, end = 0; first < pieces.size(); first = end) {
         const rows::Base start = pieces[first].base;
@@ -25,7 +26,7 @@ void transfer(const WeightBuffers& buffers, const Contents& contents, bool is_re
                  pieces[end].base.offset == start.offset + size);
         image.assign(size * real, {});
         if (is_reading) copy(start.buffer, start.offset * real, image);
-#pragma omp parallel for schedule(dynamic) if (image.size() > (1 << 22))
+#pragma omp parallel for schedule(dynamic) if (image.size() > (1 << 20))
         for (std::size_t i = first; i < end; ++i) {
             std::byte* const own = image.data() + (pieces[i].base.offset - start.offset) * real;
             pieces[i].layout({own, buffers.precision, contents, is_reading});

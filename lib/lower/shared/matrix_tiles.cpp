@@ -48,11 +48,12 @@ std::vector<MatrixTile> make_tiles(const Emitter& out, OperatorId id, const ir::
             const std::uint32_t columns = std::min(tiling.columns, weights.columns() - left);
             const auto layout = [=](const plan::Transfer& transfer) {
                 const auto move = transfer.of(*weights);
-                const std::size_t stride = weights.columns();
-                for (std::size_t j = 0; j < columns; ++j) {
-                    const std::size_t place = j / tiling.run * tiling.rows * tiling.run + j % tiling.run;
-                    for (std::size_t i = 0; i < height; ++i)
-                        move(place + i * tiling.run, (top + i) * stride + left + j);
+                const std::size_t stride = weights.columns(), run = tiling.run;
+                for (std::size_t first = 0; first < columns; first += run) {
+                    for (std::size_t i = 0; i < height; ++i) {
+                        for (std::size_t j = 0; j < std::min(run, columns - first); ++j)
+                            move(first * tiling.rows + i * run + j, (top + i) * stride + left + first + j);
+                    }
                 }
             };
             const std::uint64_t size =
