@@ -2,7 +2,12 @@
 # Installs packages and builds, for the scripts that source this file. All it says goes to standard error.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+
+# An active environment of environment.yml has all that is needed, and is for those who cannot use apt.
+in_conda() { [[ -n ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/cmake && -f $CONDA_PREFIX/include/CL/opencl.hpp ]]; }
+
 build=$root/build
+if in_conda; then build=$root/build-conda; fi  # CMake keeps the compiler and libraries that it first found
 venv=$build/python-venv
 sanitized=$root/build-sanitize
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
@@ -29,7 +34,7 @@ say() { printf '%s\n' "$*" >&2; }
 
 has() { command -v "$1" >/dev/null; }
 
-has_apt() { has apt-get && has dpkg-query; }
+has_apt() { ! in_conda && has apt-get && has dpkg-query; }
 
 # Debian's packages are for the system's Python, which need not be the first on the PATH.
 python=python3
@@ -89,7 +94,7 @@ build_target() {
         configure "${@:2}" && cmake --build "$build" --target "$1" --parallel "$jobs" </dev/null >&2
     ) 9>"$build/setup.lock" && return
     if ((${#unchecked_packages[@]})); then
-        say "The build failed. This system has no apt, so install its equivalents of these Debian packages:"
+        say "The build failed. Without apt, install the equivalents of these Debian packages:"
         say "  ${unchecked_packages[*]}"
     fi
     exit 1
