@@ -25,7 +25,7 @@ DEVICE_FN real NAME(learned)(const Context* c, const MatrixRow* row, real weight
 // In float32 a change may be too small to move its weight. A sample of steps, dense at first, lets the host say so.
 DEVICE_FN bool NAME(is_audited)(const Context* c) {
     const uint step = (uint)c->step;
-    return !FLOAT64 && step > 1 && (step % 251 == 0 || (step < 251 && (step & (step - 1)) == 0));
+    return !FLOAT64 && step > 1 && (step % 251 == 0 || (step < 251 && 256 % step == 0));
 }
 
 // Adds up the sizes of the changes of one row or column, and what rounding will make of them. Its `count` weights are
