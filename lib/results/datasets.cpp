@@ -81,10 +81,12 @@ void fill(hid_t dataset, hid_t type, const void* values, std::size_t count) {
     if (count != 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
 }
 
-void store_array(hid_t parent, const std::string& name, const Array& array) {
+std::uint64_t store_array(hid_t parent, const std::string& name, const Array& array) {
     Handle dataset = place(parent, name, H5T_NATIVE_DOUBLE, array.shape);
     fill(dataset, H5T_NATIVE_DOUBLE, array.values.data(), array.size());
+    const std::uint64_t offset = offset_of(dataset);
     dataset.close();
+    return offset;
 }
 
 void store_texts(hid_t parent, const std::string& name, const Shape& shape, const std::vector<const char*>& texts) {

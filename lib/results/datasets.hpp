@@ -18,7 +18,8 @@ void set_text(hid_t object, const char* name, const std::string& text);
 /// A dataset that has its place in the file, and no values yet.
 Handle place(hid_t parent, const std::string& name, hid_t type, const Shape& shape);
 void fill(hid_t dataset, hid_t type, const void* values, std::size_t count);
-void store_array(hid_t parent, const std::string& name, const Array& array);
+/// Gives its place in the file. An array that has only a shape is left to be filled in.
+std::uint64_t store_array(hid_t parent, const std::string& name, const Array& array);
 void store_texts(hid_t parent, const std::string& name, const Shape& shape, const std::vector<const char*>& texts);
 
 void attach_scale(hid_t dataset, unsigned axis, hid_t scale, const std::string& name);

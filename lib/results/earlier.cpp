@@ -34,8 +34,10 @@ Earlier read_earlier(const std::string& path) {
         Earlier earlier{read_header(file)};
         for (const std::string& name : names_in(file, "probes"))
             earlier.probes[name] = probe_at(file, "probes/" + name);
-        for (const std::string& matrix : datasets_below(file, "learned"))
-            earlier.learned[matrix] = offset_of(open_dataset(file, matrix));
+        for (const char* group : {"learned", "parameters", "build"}) {
+            for (const std::string& array : datasets_below(file, group))
+                earlier.arrays[array] = offset_of(open_dataset(file, array));
+        }
         return earlier;
     });
 }

@@ -21,7 +21,7 @@ struct Earlier : Header {
     };
 
     std::map<std::string, Probe> probes;           // by `link_name`
-    std::map<std::string, std::uint64_t> learned;  // their places, by path
+    std::map<std::string, std::uint64_t> arrays;  // the places of all others, by path
 };
 
 /// All of these throw Error (bad input) if `path` is no result of a single run, or is damaged.

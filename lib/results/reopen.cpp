@@ -42,7 +42,7 @@ Writer::Writer(Destination destination, Layout layout, const Progress& progress)
     // The model's text holds the duration. A copy needs the space twice, so it is made only to record a change.
     bool in_place = earlier.layout.model == layout_.model && earlier.layout.device == layout_.device;
     std::vector<std::uint64_t>& kept = under_way_[0];
-    Offsets offsets;
+    Offsets offsets{.known = earlier.arrays};
     for (ProbeLayout& probe : layout_.probes) {
         const auto had = earlier.probes.find(link_name(probe.name));
         const auto count = progress.rows.find(probe.name);
@@ -59,8 +59,8 @@ Writer::Writer(Destination destination, Layout layout, const Progress& progress)
         in_place = in_place && rows == probe.rows;
     }
     for (const ArrayLayout& array : layout_.arrays) {
-        const auto had = earlier.learned.find(array.path);
-        offsets.arrays.push_back(had == earlier.learned.end() ? 0 : had->second);
+        const auto had = earlier.arrays.find(array.path);
+        offsets.arrays.push_back(had == earlier.arrays.end() ? 0 : had->second);
         in_place = in_place && offsets.arrays.back() != 0;
     }
 
@@ -71,8 +71,10 @@ Writer::Writer(Destination destination, Layout layout, const Progress& progress)
     }
     if (!in_place || !file_->find_outcome(earlier.layout, earlier.status, earlier.steps)) {
         rewrite(layout_, logs_);
+        forget_known();
         return;
     }
+    forget_known();
     file_->reserve();  // a run that failed to cut it to size may have given some back
     file_->write_outcome(Status::running, progress.steps, false);
     for (std::size_t i = 0; i < kept.size(); ++i) forget_rows(*file_, i, kept[i], layout_.probes[i].rows);

@@ -74,12 +74,13 @@ private:
         set_text(file_, "options", layout_.options);
     }
 
-    void write_provenance() const {
+    void write_provenance() {
         store_texts(file_, "model", {}, {layout_.model.c_str()});
         const Handle parameters = make_group(file_, "parameters");
         for (const Parameter& parameter : layout_.parameters) {
             if (parameter.value) {
-                store_array(parameters, link_name(parameter.name), *parameter.value);
+                const std::string path = member_path("parameters", parameter.name);
+                offsets_.known[path] = store_array(file_, path, *parameter.value);
             } else {
                 store_texts(parameters, link_name(parameter.name), {}, {parameter.json.c_str()});
             }
@@ -88,7 +89,7 @@ private:
         store_column(inputs, "name", layout_.inputs, &InputFile::name);
         store_column(inputs, "hash", layout_.inputs, &InputFile::hash);
         store_column(inputs, "text", layout_.inputs, &InputFile::text);
-        for (const BuiltArray& built : layout_.build) store_array(file_, built.path, *built.value);
+        for (const auto& [path, value] : layout_.build) offsets_.known[path] = store_array(file_, path, *value);
     }
 
     /// The text that `field` gives of each item.
@@ -199,9 +200,9 @@ double skeleton_bytes(const Layout& layout) {
     };
     add(layout.command, {16384 + layout.model.size()});
     for (const Parameter& item : layout.parameters)
-        add(item.name, {item.value ? 8 * item.value->size() : item.json.size()});
+        add(item.name, {item.value ? 8 * element_count(item.value->shape) : item.json.size()});
     for (const InputFile& input : layout.inputs) add(input.name, {input.text.size()});
-    for (const BuiltArray& built : layout.build) add(built.path, {built.value->size(), sizeof(double)});
+    for (const BuiltArray& built : layout.build) add(built.path, {element_count(built.value->shape), sizeof(double)});
     for (const ArrayLayout& array : layout.arrays) {
         add(array.path, {layout.runs(), layout.run_bytes(array)});
         if (layout.sweep) add_scales(array.shape);

@@ -28,6 +28,7 @@ struct Offsets {
     Outcome by_run;   // a sweep's columns; `stopped` is a uint8
     std::vector<Probe> probes;
     std::vector<std::uint64_t> arrays;
+    std::map<std::string, std::uint64_t> known;  // the numbers of parameters and of the build, by path
 };
 
 /// An upper bound on the size of the file, which cannot overflow.

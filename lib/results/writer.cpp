@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "results/names.hpp"
+
 namespace nefsim::results {
 namespace {
 
@@ -28,6 +30,13 @@ std::unique_ptr<RawFile> first_file(const Destination& destination, Layout& layo
     return std::make_unique<RawFile>(destination, layout);
 }
 
+void for_each_known(Layout& layout, auto visit) {
+    for (Parameter& parameter : layout.parameters) {
+        if (parameter.value) visit(member_path("parameters", parameter.name), parameter.value);
+    }
+    for (BuiltArray& built : layout.build) visit(built.path, built.value);
+}
+
 }  // namespace
 
 Writer::Writer(Destination destination, Layout layout)
@@ -38,6 +47,7 @@ Writer::Writer(Destination destination, Layout layout)
       outcomes_(layout_.runs()),
       logs_(layout_.probes.size()),
       has_array_(layout_.arrays.size(), layout_.sweep.has_value()) {
+    forget_known();
     if (!layout_.sweep) return;
     for (std::size_t i = 0; i < layout_.probes.size(); ++i) {
         const ProbeLayout& probe = layout_.probes[i];
@@ -76,6 +86,13 @@ void Writer::guarded(Action action) {
         failure_ = std::current_exception();
         throw;
     }
+}
+
+void Writer::forget_known() {
+    const auto& places = file_->offsets().known;
+    for_each_known(layout_, [&](const std::string& path, ArrayPtr& array) {
+        if (places.contains(path) && places.at(path) != 0) array = share({array->shape, {}});
+    });
 }
 
 void Writer::fill_with_nan(std::uint64_t offset, std::uint64_t run_bytes, Precision precision) const {
@@ -259,6 +276,10 @@ void Writer::rewrite(const Layout& next, std::vector<Log> logs) {
         const ArrayLayout& array = layout_.arrays[i];
         file->copy(to.arrays[next.array_at(array.path)], *file_, from.arrays[i], next.runs() * next.run_bytes(array));
     }
+    for_each_known(layout_, [&](const std::string& path, const ArrayPtr& array) {
+        const std::uint64_t forgotten = (element_count(array->shape) - array->size()) * sizeof(double);
+        if (forgotten > 0) file->copy(to.known.at(path), *file_, from.known.at(path), forgotten);
+    });
     if (layout_.sweep) file->write_run_outcomes(0, outcomes_);
     if (is_published_) {
         write_status(*file, Status::running);

@@ -30,7 +30,7 @@ public:
     Writer& operator=(const Writer&) = delete;
 
     const std::string& path() const { return path_; }
-    /// With its probes and arrays in order. Only the room for events ever changes.
+    /// With its probes and arrays in order. Only the room for events ever changes. See also `forget_known`.
     const Layout& layout() const { return layout_; }
     /// Not while others write.
     const std::vector<RunOutcome>& outcomes() const { return outcomes_; }
@@ -75,6 +75,8 @@ private:
     static Layout in_order(Layout layout);
     template <class Action>
     void guarded(Action action);
+    /// Parameters and the build may be as large as the weights. Once the file has them, only their shapes are kept.
+    void forget_known();
     std::uint64_t length_of(std::size_t probe) const;
     void fill_with_nan(std::uint64_t offset, std::uint64_t run_bytes, Precision precision) const;
     void write_status(const RawFile& file, Status status) const;

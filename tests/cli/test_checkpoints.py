@@ -270,3 +270,22 @@ def test_late_steps_are_exact(nefsim, power):
     assert np.array_equal(found["trials"], (steps % 1000).reshape(10, 10).mean(axis=1))
     early = nefsim.run(CLOCK, "--steps", 100).data("noise")[:, 0]
     assert len({*found["noise"], *early}) == 200, "the noise neither stalls nor starts again"
+
+
+def test_parameters_and_the_build_outlast_copies_of_a_resumed_result(nefsim):
+    """Room for events is made by copying the file, when the host no longer has these arrays."""
+    model = {
+        "duration": 2000,
+        "parameters": {"w": "linspace(1, 2, 5)"},
+        "ensembles": {"cells": {"n_neurons": 5, "dimensions": 1, "gain": "w", "bias": 30}},
+        "probes": {"raster": {"target": "cells.neurons", "events": True}},
+    }
+    command = ("run", nefsim.write(model), "-o", "r.h5", "--save-build", "--resume", "--prealloc", 20)
+    with nefsim.start(*command) as process:
+        wait_until((nefsim.folder / "r.h5").exists, process)
+        process.terminate()
+    assert json.loads(nefsim(*command[:-2], "--json").stdout)["resumed_at"] < 2_000_000
+    result = nefsim.result("r.h5")
+    assert len(result.t("raster")) > 2**18
+    assert result.read("parameters/w").tolist() == [1, 1.25, 1.5, 1.75, 2]
+    assert result.read("build/ensembles/cells/gain").tolist() == [1, 1.25, 1.5, 1.75, 2]

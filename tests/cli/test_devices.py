@@ -88,8 +88,11 @@ def test_weights_may_exceed_the_largest_buffer_and_leave_the_host(nefsim):
     expected = np.outer(np.arange(1, 5) * 0.001, a * a * (a @ a))
     np.testing.assert_allclose(nefsim.result("r.h5").data("out"), expected, rtol=1e-12)
 
-    def resident_bytes(path, output):
-        run = ("run", path, "--device", "cpu", "--precision", "float64")
+    def resident_bytes(rows):
+        model["parameters"]["w"] = f"outer(a[:{rows}], a)"
+        model["nodes"]["out"]["size_in"] = rows
+        output = f"{rows}.h5"
+        run = ("run", nefsim.write(model), "--device", "cpu", "--precision", "float64")
         nefsim(*run, "--steps", 1, "-o", "warm.h5", "--force")  # the compiler's memory would count
         with nefsim.start(*run, "-o", output, "-t", 1e6) as process:
             try:
@@ -98,9 +101,8 @@ def test_weights_may_exceed_the_largest_buffer_and_leave_the_host(nefsim):
             finally:
                 process.kill()
 
-    few_rows = model | {"nodes": model["nodes"] | {"out": {"size_in": 64}}}
-    few_rows["connections"] = [model["connections"][0] | {"transform": "outer(ones(64), a)"}]
-    extra = resident_bytes(nefsim.write(model), "large.h5") - resident_bytes(nefsim.write(few_rows), "small.h5")
+    model["connections"][0]["transform"] = "w"  # a parameter, which the result stores too
+    extra = resident_bytes(size) - resident_bytes(64)
     assert 0.5 * weights_bytes < extra < 1.5 * weights_bytes  # a CPU's own copy, and no other
 
 
