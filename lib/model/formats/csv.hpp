@@ -39,7 +39,8 @@ public:
 
     template <class... Arguments>
     void warn(std::uint32_t line, fmt::format_string<Arguments...> message, Arguments&&... arguments) {
-        warnings_.push_back({{file_.file, line, 0}, fmt::format(message, std::forward<Arguments>(arguments)...)});
+        const Location where{file_.file, line, 0};
+        warnings_.push_back({where, fmt::format(message, std::forward<Arguments>(arguments)...)});
     }
     template <class... Arguments>
     [[noreturn]] void fail(std::uint32_t line, fmt::format_string<Arguments...> message,
