@@ -20,7 +20,7 @@ struct Earlier : Header {
         Offsets::Probe place;  // zeros if its values do not lie in one piece
     };
 
-    std::map<std::string, Probe> probes;           // by `link_name`
+    std::map<std::string, Probe> probes;          // by `link_name`
     std::map<std::string, std::uint64_t> arrays;  // the places of all others, by path
 };
 

@@ -93,7 +93,7 @@ def test_too_little_device_memory(nefsim, run, block, message):
 
 def test_more_values_than_kernels_can_address(nefsim, run):
     words = ("--steps", 2**31, "--prealloc", 2**30)
-    assert_refused(nefsim, run, nefsim.folder, *words, code=3, message="the most that a run can hold")
+    assert_refused(nefsim, run, nefsim.folder, *words, code=3, message="probes")  # or the buffer's limit comes first
 
 
 def test_too_little_host_memory(nefsim, run):

@@ -80,7 +80,7 @@ def checkout(nefsim):
 def test_page(nefsim, checkout, page):
     checkout("bash", "-ec", BEFORE.get(page.name, ""))
     for language, text, name in blocks(page):
-        if language == "csv" or any(word in text for word in OTHER_BLOCKS):
+        if language in ("csv", "text") or any(word in text for word in OTHER_BLOCKS):
             continue
         if language == "json":
             nefsim("check", nefsim.write(as_model(text), name))

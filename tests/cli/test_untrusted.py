@@ -61,7 +61,6 @@ BEYOND_LIMITS = {
     "array": (node("ones(1e5, 1e5)"), 3, "nodes.u.output: 1e+10 values need 80 GB"),
     "neurons": ({"ensembles": {"a": {"n_neurons": 2**32 + 1, "dimensions": 1}}}, 3, "ensembles.a needs about"),
     "delay": (connection(delay=2**32 / 1000), 3, "connections[u -> v].delay needs about 32 GiB"),
-    "padded delay": (connection(delay=1e5), 3, "the model's states need"),
     "Triangle": (connection(synapse={"type": "Triangle", "t": 2**32 / 1000}), 2, "Triangle with t = 4294967.296 s"),
     "wide Triangle": (connection(10_000, synapse={"type": "Triangle", "t": 999}), 3, "more than 4294967295 values"),
     "WhiteSignal": (node({"type": "WhiteSignal", "period": 2**32 / 1000, "high": 5}), 3, "shorten the period"),

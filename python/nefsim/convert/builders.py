@@ -102,7 +102,9 @@ def _only_delegates(function: Any, base: type, registry: dict[type, Any]) -> boo
     sandbox = Sandbox(True, Rebinding(), [(own, record), (base, key), (Builder, builder)])
     try:
         copy = sandbox.admit(function, "function")
-        ways = [*_ways_to_call(list(signature.parameters), signature, inspect.signature(function, follow_wrapped=False))]
+        ways = [
+            *_ways_to_call(list(signature.parameters), signature, inspect.signature(function, follow_wrapped=False))
+        ]
         return bool(ways) and all(hands_on(copy, *way) for way in ways)
     except Exception:  # it has used one of its arguments, or something that could have side effects
         return False
@@ -119,12 +121,16 @@ def _only_steps(function: Any, ensemble: Any) -> bool:
         build(model, ensemble.neuron_type, ensemble.neurons)
         _, op = model.operators
         ends = op.J, op.output, model.sig[ensemble.neurons]["in"], model.sig[ensemble.neurons]["out"]
-        is_plain = type(op) is neurons.SimNeurons and op.neurons is ensemble.neuron_type and ends == (current, output) * 2
+        is_plain = (
+            type(op) is neurons.SimNeurons and op.neurons is ensemble.neuron_type and ends == (current, output) * 2
+        )
         state = {name: np.asarray(signal.initial_value).tolist() for name, signal in op.state.items()}
         return is_plain, state, op.state_extra
 
     try:
-        return bool(made_by(function) == made_by(neurons.build_neurons)) and not hasattr(ensemble.neuron_type, "base_type")
+        return bool(made_by(function) == made_by(neurons.build_neurons)) and not hasattr(
+            ensemble.neuron_type, "base_type"
+        )
     except Exception:  # it needs more of the model, or has made other operators
         return False
 
