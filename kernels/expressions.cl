@@ -14,3 +14,7 @@
 // The position that a whole index selects; negative ones count from the end. It is always below `length`, even for NaN.
 #define EXPR_POSITION(index, length) \
     min((uint)(convert_int_sat(index) + ((index) < 0 ? (int)(length) : 0)), (uint)(length) - 1u)
+
+// Parts start at multiples of 32, which every width of a pack divides. lib/lower/expression.cpp cuts inputs alike.
+#define start_of_part(count, part, parts) \
+    min((uint)(count), (((count) + 31u) / 32 + (parts) - 1) / (parts) * 32 * (part))

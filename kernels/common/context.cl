@@ -1,7 +1,14 @@
 // Where a task is: its arenas, its step and its lane.
 // The generator supplies FIXED_BUFFERS and LEARNED_BUFFERS, and EACH_FIXED(DO) and EACH_LEARNED(DO) for their numbers.
 
+// Sums over lanes that a task has left in local memory.
 typedef struct {
+    global scalar* to;
+    uint count;
+} OpenSums;
+
+typedef struct {
+    global const Header* header;
     global const scalar* constants;
     global const uint* tables;
     global scalar* state;
@@ -10,7 +17,8 @@ typedef struct {
     global uint* probes;
     global const scalar* fixed[FIXED_BUFFERS];
     global scalar* learned[LEARNED_BUFFERS];
-    local uint* exchange;  // a word for each lane
+    local scalar* exchange;  // see exchanges.cl
+    OpenSums* open_sums;
     ulong step;
     uint block_step;
     uint lane;
@@ -34,10 +42,11 @@ typedef struct {
     constants, tables, state, signals, feed, probes, first_step, steps, block_offset, \
         entry EACH_FIXED(PASS_FIXED) EACH_LEARNED(PASS_LEARNED)
 
-DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local uint* exchange) {
+DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local scalar* exchange) {
     const Header header = *(global const Header*)tables;
     const size_t run = get_global_id(1);
     Context c;
+    c.header = (global const Header*)tables;
     c.constants = constants;
     c.tables = tables + run * header.tables_stride;
     c.state = state + run * header.state_stride;
@@ -47,6 +56,7 @@ DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local uint* exchange) {
     EACH_FIXED(KEEP_FIXED)
     EACH_LEARNED(KEEP_LEARNED)
     c.exchange = exchange;
+    c.open_sums = 0;
     c.step = first_step;
     c.block_step = block_offset;
     c.lane = LANES == 1 ? 0 : get_local_id(0) % LANES;
@@ -57,10 +67,11 @@ DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local uint* exchange) {
     return c;
 }
 
-// As many of the next `steps` steps as this run takes: those of a batch end one by one.
-DEVICE_FN uint own_steps(const Context* c, global const uint* tables, uint steps) {
-    const uint run_steps = ((global const Header*)tables)->run_steps;
-    return run_steps == 0 ? steps : min(steps, sub_sat(tables[run_steps + get_global_id(1)], c->block_step));
+// As many of the next `steps` steps as a run takes: those of a batch end one by one.
+DEVICE_FN uint steps_of_run(const Context* c, uint run, uint steps) {
+    const uint run_steps = c->header->run_steps;
+    return run_steps == 0 ? steps : min(steps,
+                                        sub_sat(((global const uint*)c->header)[run_steps + run], c->block_step));
 }
 
 DEVICE_FN void advance(Context* c, uint steps) {

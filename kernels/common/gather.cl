@@ -8,6 +8,13 @@ typedef struct {
 // A GPU waits for each load that it uses, so it starts several before using any.
 #define LOADS_AT_ONCE (LANES == 1 ? 1 : 4)
 
+// For a constant count up to 16. A fixed bound makes every compiler unroll the loop.
+#if LANES > 1
+#define FOR_EACH_LOAD(k, count) UNROLLED for (uint k = 0; k < 16; ++k) if (k < (count))
+#else
+#define FOR_EACH_LOAD(k, count) UNROLLED for (uint k = 0; k < (count); ++k)
+#endif
+
 DEVICE_FN global const Entry* entries_at(const Context* c, uint offset) {
     return (global const Entry*)(c->tables + offset);
 }
@@ -25,12 +32,32 @@ DEVICE_FN void add_entries(const Context* c, Gather gather, uint count, uint ind
     global const Entry* entries = entries_at(c, gather.entries) + gather.runs + index;
     const uint together = steps > 1 ? 1 : LOADS_AT_ONCE;
     ROLLED for (uint first = 0; first < gather.depth; first += together) {
-        UNROLLED for (uint i = 0; i < together; ++i) {
-            const Entry entry = entry_or_nothing(entries, first + i, gather.depth, count);
-            UNROLLED for (uint s = 0; s < steps; ++s) {
-                sums[s] = fma(entry.weight, *signal_ahead(c, entry.ref, s), sums[s]);
-            }
+        FOR_EACH_LOAD(k, together * steps) {
+            const Entry entry = entry_or_nothing(entries, first + k / steps, gather.depth, count);
+            sums[k % steps] = fma(entry.weight, *signal_ahead(c, entry.ref, k % steps), sums[k % steps]);
         }
+    }
+}
+
+// The same for one step and for `size` values, a constant, that lie `apart`. Those past `count` get nothing.
+DEVICE_FN void add_entries_of_many(const Context* c, Gather gather, uint count, uint index, uint apart, const uint size,
+                                   scalar* sums) {
+    const uint together = size > 2 ? 1 : LOADS_AT_ONCE;
+    ROLLED for (uint first = 0; first < gather.depth; first += together) {
+        UNROLLED for (uint i = 0; i < 64; ++i) {
+            if (i == together * size) break;
+            const uint own = index + i % size * apart;
+            global const Entry* entries = entries_at(c, gather.entries) + min(own, count - 1);
+            const Entry entry = entry_or_nothing(entries, first + i / size, gather.depth, count);
+            sums[i % size] = fma(own < count ? entry.weight : 0, *signal_at(c, entry.ref), sums[i % size]);
+        }
+    }
+}
+
+// In a stage the inputs of later steps are there, and a GPU would otherwise wait for memory in each.
+DEVICE_FN void fetch_runs_early(const Context* c, Gather gather, uint packs, uint ahead) {
+    ROLLED for (uint run = 0; HAS_PTX && run < gather.runs; ++run) {
+        fetch_packs_early(c, signal_ahead(c, entries_at(c, gather.entries)[run].ref, ahead), packs);
     }
 }
 
@@ -38,23 +65,24 @@ DEVICE_FN void add_entries(const Context* c, Gather gather, uint count, uint ind
 // `steps` is 1 on a CPU. Values past `count` are 0.
 DEVICE_FN void gather_packs(const Context* c, Gather gather, uint count, uint first, const uint packs, const uint steps,
                             real* sums) {
-    UNROLLED for (uint i = 0; i < packs * steps; ++i) sums[i] = 0;
-    const uint together = packs * steps > 2 ? 1 : LOADS_AT_ONCE;
+    const uint size = packs * steps, together = size > 2 ? 1 : LOADS_AT_ONCE * (LANES > 1 && size == 1 ? 2 : 1);
+    FOR_EACH_LOAD(k, size) sums[k] = 0;
     ROLLED for (uint run = 0; run < gather.runs; run += together) {
-        UNROLLED for (uint i = 0; i < together; ++i) {
-            const Entry entry = entry_or_nothing(entries_at(c, gather.entries), run + i, gather.runs, 1);
-            UNROLLED for (uint s = 0; s < steps; ++s) {
-                global const scalar* from = signal_ahead(c, entry.ref, s);
-                UNROLLED for (uint p = 0; p < packs; ++p) {
-                    const uint at = first + p * WIDTH;
-                    const real values = load_some(c, from + at, count - at);
-                    sums[p * steps + s] = fma((real)entry.weight, values, sums[p * steps + s]);
-                }
-            }
+        FOR_EACH_LOAD(k, together * size) {
+            const Entry entry = entry_or_nothing(entries_at(c, gather.entries), run + k / size, gather.runs, 1);
+            const uint at = first + k % size / steps * WIDTH;
+            global const scalar* from = signal_ahead(c, entry.ref, k % steps);
+#if LANES > 1
+            // A load under a condition would wait for the one before.
+            const real any = from[min(at + c->lane, count - 1)], values = at + c->lane < count ? any : 0;
+#else
+            const real values = load_some(c, from + at, count - at);
+#endif
+            sums[k % size] = fma((real)entry.weight, values, sums[k % size]);
         }
     }
     if (gather.depth == 0) return;
-    UNROLLED for (uint p = 0; p < packs; ++p) {
+    FOR_EACH_LOAD(p, packs) {
         const uint at = first + p * WIDTH;
 #if VECTOR == 1
         if (at + c->lane < count) add_entries(c, gather, count, at + c->lane, steps, sums + p * steps);
@@ -121,4 +149,6 @@ DEVICE_FN scalar gather_deep(const Context* c, Gather gather, uint count, uint f
     hold_entries(c, gather, count, first + c->lane, done, 4, held);
     return add_held(c, held, 4, sum);
 }
+#else
+#define gather_deep gather_pack
 #endif

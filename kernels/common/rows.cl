@@ -11,6 +11,11 @@ enum {
     NOWHERE = 0x3FFFFFFF,  // an absent ref or row
     // The first words of the signals are not in any frame. The local frames follow, and each starts with a zero.
     BARRIER_WORDS = 64,
+    MOST_HANDS = 256,     // of a phase that a CPU's threads share
+    COUNTER_STRIDE = 32,  // the words between their counters: two cache lines, since CPUs fetch those in pairs
+    SUM_STRIDE = 36,      // in local memory, from the lanes of one sum to those of the next, which lie in other banks
+    LIST_SEGMENT = 256, LIST_STRIDE = 528,  // as in lib/ir/operators/spike_list.hpp
+    ENTRY_BLOCK = 16,  // entries of a sparse matrix that may be read at once, past its end too
     HELD_ENTRIES = 8,  // the most that a sum or filter may have if it is to stay in registers
 };
 
@@ -100,15 +105,44 @@ typedef struct {
     uint length, degree, seed;
 } ElementsRow;
 
+// Some filters of a convolution, at the places of `tiles` tiles. convolution.cl describes a tile.
+typedef struct {
+    uint form, tiles, tables;
+    uint filters, channels;
+    uint channel_stride, filter_stride;  // in the input, and in the output
+    uint input, output;                  // of the first channel and filter
+    Base weights;
+    uint span;  // from the first value of a channel to beyond its last
+    uint scale, zeros;  // in the constants: the input's factor, and what stands in for its padding
+} ConvolutionRow;
+
+// Some terms of some values of a circular convolution.
+typedef struct {
+    uint form, count, terms;
+    uint left;   // the first term's factor
+    uint right;  // its partner for the first value; that of each later term lies one place earlier
+    uint output;
+} CircularRow;
+
+// Butterflies first <= i < end of one pass of a Fourier transform.
+typedef struct {
+    uint form, first, end;
+    uint size, span;
+    uint input, factor, output;
+    uint twiddles;  // in the constants
+} FourierRow;
+
 typedef struct {
     uint form, fault;
     uint constants, exact_constants, integers;  // the last two in the tables; dt comes first among the exact ones
     uint scratch, exact_scratch;
     uint inputs, outputs;  // in the tables: an ExpressionInput for each input and a ref for each result
+    uint part, parts;      // which share of the results this task writes
 } ExpressionRow;
 
 typedef struct {
     uint ref, count;
-    Gather gather;  // fills the ref first, unless its entries are NOWHERE
+    uint first;
+    Gather gather;  // first fills `count` values from `first` on, unless its entries are NOWHERE
     uint feed;      // if not NOWHERE, the host supplies the values
 } ExpressionInput;

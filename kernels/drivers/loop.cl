@@ -5,25 +5,39 @@
 // The entry lists each group's agenda: its number of phases, the first row of each and the end of the last, and for
 // each held form and team a row and its phase.
 
+#undef CLOSES_SUMS
+#undef CLOSE_SUMS
+#define CLOSES_SUMS (TEAMS > 1 && !HAS_PTX)
+#if CLOSES_SUMS
+#define CLOSE_SUMS add_up_lanes(&c, open_sums.to, open_sums.count), open_sums.count = 0;
+#else
+#define CLOSE_SUMS
+#endif
+
 #define BEGIN_HELD(slot, form)                                                    \
     global const uint* held_##form = agenda + phases + 2 + 2 * (slot * TEAMS + team); \
     const uint phase_##form = held_##form[1];                                     \
     Held_##form task_##form;                                                      \
     if (phase_##form != NOWHERE) begin_##form(&c, c.tables + held_##form[0], &task_##form);
-#define STEP_HELD(slot, form) \
-    if (phase == phase_##form) step_held_##form(&c, &task_##form);
+#define STEP_HELD(slot, form)                                        \
+    if (phase == phase_##form) step_held_##form(&c, &task_##form); \
+    CLOSE_SUMS
 #define END_HELD(slot, form) \
     if (phase_##form != NOWHERE) end_##form(&c, &task_##form);
 
 kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KERNEL_ARGUMENTS) {
-    local uint exchange[LANES];
+    local scalar exchange[TEAMS * SUMS * SUM_STRIDE] __attribute__((aligned(32)));
     if (steps == 0) return;
-    Context c = make_context(PASS_ARGUMENTS, exchange);
-    steps = own_steps(&c, tables, steps);
+    const uint team = TEAMS == 1 ? 0 : get_local_id(0) / LANES;
+    Context c = make_context(PASS_ARGUMENTS, exchange + team * SUMS * SUM_STRIDE);
+    steps = steps_of_run(&c, get_global_id(1), steps);
     if (steps == 0) return;
     global const uint* agenda = c.tables + c.tables[entry + get_group_id(0)];
     const uint phases = agenda[0];
-    const uint team = TEAMS == 1 ? 0 : get_local_id(0) / LANES;
+#if CLOSES_SUMS
+    OpenSums open_sums = {0, 0};
+    c.open_sums = &open_sums;
+#endif
     EACH_HELD(BEGIN_HELD)
 #if RESIDENT
     // A launch of one phase of one step ends where it would wait, so it serves where the barrier has timed out.
@@ -32,10 +46,15 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
     ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) {
         ROLLED for (uint phase = 0; phase < phases; ++phase) {
             // Held tasks start from the first team, and the others from the last.
-            const uint first = agenda[1 + phase] + (TEAMS - 1 - team) * ROW_WORDS, end = agenda[2 + phase];
+            const uint first = agenda[1 + phase], end = agenda[2 + phase], own = (TEAMS - 1 - team) * ROW_WORDS;
             EACH_HELD(STEP_HELD)
-#ifdef RUN_TASK
-            ROLLED for (uint row = first; row < end; row += TEAMS * ROW_WORDS) RUN_TASK(&c, c.tables + row);
+#if defined(RUN_TASK) && CLOSES_SUMS
+            ROLLED for (uint row = first; row < end; row += TEAMS * ROW_WORDS) {
+                if (row + own < end) RUN_TASK(&c, c.tables + row + own);
+                CLOSE_SUMS
+            }
+#elif defined(RUN_TASK)
+            ROLLED for (uint row = first + own; row < end; row += TEAMS * ROW_WORDS) RUN_TASK(&c, c.tables + row);
 #endif
 #if RESIDENT
             wait_for_grid(&c, &grid);

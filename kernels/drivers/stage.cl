@@ -2,7 +2,7 @@
 // if that is 0. The entry is the first row and the number of rows.
 
 kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KERNEL_ARGUMENTS) {
-    local uint exchange[LANES];
+    local scalar exchange[SUMS * SUM_STRIDE] __attribute__((aligned(32)));
     if (steps == 0) return;
     Context c = make_context(PASS_ARGUMENTS, exchange);
     uint group = get_group_id(0);
@@ -14,7 +14,7 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
     advance(&c, skipped);
     steps = min(steps - skipped, (uint)TILE_STEPS);
 #endif
-    steps = own_steps(&c, tables, steps);
+    steps = steps_of_run(&c, get_global_id(1), steps);
     if (steps == 0) return;
     const uint task = group * TEAMS + (TEAMS == 1 ? 0 : get_local_id(0) / LANES);
     if (task >= c.tables[entry + 1]) return;

@@ -10,7 +10,7 @@ DEVICE_FN void NAME(inputs)(const Context* c, const CellsRow* row, uint first, r
         if (found[p] != 0) sums[p * WIDTH] = 0;
         inputs[p] = (scalar)found[p] * c->constants[row->unit];
     }
-#elif VECTOR == 1 && PACKS * STEPS == 1
+#elif PACKS * STEPS == 1
     inputs[0] = gather_deep(c, row->input, row->count, first);
 #else
     gather_packs(c, row->input, row->count, first, PACKS, STEPS, inputs);

@@ -54,6 +54,7 @@ static void transfer(Column& at, ir::Operator& op) {
 
 static void transfer(Column& at, ir::Member& member) {
     fields(at, "kind", member.kind, "name", member.name, "line", member.where.line, "column", member.where.column);
+    if (!at.is_reading() || at["part_of"].exists()) transfer(at["part_of"], member.part_of);
     format->files.refer(at["file"], member.where.file);
 }
 

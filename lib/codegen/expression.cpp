@@ -14,6 +14,8 @@ using expr::NodeId;
 using expr::Placement;
 using Type = ValueWriter::Type;
 
+constexpr std::size_t fewest_in_packs = 16;
+
 /// Arranges an expression's loops and barriers.
 class StageWriter {
 public:
@@ -56,8 +58,8 @@ private:
         if (placement.kind == Placement::Kind::number) return values_.define_number(id);
         if (placement.kind != Placement::Kind::stored) return;
         const auto store = [&](const std::string& index, const std::string& value, std::string_view only_lane) {
-            values_.line(
-                fmt::format("{}{} = {};", only_lane, values_.scratch_element(id, placement.scratch, index), value));
+            values_.line(std::string(only_lane) +
+                         values_.store(values_.scratch_element(id, placement.scratch, index), value));
         };
         write_elements(id, true, 0, values_.type_of(id), store);
     }
@@ -72,9 +74,14 @@ private:
                 start += dag_.nodes[part].size;
             }
         } else if (node.size == 1) {
-            sink(std::to_string(start), values_.read(id, "0", type), "if (lane == 0) ");
+            sink(std::to_string(start), values_.read(id, "0", type),
+                 is_result_ ? "if (c->lane == 0 && part == 0) " : "if (c->lane == 0) ");
         } else if (node.size > 1) {
-            values_.for_each_element(node.size, [&](const std::string& i) {
+            const Placement& placement = schedule_.placements[id];
+            const bool is_scalar = !placement.is_exact && (node.kind != Node::Kind::constant || placement.constant);
+            const bool in_packs =
+                node.size >= fewest_in_packs && type != Type::exact && (is_computed ? placement.in_packs : is_scalar);
+            values_.for_each_element({node.size, is_result_, in_packs}, [&](const std::string& i) {
                 const std::string value = is_computed ? values_.compute(id, i, type) : values_.read(id, i, type);
                 sink(index_sum(std::to_string(start), i), value, "");
             });
@@ -82,13 +89,14 @@ private:
     }
 
     void write_results() {
+        is_result_ = true;
         std::map<NodeId, std::vector<std::size_t>> results_of;
         for (std::size_t k = 0; k < dag_.results.size(); ++k) results_of[dag_.results[k].node].push_back(k);
         for (const auto& entry : results_of) {
             const auto write = [&](const std::string& index, const std::string& value, std::string_view only_lane) {
-                values_.line(fmt::format("faults |= isfinite({}) ? 0 : {};", value, result_not_finite));
+                values_.line(fmt::format("faults |= {} ? {} : 0;", values_.is_not_finite(value), result_not_finite));
                 for (const std::size_t k : entry.second) {
-                    values_.line(fmt::format("{}out{}[{}] = {};", only_lane, k, index, value));
+                    values_.line(std::string(only_lane) + values_.store(fmt::format("out{}[{}]", k, index), value));
                 }
             };
             write_elements(entry.first, false, 0, Type::scalar, write);
@@ -98,6 +106,7 @@ private:
     const expr::Schedule& schedule_;
     const expr::Dag& dag_;
     ValueWriter values_;
+    bool is_result_ = false;
 };
 
 /// ", {declaration}{k}" for first <= k < end.
@@ -112,7 +121,8 @@ std::string numbered(std::string_view declaration, std::size_t first, std::size_
 std::string expression_function(const expr::Lowered& lowered, std::string_view name) {
     const expr::Schedule& schedule = *lowered.schedule;
     return fmt::format(
-        "DEVICE_FN uint {}(uint lane, exact t, global const scalar* constants, global const exact* exact_constants,\n"
+        "DEVICE_FN uint {}(const Context* c, uint part, uint parts, exact t, global const scalar* constants, global "
+        "const exact* exact_constants,\n"
         "        global const uint* integers, global scalar* scratch, global exact* exact_scratch{}{}) {{\n{}}}\n",
         name, numbered("global const scalar* in", 0, schedule.variable_count),
         numbered("global scalar* out", 0, schedule.dag->results.size()), StageWriter(schedule).body());

@@ -13,11 +13,13 @@ inline constexpr unsigned index_out_of_range = 2;
 
 /// OpenCL C that defines
 ///
-///     DEVICE_FN uint NAME(uint lane, exact t, global const scalar* constants, global const exact* exact_constants,
+///     DEVICE_FN uint NAME(const Context* c, uint part, uint parts, exact t,
+///                         global const scalar* constants, global const exact* exact_constants,
 ///                         global const uint* integers, global scalar* scratch, global exact* exact_scratch,
 ///                         global const scalar* in0, ..., global scalar* out0, ...)
 ///
 /// with an `in` for each variable and an `out` for each result, flattened by rows. No `out` may overlap an `in`.
+/// It writes one of `parts` shares of each result, and each part needs scratch memory of its own.
 /// All LANES lanes call it together, and each returns the faults that it saw. It neither begins nor ends with
 /// team_sync(), so the caller needs one before the results are read or the scratch memory is used again.
 std::string expression_function(const expr::Lowered& lowered, std::string_view name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 namespace nefsim::codegen {
 namespace {
@@ -111,19 +112,40 @@ void ValueWriter::block(const std::string& head, const std::function<void()>& bo
     line("}");
 }
 
-void ValueWriter::for_each_element(std::size_t count, const std::function<void(const std::string&)>& body) {
+void ValueWriter::for_each_element(Loop loop, const std::function<void(const std::string&)>& body) {
     const std::string index = fresh_name('i');
-    block(fmt::format("for (uint {0} = lane; {0} < {1}; {0} += LANES)", index, count), [&] { body(index); });
+    const std::string first = loop.is_shared ? fmt::format("start_of_part({}, part, parts)", loop.count) : "0";
+    const std::string end =
+        loop.is_shared ? fmt::format("start_of_part({}, part + 1, parts)", loop.count) : std::to_string(loop.count);
+    if (loop.in_packs) in_pack_ = fmt::format("{} - {}", loop.count, index);
+    block(fmt::format("for (uint {0} = {1}{2}, {0}_end = {3}; {0} < {0}_end; {0} += {4})", index, first,
+                      loop.in_packs ? "" : " + c->lane", end, loop.in_packs ? "WIDTH" : "LANES"),
+          [&] { body(index); });
+    in_pack_.clear();
+}
+
+std::string ValueWriter::loaded(const std::string& element) const {
+    return in_pack_.empty() ? element : fmt::format("load_some(c, &{}, {})", element, in_pack_);
+}
+
+std::string ValueWriter::store(const std::string& element, const std::string& value) const {
+    if (in_pack_.empty()) return fmt::format("{} = {};", element, value);
+    return fmt::format("store_some(c, &{}, {}, {});", element, value, in_pack_);
+}
+
+std::string ValueWriter::is_not_finite(const std::string& value) const {
+    if (in_pack_.empty()) return fmt::format("!isfinite({})", value);
+    return fmt::format("any_of(first_of_pack(c, {}) & !isfinite({}))", in_pack_, value);
 }
 
 std::string ValueWriter::type_name(Type type) const {
-    if (dialect_ == Dialect::equations) return type == Type::truth ? "mask" : "real";
+    if (has_vectors()) return type == Type::truth ? "mask" : "real";
     if (type == Type::truth) return "int";
     return type == Type::exact ? "exact" : "scalar";
 }
 
 std::string ValueWriter::choice(const std::string& condition, const std::string& a, const std::string& b) const {
-    if (dialect_ == Dialect::equations) return fmt::format("where({}, {}, {})", condition, a, b);
+    if (has_vectors()) return fmt::format("where({}, {}, {})", condition, a, b);
     return fmt::format("{} ? {} : {}", condition, a, b);
 }
 
@@ -131,7 +153,7 @@ std::string ValueWriter::converted(const Code& code, Type type) const {
     if (code.type == type) return code.text;
     if (type == Type::truth) return fmt::format("({} != 0)", code.text);
     // A true vector comparison is -1.
-    if (dialect_ == Dialect::equations) return choice(code.text, "(real)(1)", "(real)(0)");
+    if (has_vectors()) return choice(code.text, "(real)(1)", "(real)(0)");
     return fmt::format("({}){}", type_name(type), code.text);
 }
 
@@ -160,7 +182,7 @@ std::string ValueWriter::constant_element(NodeId id, const std::string& index, T
         type == Type::exact ? placement(id).exact_constant : placement(id).constant;
     const std::string element = fmt::format("{}[{}]", type == Type::exact ? "exact_constants" : "constants",
                                             index_sum(std::to_string(start.value_or(0)), index));
-    return dialect_ == Dialect::equations ? "(real)(" + element + ")" : element;
+    return dialect_ == Dialect::equations ? "(real)(" + element + ")" : loaded(element);
 }
 
 void ValueWriter::define_number(NodeId id) {
@@ -168,6 +190,12 @@ void ValueWriter::define_number(NodeId id) {
 }
 
 std::string ValueWriter::read(NodeId id, const std::string& index, Type type) {
+    if (node(id).size == 1 && !in_pack_.empty()) {
+        const std::string count = std::exchange(in_pack_, {});
+        const std::string number = read(id, "0", type == Type::truth ? type : Type::scalar);
+        in_pack_ = count;
+        return converted({fmt::format("(real)((scalar){})", number), Type::scalar}, type);
+    }
     const std::string position = node(id).size == 1 ? "0" : index;
     if (node(id).kind != Node::Kind::constant) return converted(element(id, position), type);
     const Type table = type == Type::exact || !placement(id).constant ? Type::exact : Type::scalar;
@@ -184,8 +212,8 @@ ValueWriter::Code ValueWriter::element(NodeId id, const std::string& index) {
         if (const auto entry = known.find(key); entry != known.end()) return entry->second;
     }
     const bool is_stored = placement(id).kind == Placement::Kind::stored;
-    Code code =
-        named(is_stored ? Code{scratch_element(id, placement(id).scratch, index), type_of(id)} : computed(id, index));
+    Code code = named(is_stored ? Code{loaded(scratch_element(id, placement(id).scratch, index)), type_of(id)}
+                                : computed(id, index));
     blocks_.back()[key] = code;
     return code;
 }
@@ -197,7 +225,7 @@ ValueWriter::Code ValueWriter::computed(NodeId id, const std::string& index) {
         case Node::Kind::constant: return {read(id, index, type), type};
         case Node::Kind::variable:
             if (dialect_ == Dialect::equations) return {fmt::format("v{}", self.offset), type};
-            return {fmt::format("in{}[{}]", self.offset, index), type};
+            return {loaded(fmt::format("in{}[{}]", self.offset, index)), type};
         case Node::Kind::time: return {"t", type};
         case Node::Kind::elementwise: return elementwise(id, index);
         case Node::Kind::view: return {read(self.operands[0], view_source(id, index), type), type};
@@ -329,7 +357,7 @@ ValueWriter::Code ValueWriter::folded(NodeId id, const std::string& index) {
 
 void ValueWriter::store_partial_sums(NodeId id) {
     const std::size_t count = node(id).size * expr::partial_sums;
-    for_each_element(count, [&](const std::string& i) {
+    for_each_element({count}, [&](const std::string& i) {
         const std::string index = named_index(digit(i, count, node(id).size, expr::partial_sums));
         const Code partial = fold(id, digit(i, count, expr::partial_sums, 1), node(id).axis.length, expr::partial_sums,
                                   [&](const std::string& k) { return term_of(id, index, k); });

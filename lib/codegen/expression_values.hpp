@@ -24,8 +24,17 @@ public:
     void line(const std::string& statement);
     /// What `body` computes is forgotten after the block.
     void block(const std::string& head, const std::function<void()>& body);
-    /// A loop whose indices are shared among the lanes.
-    void for_each_element(std::size_t count, const std::function<void(const std::string& index)>& body);
+    /// A loop over a team's elements: all, or with `is_shared` those of its part. With `in_packs` an index is that of a
+    /// pack's first element, and the values within the loop are packs.
+    struct Loop {
+        std::size_t count = 0;
+        bool is_shared = false, in_packs = false;
+    };
+    void for_each_element(Loop loop, const std::function<void(const std::string& index)>& body);
+    /// A statement that writes `value` to the element, or pack, of the present loop.
+    std::string store(const std::string& element, const std::string& value) const;
+    /// Whether such a value is NaN or infinite.
+    std::string is_not_finite(const std::string& value) const;
     const std::string& text() const { return text_; }
 
     /// Computes a node that is placed as a number, for the rest of the function.
@@ -50,6 +59,8 @@ private:
     const expr::Placement& placement(expr::NodeId id) const { return schedule_.placements[id]; }
 
     std::string fresh_name(char prefix) { return prefix + std::to_string(name_count_++); }
+    bool has_vectors() const { return dialect_ == Dialect::equations || !in_pack_.empty(); }
+    std::string loaded(const std::string& element) const;
     std::string type_name(Type type) const;
     std::string converted(const Code& code, Type type) const;
     std::string choice(const std::string& condition, const std::string& a, const std::string& b) const;
@@ -70,6 +81,7 @@ private:
 
     const expr::Schedule& schedule_;
     Dialect dialect_;
+    std::string in_pack_;  // within a loop over packs: how many of the values exist
     std::string text_;
     std::size_t name_count_ = 0;
     /// The elements already computed in each open block, by node and index.

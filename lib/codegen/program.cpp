@@ -60,7 +60,7 @@ void add_common(Source& source, const plan::Details& details) {
                    {"LANES", std::to_string(machine.tuning.lanes)},
                    {"EXPM1_TERMS", std::to_string(expm1_terms)},
                    {"LOG1P_TERMS", std::to_string(log1p_terms)}});
-    for (const char* name : {"numbers", "division", "rows", "context", "packs", "gather"}) {
+    for (const char* name : {"numbers", "division", "rows", "context", "packs", "exchanges", "scatter", "gather"}) {
         source.include(fmt::format("kernels/common/{}.cl", name));
     }
 }
@@ -78,10 +78,16 @@ void add_form(Source& source, const plan::Form& form, std::size_t number) {
 
 void add_kernel(Source& source, const plan::Kernel& kernel, const plan::Details& details) {
     Defines defines{{"KERNEL", kernel.name}, {"TEAMS", std::to_string(kernel.teams)}};
-    if (kernel.is_loop) {
+    std::uint32_t sums = 1;
+    for (const auto* forms : {&kernel.forms, &kernel.held_forms}) {
+        for (const std::uint32_t form : *forms) sums = std::max(sums, details.forms[form].sums);
+    }
+    defines.emplace_back("SUMS", std::to_string(details.machine.exchanges_at_barriers() ? sums : 1));
+    using enum plan::Kernel::Kind;
+    if (kernel.kind != stage) {
         std::string cases;
         for (const std::uint32_t form : kernel.forms)
-            cases += fmt::format(" case {0}: run_{0}(c, task, 1); end_task(); break;", form);
+            cases += fmt::format(" case {0}: run_{0}(c, task, 1); if (TEAMS == 1) end_task(); break;", form);
         if (!cases.empty()) defines.emplace_back("RUN_TASK(c, task)", fmt::format("switch (*(task)) {{{} }}", cases));
         std::string held;
         for (std::size_t i = 0; i < kernel.held_forms.size(); ++i)
@@ -96,7 +102,9 @@ void add_kernel(Source& source, const plan::Kernel& kernel, const plan::Details&
     source.text += fmt::format("\n// ======== Kernel {}\n", kernel.name);
     source.define(defines);
     if (kernel.resident) source.include_once("kernels/drivers/grid_barrier.cl");
-    source.include(kernel.is_loop ? "kernels/drivers/loop.cl" : "kernels/drivers/stage.cl");
+    if (kernel.kind == threads) source.include_once("kernels/drivers/claims.cl");
+    const char* const driver = kernel.kind == stage ? "stage" : kernel.kind == loop ? "loop" : "threads";
+    source.include(fmt::format("kernels/drivers/{}.cl", driver));
     source.undefine(defines);
 }
 
@@ -119,7 +127,7 @@ Digest program_digest(const plan::Plan& plan) {
         Digest().add(series_terms(details).first).add(plan.real_bytes()).add(plan.learned_weights.sizes.size());
     for (const plan::Form& form : details.forms) digest.add(form.digest());
     for (const plan::Kernel& kernel : details.kernels) {
-        digest.add(kernel.name).add(kernel.teams).add_all(kernel.forms).add(kernel.resident);
+        digest.add(kernel.name).add(kernel.kind).add(kernel.teams).add_all(kernel.forms).add(kernel.resident);
         digest.add_all(kernel.held_forms);
     }
     return digest;

@@ -59,6 +59,7 @@ target::Capabilities limits_of(const cl::Device& device, const Device& known) {
             .has_float64 = contains(extensions, "cl_khr_fp64"),
             .has_atomics64 = contains(extensions, "cl_khr_int64_base_atomics"),
             .compute_units = std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+            .clock_mhz = known.clock_mhz,
             .float_width = std::max(1U, device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),
             .max_group_size = static_cast<std::uint32_t>(group_size),
             .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
@@ -97,7 +98,11 @@ Device describe(const cl::Platform& platform, const cl::Device& device, std::siz
 
 std::vector<Device> list_devices() {
     std::vector<cl::Platform> platforms;
-    if (cl::Platform::get(&platforms) != CL_SUCCESS || platforms.empty()) {
+    // Khronos' loader cuts this list apart where it lies, and child processes would inherit only its first driver.
+    const std::string drivers = environment("OCL_ICD_FILENAMES");
+    const cl_int status = cl::Platform::get(&platforms);
+    if (environment("OCL_ICD_FILENAMES") != drivers) setenv("OCL_ICD_FILENAMES", drivers.c_str(), 1);
+    if (status != CL_SUCCESS || platforms.empty()) {
         throw Error(Exit::no_resources, fmt::format("no OpenCL platform is installed\n{}", install_advice));
     }
     std::vector<Device> found;

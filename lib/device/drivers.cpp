@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -101,7 +102,19 @@ void enlarge_thread_stacks() {
     pthread_attr_destroy(&attributes);
 }
 
+/// PoCL starts a thread for each core of the machine, whichever of them taskset or Slurm has given.
+void limit_pocl_threads() {
+    cpu_set_t given;
+    if (!environment("POCL_CPU_MAX_CU_COUNT").empty() || sched_getaffinity(0, sizeof given, &given) != 0) return;
+    long count = CPU_COUNT(&given);
+    // A cluster need not bind its jobs to their cores.
+    const long of_task = std::strtol(environment("SLURM_CPUS_PER_TASK").c_str(), nullptr, 10);
+    if (of_task > 0) count = std::min(count, of_task);
+    setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(count).c_str(), 0);
+}
+
 void prepare_once() {
+    limit_pocl_threads();
     enlarge_thread_stacks();
     setenv("POCL_SIGFPE_HANDLER", "0", 1);  // or PoCL hides the host's own divisions by zero
     if (!linker_is_on_path()) {

@@ -63,6 +63,26 @@ std::size_t flops_of(const Node& node) {
     }
 }
 
+void count_work(const Schedule& schedule, Lowered& lowered) {
+    const std::vector<Node>& nodes = schedule.dag->nodes;
+    const std::size_t size = nodes[schedule.dag->results.at(0).node].size;
+    std::vector<bool> is_repeated(nodes.size());
+    lowered.is_map = true;
+    for (std::size_t id = nodes.size(); id-- > 0;) {
+        const Node& node = nodes[id];
+        const Placement& placement = schedule.placements[id];
+        const bool is_fused = placement.kind == Placement::Kind::fused;
+        lowered.flops += flops_of(node);
+        if (placement.in_packs && node.size > 1) lowered.pack_flops += flops_of(node);
+        lowered.is_map = lowered.is_map && (node.size == 1 || node.size == size) &&
+                         placement.kind != Placement::Kind::stored &&
+                         (node.operands.empty() || node.kind == Node::Kind::elementwise);
+        if (is_fused && !is_repeated[id]) continue;
+        lowered.repeated_flops += flops_of(node);
+        for (const NodeId operand : node.operands) is_repeated[operand] = true;
+    }
+}
+
 /// The terms of t alone that something other than such a term needs.
 std::vector<NodeId> largest_time_terms(const Dag& dag) {
     const std::vector<bool> is_term = find_time_terms(dag);
@@ -88,7 +108,7 @@ Lowered lower(const Program& program) {
                     .scratch_doubles = schedule.scratch_doubles,
                     .uses_time = program.uses_time()};
     fill_tables(schedule, lowered);
-    for (const Node& node : program.dag().nodes) lowered.flops += flops_of(node);
+    count_work(schedule, lowered);
     lowered.structure = structure_of(schedule);
     lowered.schedule = std::make_shared<const Schedule>(std::move(schedule));
     return lowered;

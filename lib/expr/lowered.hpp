@@ -19,6 +19,9 @@ struct Lowered {
     std::size_t scratch_scalars = 0;      // working memory of one call
     std::size_t scratch_doubles = 0;
     std::size_t flops = 0;
+    std::size_t pack_flops = 0;      // those of them that are done in packs
+    std::size_t repeated_flops = 0;  // those that each part must do, if several share the results among them
+    bool is_map = false;             // a result's element needs only the same element of each variable, or its only one
     bool uses_time = false;
     std::shared_ptr<const Schedule> schedule;  // for the code generator
 };

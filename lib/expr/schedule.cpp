@@ -52,6 +52,18 @@ std::vector<std::size_t> cost_limits(const Dag& dag) {
     return limits;
 }
 
+bool runs_in_packs(const Schedule& schedule, const Node& node) {
+    const auto is_readable = [&](NodeId id) {
+        const Placement& operand = schedule.placements[id];
+        if (operand.kind == Placement::Kind::fused) return operand.in_packs;
+        return operand.kind == Placement::Kind::number || !operand.is_exact;
+    };
+    const bool is_range = node.kind == Node::Kind::view && node.strides.size() == 1 && node.strides[0].step == 1;
+    const bool folds_rows = node.kind == Node::Kind::reduce && node.axis.outer == 1;
+    return (node.kind == Node::Kind::elementwise || is_range || folds_rows) &&
+           std::ranges::all_of(node.operands, is_readable);
+}
+
 std::size_t first_readable_stage(const Placement& placement) {
     return placement.stage + (placement.kind == Placement::Kind::stored ? 1 : 0);
 }
@@ -92,6 +104,7 @@ Schedule make_schedule(std::shared_ptr<const Dag> dag, std::size_t variable_coun
         } else if (!node.operands.empty()) {
             placement.kind = Placement::Kind::fused;
         }
+        placement.in_packs = !placement.is_exact && !placement.partials && runs_in_packs(schedule, node);
         costs.push_back(cost);
         schedule.last_stage = std::max(schedule.last_stage, first_readable_stage(placement));
         schedule.placements.push_back(placement);

@@ -22,6 +22,7 @@ struct Placement {
 
     Kind kind = Kind::given;
     bool is_exact = false;                // a term of t alone
+    bool in_packs = false;                // neighbouring elements need only neighbouring elements of stored arrays
     std::size_t stage = 0;                // the number of barriers before it is computed
     std::size_t scratch = 0;              // where it is stored
     std::optional<std::size_t> partials;  // where its partial sums are stored, one stage earlier

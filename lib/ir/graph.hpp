@@ -10,12 +10,15 @@ namespace nefsim::ir {
 using MemberId = std::uint32_t;
 using OperatorId = std::uint32_t;
 inline constexpr OperatorId no_operator = UINT32_MAX;
+inline constexpr MemberId no_member = UINT32_MAX;
 
 /// A part of the model, for messages and profiles.
 struct Member {
     std::string kind;  // "node", "ensemble", "connection", "probe" or "stop"
     std::string name;  // in full, as the model spells it: "bind.product.sq1.4", "a->b"
     Location where;
+    /// Set for the inner pieces of that member's expression, whose values need not be finite.
+    MemberId part_of = no_member;
 };
 
 struct Operator {

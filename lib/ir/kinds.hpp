@@ -3,10 +3,12 @@
 #include <concepts>
 #include <variant>
 
+#include "ir/operators/circular_convolution.hpp"
 #include "ir/operators/constant.hpp"
 #include "ir/operators/convolution.hpp"
 #include "ir/operators/expression.hpp"
 #include "ir/operators/filter.hpp"
+#include "ir/operators/fourier_pass.hpp"
 #include "ir/operators/host_call.hpp"
 #include "ir/operators/learned_product.hpp"
 #include "ir/operators/matrix_product.hpp"
@@ -17,6 +19,7 @@
 #include "ir/operators/piecewise.hpp"
 #include "ir/operators/probe.hpp"
 #include "ir/operators/sparse_product.hpp"
+#include "ir/operators/spike_list.hpp"
 #include "ir/operators/stop.hpp"
 #include "ir/operators/sum.hpp"
 #include "ir/operators/weight_change.hpp"
@@ -37,6 +40,7 @@ template <IsKind... Kinds>
 using OneOf = std::variant<Kinds...>;
 
 using Kind = OneOf<Constant, Parameter, Sum, Filter, MatrixProduct, SparseProduct, Convolution, Expression,
-                   PeriodicTable, Piecewise, Noise, Neurons, LearnedProduct, WeightChange, Probe, Stop, HostCall>;
+                   PeriodicTable, Piecewise, Noise, Neurons, LearnedProduct, WeightChange, Probe, Stop, HostCall,
+                   CircularConvolution, FourierPass, SpikeList>;
 
 }  // namespace nefsim::ir

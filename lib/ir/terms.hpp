@@ -7,7 +7,7 @@
 namespace nefsim::ir {
 
 /// Adds up terms on the same ranges, joins runs that continue one another, drops empty terms and sorts by target.
-/// A weight of 0 stays, so that the structure of a graph does not depend on such a value.
+/// A weight of 0 stays.
 void normalize(Input& input);
 
 /// The input that a signal equals, indexed so that reading a part of it costs only as much as that part holds.

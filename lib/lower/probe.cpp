@@ -55,9 +55,11 @@ struct Probes : LoweringOf<ir::Probe> {
     void legalize(OperatorId /*id*/) override {}
 
     Price price(OperatorId id) const override {
-        return {.cost = 10, .joins_from = 1024, .sample_bytes = [this, id](std::uint32_t block_steps) {
-                    return bytes_of(op(id).recording, block_steps);
-                }};
+        return {
+            .cost = 10,
+            .exchanges = op(id).recording.event_height > 0,
+            .joins_from = 1024,
+            .sample_bytes = [this, id](std::uint32_t block_steps) { return bytes_of(op(id).recording, block_steps); }};
     }
 
     void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}

@@ -1,6 +1,7 @@
 // Row by row for rates, and spike by spike for spikes.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "ir/visit.hpp"
@@ -30,6 +31,7 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
     using LoweringOf::LoweringOf;
 
     std::vector<std::vector<OperatorId>> readers;  // by signal, once for each term; made when it is first needed
+    std::map<std::tuple<ir::SignalId, std::uint32_t, std::uint32_t, bool>, ir::SignalId> lists;
 
     const ir::Signal& source(OperatorId id) const { return graph.signals[op(id).input.terms[0].signal]; }
     /// A team of several lanes can only add to other teams' rows.
@@ -67,9 +69,26 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
         return filter != nullptr && filter->input == graph.whole(signal) ? filter : nullptr;
     }
 
+    /// Products that read the same spikes share their list.
+    ir::Input list_of(OperatorId id) {
+        ir::Input spikes = op(id).input;
+        ir::Term& term = spikes.terms[0];
+        term.weight = 1;
+        const auto [found, is_new] = lists.try_emplace({term.signal, term.from, term.count, term.delayed});
+        if (is_new) {
+            found->second = graph.add_signal(ir::SpikeList::size_for(spikes.size));
+            work.added.push_back({ir::SpikeList{std::move(spikes), found->second}, graph.operators[id].member});
+        }
+        ir::Input counts = graph.whole(found->second);
+        counts.size = counts.terms[0].count =
+            1;  // which stands for all of it, or it would be priced as if it were full
+        return counts;
+    }
+
     /// Atomics add spikes up in fixed point. A sum turns that into reals, or a filter if it is the only reader.
     void legalize(OperatorId id) override {
         make_contiguous(id, op(id).input);
+        if (delivers_spikes(id) && !needs_atomics() && op(id).listed.size == 0) op(id).listed = list_of(id);
         const ir::SignalId result = op(id).output;
         if (!delivers_spikes(id) || !needs_atomics() || graph.signals[result].type == ir::Type::fixed_point) return;
         const ir::SignalId sums = op(id).output = graph.add_signal(graph.size_of(result));
@@ -86,14 +105,27 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
         const double entries = real(op(id).weights.size()) * (delivers_spikes(id) ? 0.02 : 1);
         const double scan =
             delivers_spikes(id) ? 10 * machine.packs(op(id).input.size) : 8.0 * op(id).weights.pattern->rows();
-        return {60 + 4 * machine.singly(entries) + scan, 2 * entries, machine.bytes(2 * entries)};
+        return {.cost = 60 + 4 * machine.singly(entries) + scan,
+                .flops = 2 * entries,
+                .bytes = machine.bytes(2 * entries),
+                .exchanges = true};
     }
 
     void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
 
+    /// Every task that owns rows looks at every spike, so there are no more than threads. Stages have time.
+    std::uint32_t owners(OperatorId id) const {
+        return delivers_spikes(id) && !needs_atomics() && work.region_of(id).driver == plan::Driver::lockstep
+                   ? machine.groups
+                   : 1;
+    }
+
     Form form(OperatorId id) const override {
         if (!delivers_spikes(id)) return {"sparse matrices", {"kernels/operators/sparse_rows.cl"}, {}, 4};
-        if (!needs_atomics()) return {"spike delivery", {"kernels/operators/spikes_owned.cl"}, {}, 4};
+        if (!needs_atomics()) {
+            const bool is_short = op(id).weights.size() < 24ULL * op(id).input.size * owners(id);
+            return {"spike delivery", {"kernels/operators/spikes_owned.cl"}, {{"SHORT_COLUMNS", is_short}}, 4};
+        }
         return {"spike delivery", {"kernels/operators/spikes_atomic.cl"}, {{"PACKS", atomic_packs}}, 1};
     }
 
@@ -102,10 +134,7 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
         for (const OperatorId id : ids) {
             const std::vector<std::uint64_t>& starts = op(id).weights.pattern->row_starts;
             const std::uint32_t size = op(id).weights.pattern->rows();
-            // Every task that owns rows looks at every spike, so there are no more than threads. Stages have time.
-            const bool is_shared =
-                delivers_spikes(id) && !needs_atomics() && work.region_of(id).driver == plan::Driver::lockstep;
-            const std::uint32_t most_rows = round_up(divide_up(size, is_shared ? machine.groups : 1), machine.width);
+            const std::uint32_t most_rows = round_up(divide_up(size, owners(id)), machine.width);
             const std::uint64_t most_entries = out.plan.fixed_weights.largest / 8;
             for (std::uint32_t first = 0, end = 0; first < size; first = end) {
                 const auto beyond = std::ranges::upper_bound(starts, starts[first] + most_entries) - starts.begin();
@@ -135,14 +164,14 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
         rows::SparseRow row{
             .rows = end - first,
             .starts = out.tables.add(starts),
-            .entries = out.add_fixed(2ULL * starts.back(), layout),
+            .entries = out.add_fixed(2ULL * (starts.back() + rows::ENTRY_BLOCK), layout),
             .output = out.layout.ref(op(id).output, needs_atomics() ? first * (8 / machine.real_bytes) : first),
             .constants = out.constants.add_reals(std::array{scale, 1 / spike})};
         const std::uint32_t step = needs_atomics() ? atomic_packs * machine.width : input.size;
         const double cost = work.prices[id].cost * row.rows / pattern.rows() / divide_up(input.size, step);
         for (std::uint32_t column = 0; column < input.size; column += step, row.starts += step) {
             row.columns = std::min(step, input.size - column);
-            row.input = out.ref(input) + column;
+            row.input = needs_atomics() ? out.ref(input) + column : out.ref(op(id).listed);
             out.add_task(row, cost);
         }
     }

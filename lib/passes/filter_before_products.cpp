@@ -93,7 +93,7 @@ private:
             choice = Choice::crossed;
             ir::Operator& product = uses_.writer(term.signal);
             ir::for_each_input(product, [&](ir::Input& operand) {
-                operand = filtered(std::move(operand), filter.dynamics, delayed, product.member);
+                if (operand.size > 0) operand = filtered(std::move(operand), filter.dynamics, delayed, product.member);
             });
         }
         if (!rest.terms.empty()) {

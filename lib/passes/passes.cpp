@@ -24,6 +24,8 @@ struct Pass {
 };
 
 constexpr Pass drop{drop_unused, "drop unused", "dropped", "operator", " that nothing depends on"};
+constexpr Pass split{split_expressions, "split expressions", "split", "large expression"};
+constexpr Pass zeros{drop_zeros, "drop zeros", "dropped", "term", " with a weight of 0"};
 constexpr Pass merge{merge_filters, "merge filters", "merged", "filter", " into others"};
 constexpr Pass bypass{remove_passthroughs, "remove pass-throughs", "bypassed", "sum"};
 constexpr Pass fold{fold_constants, "fold constants", "folded constants into", "operator"};
@@ -33,6 +35,7 @@ constexpr Pass fuse{fuse_readouts, "fuse readouts", "moved", "readout", " into t
 constexpr Pass filter_after{filter_after_products, "filter after products", "moved", "filter"};
 constexpr Pass delay_first{delay_before_synapses, "delay before synapses", "moved", "delay"};
 constexpr Pass filter_before{filter_before_products, "filter before products", "moved", "filter"};
+constexpr Pass encode{encode_currents, "encode currents", "moved", "input", " of neurons into their encoders"};
 constexpr Pass expand{expand_matrices, "expand matrices", "turned", "product", " into terms"};
 constexpr Pass share_equal{share_operators, "share operators", "removed", "repeated operator"};
 
@@ -95,6 +98,8 @@ std::vector<std::string> drop_members(Pipeline& pipeline, const ir::Graph& graph
 }
 
 void simplify(Pipeline& pipeline) {
+    pipeline.run(split);
+    if (pipeline.run(zeros)) pipeline.run(fold);
     // While the pass-throughs stand, each sum of filters is still in one place.
     pipeline.run(merge);
     pipeline.run(bypass);
@@ -110,6 +115,8 @@ void simplify(Pipeline& pipeline) {
         pipeline.run(bypass);
         pipeline.run(compose);
     }
+
+    pipeline.run(encode);
 
     // Terms hide a matrix from all the passes above.
     if (pipeline.run(expand)) {

@@ -15,6 +15,14 @@ std::size_t drop_unused(ir::Graph& graph);
 void add_anchors(ir::Graph& graph);
 void remove_anchors(ir::Graph& graph);
 
+/// Cuts large expressions into matrix products, circular convolutions and smaller expressions, which the whole device
+/// can share. Returns the number of expressions cut.
+std::size_t split_expressions(ir::Graph& graph);
+
+/// Removes the terms that add nothing, so that a connection whose transform is 0 makes no loop.
+/// Returns their number.
+std::size_t drop_zeros(ir::Graph& graph);
+
 /// Replaces equal filters that add into the same elements of one input by a single filter on the summed inputs:
 /// h(a) + h(b) becomes h(a + b). A filter stays if it has another reader, or if merging would filter more values.
 /// Returns by how many the filters have become fewer.
@@ -63,6 +71,10 @@ std::size_t delay_before_synapses(ir::Graph& graph);
 /// pure delay, which keeps spikes as they are, crosses those.
 /// Leaves a Sum for remove_passthroughs. Returns the number of products crossed.
 std::size_t filter_before_products(ir::Graph& graph);
+
+/// Makes a matrix with few columns that feeds neurons, as inhibition does, a part of their encoders, so that no value
+/// for each neuron passes through memory. Run after filter_before_products. Returns the number of terms moved.
+std::size_t encode_currents(ir::Graph& graph);
 
 /// Turns tiny matrices, and those with a few weights in each row among many zeros, into Sums with a term for each
 /// weight. Run after fuse_readouts, which has a better use for decoders, and before remove_passthroughs, which hands

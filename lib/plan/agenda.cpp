@@ -1,6 +1,7 @@
 #include "plan/agenda.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace nefsim::plan {
 
@@ -28,7 +29,7 @@ Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel) {
                 continue;
             }
             passing.push_back(task);
-            if (std::ranges::find(kernel.forms, task.form()) == kernel.forms.end()) kernel.forms.push_back(task.form());
+            kernel.add_form(task.form());
         }
         agenda.starts.push_back(static_cast<std::uint32_t>(passing.size()) * rows::ROW_WORDS);
     }
@@ -62,7 +63,56 @@ std::vector<std::vector<Task>> split_in_order(const std::vector<Task>& tasks, st
         runs[std::min(static_cast<std::size_t>((before + task.cost / 2) / each), count - 1)].push_back(task);
         before += task.cost;
     }
+    std::erase_if(runs, [](const std::vector<Task>& run) { return run.empty(); });
     return runs;
+}
+
+std::vector<std::vector<Task>> split_among_threads(const std::vector<Task>& tasks, const Machine& machine) {
+    const double worthwhile = total_cost(tasks) / (machine.tuning.wake_seconds * machine.tuning.group_rate);
+    const double most = std::min<std::uint32_t>(machine.groups, rows::MOST_HANDS);
+    return split_in_order(tasks, static_cast<std::size_t>(std::clamp(worthwhile, 1.0, most)));
+}
+
+std::pair<std::uint32_t, std::uint32_t> add_thread_agenda(Emitter& out, const Share& phases, Kernel& kernel) {
+    constexpr std::size_t chunks_a_hand = 4;
+    using Chunks = std::vector<std::vector<Task>>;
+    std::vector<std::vector<Chunks>> turns;
+    bool was_alone = false;
+    std::uint32_t threads = 1;
+    for (const std::vector<Task>& tasks : phases) {
+        if (tasks.empty()) continue;
+        for (const Task& task : tasks) kernel.add_form(task.form());
+        const std::vector<std::vector<Task>> hands = split_among_threads(tasks, out.machine);
+        threads = std::max(threads, static_cast<std::uint32_t>(hands.size()));
+        // Phases in a row that each take one thread need no wait between them.
+        const bool is_alone = hands.size() == 1;
+        if (std::exchange(was_alone, is_alone) && is_alone) {
+            std::ranges::copy(tasks, std::back_inserter(turns.back()[0][0]));
+            continue;
+        }
+        turns.emplace_back();
+        for (const std::vector<Task>& hand : hands)
+            turns.back().push_back(split_in_order(hand, is_alone ? 1 : chunks_a_hand));
+    }
+
+    const std::uint32_t counters = out.state.reserve((1 + 2ULL * threads) * rows::COUNTER_STRIDE, rows::COUNTER_STRIDE);
+    std::vector<std::uint32_t> entry{counters, static_cast<std::uint32_t>(turns.size())};
+    for (const std::vector<Chunks>& hands : turns) {
+        std::vector<std::uint32_t> agenda{static_cast<std::uint32_t>(hands.size())};
+        for (const Chunks& chunks : hands) {
+            std::vector<Task> all;
+            std::vector<std::uint32_t> bounds{0};
+            for (const std::vector<Task>& chunk : chunks) {
+                std::ranges::copy(chunk, std::back_inserter(all));
+                bounds.push_back(static_cast<std::uint32_t>(all.size()) * rows::ROW_WORDS);
+            }
+            const std::uint32_t first = add_rows(out, all);
+            for (std::uint32_t& bound : bounds) bound += first;
+            agenda.insert(agenda.end(), {static_cast<std::uint32_t>(chunks.size()), out.tables.add(bounds)});
+        }
+        entry.push_back(out.tables.add(agenda));
+    }
+    return {out.tables.add(entry), threads};
 }
 
 std::vector<std::vector<Task>> deal(std::vector<Task> tasks, std::size_t count) {

@@ -26,11 +26,18 @@ Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel);
 /// Stores the agendas of a launch's work-groups, and returns its entry.
 std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas);
 
+/// Stores the phases as kernels/drivers/threads.cl reads them, and adds their forms to `kernel`. Returns the entry, and
+/// how many threads they have work for.
+std::pair<std::uint32_t, std::uint32_t> add_thread_agenda(Emitter& out, const Share& phases, Kernel& kernel);
+
 /// Stores rows one after another, and returns the first.
 std::uint32_t add_rows(Emitter& out, const std::vector<Task>& tasks);
 
 /// Splits tasks into about `count` runs of equal cost. Neighbours stay together, as they share cache lines.
 std::vector<std::vector<Task>> split_in_order(const std::vector<Task>& tasks, std::size_t count);
+
+/// The same, into a run for each thread that is worth its waking. None is empty.
+std::vector<std::vector<Task>> split_among_threads(const std::vector<Task>& tasks, const Machine& machine);
 
 /// Deals tasks to `count` hands back and forth, the dearest first.
 std::vector<std::vector<Task>> deal(std::vector<Task> tasks, std::size_t count);

@@ -26,4 +26,9 @@ private:
     void find_components(const std::vector<std::vector<Dependency>>& edges);
 };
 
+/// A phase in lockstep lasts as long as its longest task, however few it has. So this gathers long tasks into as few
+/// rounds of all teams as it can, and spreads those over the phases. `members` are a region's, in the order of a step.
+void balance_phases(const Work& work, const Dependencies& graph, OperatorIds members, std::vector<Place>& places,
+                    std::uint32_t phases);
+
 }  // namespace nefsim::plan

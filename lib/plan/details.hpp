@@ -6,12 +6,19 @@
 namespace nefsim::plan {
 
 struct Kernel {
+    /// Its file in kernels/drivers.
+    enum class Kind { stage, loop, threads };
+
     std::string name;
-    bool is_loop = false;
+    Kind kind = Kind::stage;
     std::uint32_t teams = 1;
     std::vector<std::uint32_t> forms;       // of the tasks that it runs; one for a stage
     std::vector<std::uint32_t> held_forms;  // each team can keep one task of each in registers
     bool resident = false;
+
+    void add_form(std::uint32_t form) {
+        if (std::ranges::find(forms, form) == forms.end()) forms.push_back(form);
+    }
 };
 
 /// A part of what the host gives the device ahead of each block.
@@ -28,6 +35,7 @@ struct PackedState {
     std::uint32_t offset = 0;            // of the task's first pack
     std::uint32_t variables = 0;
     std::uint32_t skip = 0;  // the task's values that belong to other operators and come before these
+    std::uint32_t step = 1;  // from one element's value to the next one's
     bool is_ring = false;    // step k overwrites variable k modulo their number
 };
 

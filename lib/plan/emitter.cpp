@@ -31,14 +31,19 @@ Emitter::Emitter(const Work& work, const SignalLayout& layout, Plan& plan, Detai
     }
 }
 
+std::uint32_t Emitter::fault(ir::OperatorId id) const {
+    const bool is_checked = work.graph.members[work.graph.operators[id].member].part_of == ir::no_member;
+    return is_checked ? fault_word(places_[id]) : all_well;
+}
+
 void Emitter::explain_fault(ir::OperatorId id, const char* found, const char* remedy) {
     details.faults[places_[id]] = {work.graph.operators[id].member, found, remedy};
 }
 
-rows::Base Emitter::add_fixed(std::uint64_t count, WeightBuffers::Layout fill) {
+rows::Base Emitter::add_fixed(std::uint64_t count, WeightBuffers::Layout fill, const Origin& origin) {
     count = round_up(count, machine.width);
     ConstantPool* const pool = plan.options.pool;
-    if (pool != nullptr) return pool->add(plan.fixed_weights, work.contents, count, std::move(fill));
+    if (pool != nullptr) return pool->add(plan.fixed_weights, work.contents, count, std::move(fill), origin);
     return plan.fixed_weights.add(count, std::move(fill));
 }
 
@@ -55,6 +60,21 @@ rows::Base Emitter::add_fixed(const ir::Weights& weights) {
 
 void Emitter::keep_state(const PackedState& piece) {
     if (piece.variables > 0 && piece.count > 0) details.states.push_back(piece);
+}
+
+rows::Gather Emitter::gather_in_order(const ir::Input& input) {
+    const std::size_t depth = input.terms.size() / input.size;
+    bool are_runs = input.terms.size() == depth * input.size;
+    for (std::size_t i = 0; are_runs && i < input.terms.size(); ++i) {
+        const ir::Term &term = input.terms[i], &first = input.terms[i % depth];
+        are_runs = term.to == i / depth && term.weight == first.weight &&
+                   layout.ref(term.signal, term.from, term.delayed) ==
+                       layout.ref(first.signal, first.from + term.to, first.delayed);
+    }
+    if (!are_runs) return gather(input, false);
+    ir::Input runs{input.size, {input.terms.begin(), input.terms.begin() + static_cast<std::ptrdiff_t>(depth)}};
+    for (ir::Term& term : runs.terms) term.count = input.size;
+    return gather(runs, true);
 }
 
 rows::Gather Emitter::gather(const ir::Input& input, bool with_runs) {

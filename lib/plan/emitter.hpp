@@ -42,7 +42,8 @@ public:
     std::uint32_t ref(const ir::Input& input) const {
         return layout.ref(input.terms[0].signal, input.terms[0].from, input.terms[0].delayed);
     }
-    std::uint32_t fault(ir::OperatorId id) const { return fault_word(places_[id]); }
+    /// What the operator reports for a value that is not finite.
+    std::uint32_t fault(ir::OperatorId id) const;
     /// Says what the word below `fault(id)` means.
     void explain_fault(ir::OperatorId id, const char* found, const char* remedy);
 
@@ -51,8 +52,12 @@ public:
     /// For `add_entries`, which does not look at runs.
     rows::Gather gather_singly(const ir::Input& input) { return gather(input, false); }
 
+    /// For `gather_packs`, from terms of one value each. Those of a value are added in their order, and as runs where
+    /// all values have theirs side by side.
+    rows::Gather gather_in_order(const ir::Input& input);
+
     /// Room for `count` reals, starting at a whole pack. `layout` is called later, so it must own what it uses.
-    rows::Base add_fixed(std::uint64_t count, WeightBuffers::Layout layout);
+    rows::Base add_fixed(std::uint64_t count, WeightBuffers::Layout layout, const Origin& origin = {});
     rows::Base add_learned(std::uint64_t count, WeightBuffers::Layout layout);
     /// All values of an array, in their order.
     rows::Base add_fixed(const ir::Weights& weights);

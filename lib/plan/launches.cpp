@@ -13,6 +13,7 @@ namespace {
 
 /// Longer steps gain nothing from a grid barrier, and might outlast its patience.
 constexpr double longest_resident_step = 1e-3;
+constexpr std::size_t local_bytes = 30720;  // nearly all that OpenCL 1.2 promises
 
 class RegionBuilder {
 public:
@@ -34,7 +35,7 @@ public:
                     group_launches()};
         }
         const std::string phases = counted(schedule_.phases, "phase");
-        if (out_.plan.options.mode != Mode::fused)
+        if (out_.plan.options.mode != Mode::fused || schedule_.driver == Driver::batched)
             return {phases + " a step, a launch for each group", true, group_launches()};
         if (schedule_.driver == Driver::islands) {
             return {fmt::format("{} of up to {}, each in one work-group", counted(schedule_.islands, "loop"), phases),
@@ -42,6 +43,8 @@ public:
                     {islands()}};
         }
         const bool fits = machine_.tuning.barrier_seconds > 0 && schedule_.step_seconds < longest_resident_step;
+        if (!fits && machine_.tuning.thread_phase_seconds > 0 && !takes_turns_with_host(out_.work))
+            return {phases + " in lockstep, shared among threads", false, {on_threads()}};
         if (!fits) return {phases + " in lockstep, launched step by step", true, phase_launches()};
         // A grid barrier may time out, and calls of the host cannot be undone.
         const bool resident = !takes_turns_with_host(out_.work);
@@ -67,7 +70,9 @@ private:
                 const Price& own = out_.work.prices[id];
                 launch.flops += own.flops;
                 launch.bytes += own.bytes + (schedule_.driver == Driver::stages ? 0 : own.array_bytes);
-                launch.members.push_back(out_.work.graph.operators[id].member);
+                const ir::MemberId member = out_.work.graph.operators[id].member,
+                                   whole = out_.plan.members[member].part_of;
+                launch.members.push_back(whole == ir::no_member ? member : whole);
             }
         }
         std::ranges::sort(launch.members);
@@ -80,7 +85,8 @@ private:
         const std::string name = fmt::format("stage_{}", form);
         const auto found = std::ranges::find(kernels, name, &Kernel::name);
         if (found != kernels.end()) return *found;
-        return kernels.emplace_back(Kernel{name, false, std::min(machine_.tuning.max_teams, 2U), {form}});
+        return kernels.emplace_back(
+            Kernel{name, Kernel::Kind::stage, std::min(machine_.group_teams(true), 2U), {form}});
     }
 
     std::vector<Launch> group_launches() {
@@ -115,11 +121,14 @@ private:
     }
 
     /// The forms to keep in at most `registers` registers, the dearest first, and how many they take.
-    std::pair<std::vector<std::uint32_t>, std::uint32_t> forms_to_hold(std::uint32_t registers) const {
+    std::pair<std::vector<std::uint32_t>, std::uint32_t> forms_to_hold(std::uint32_t registers,
+                                                                       std::size_t teams) const {
+        // Some compilers choke on barriers under as many conditions as held tasks need.
+        if (teams == 1 && machine_.exchanges_at_barriers()) return {};
         std::map<std::uint32_t, double> costs;
         for (const std::vector<Task>& tasks : tasks_) {
             for (const Task& task : tasks) {
-                if (task.can_be_held && machine_.tuning.holds_tasks) costs[task.form()] += task.cost;
+                if (task.can_be_held && machine_.tuning.lanes > 1) costs[task.form()] += task.cost;
             }
         }
         std::vector<std::pair<std::uint32_t, double>> ranked(costs.begin(), costs.end());
@@ -134,8 +143,14 @@ private:
         return {forms, used};
     }
 
-    Kernel loop_kernel(std::uint32_t teams) const {
-        return {fmt::format("loop_{}", groups_[0].place.region), true, std::min(teams, machine_.tuning.max_teams)};
+    Kernel loop_kernel(std::size_t teams) const {
+        teams = std::min<std::size_t>(teams, schedule_.teams);
+        for (const Group& group : groups_) {
+            const std::size_t bytes =
+                std::size_t{out_.details.forms[group.form].sums} * rows::SUM_STRIDE * machine_.real_bytes;
+            if (machine_.exchanges_at_barriers() && bytes * teams > local_bytes) teams = local_bytes / bytes;
+        }
+        return {fmt::format("loop_{}", groups_[0].place.region), Kernel::Kind::loop, static_cast<std::uint32_t>(teams)};
     }
 
     std::vector<Agenda> add_agendas(const std::vector<Share>& shares, Kernel& kernel) {
@@ -162,9 +177,9 @@ private:
             for (const std::vector<Task>& phase : share) busiest = std::max(busiest, phase.size());
         }
         // A work-group's registers are shared among its teams.
-        const auto [held, registers] = forms_to_hold(160);
+        const auto [held, registers] = forms_to_hold(160, loop_kernel(busiest).teams);
         const std::size_t most_teams = registers > 64 ? 8 : 16;
-        Kernel kernel = loop_kernel(static_cast<std::uint32_t>(std::min(busiest, most_teams)));
+        Kernel kernel = loop_kernel(std::min(busiest, most_teams));
         kernel.held_forms = held;
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
         return loop_launch(out_.details.kernels.emplace_back(kernel), agendas, 0, schedule_.phases);
@@ -181,7 +196,7 @@ private:
             for (std::size_t i = 0; i < shares.size(); ++i) shares[i].push_back(std::move(hands[i]));
         }
         Kernel kernel = loop_kernel(machine_.tuning.max_teams);
-        kernel.held_forms = forms_to_hold(56).first;
+        kernel.held_forms = forms_to_hold(56, kernel.teams).first;
         kernel.resident = resident;
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
         out_.details.kernels.push_back(kernel);
@@ -198,14 +213,19 @@ private:
         return {whole, by_phase};
     }
 
-    /// Where work-groups are threads, they are only woken for a phase that is worth it.
+    Launch on_threads() {
+        Kernel kernel = loop_kernel(1);
+        kernel.kind = Kernel::Kind::threads;
+        Launch launch = launch_for(kernel, "loop", 0, schedule_.phases);
+        std::tie(launch.entry, launch.groups) = add_thread_agenda(out_, island_shares()[0], kernel);
+        out_.details.kernels.push_back(kernel);
+        return launch;
+    }
+
     std::vector<Share> share_out(const std::vector<Task>& tasks, const Kernel& kernel) const {
-        const double least_cost = machine_.tuning.wake_seconds * machine_.tuning.group_rate;
-        const auto threads = [&] {
-            return static_cast<std::size_t>(std::clamp<double>(total_cost(tasks) / least_cost, 1, machine_.groups));
-        };
+        const bool has_threads = machine_.tuning.wake_seconds > 0;
         std::vector<Share> shares;
-        for (auto& part : least_cost > 0 ? split_in_order(tasks, threads()) : in_teams(tasks, kernel.teams)) {
+        for (auto& part : has_threads ? split_among_threads(tasks, machine_) : in_teams(tasks, kernel.teams)) {
             if (!part.empty()) shares.push_back({std::move(part)});
         }
         return shares;

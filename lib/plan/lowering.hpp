@@ -21,8 +21,11 @@ struct Price {
     double flops = 0;
     double bytes = 0;           // read or written in each step
     double array_bytes = 0;     // of weights and state, which a stage may keep in registers or cache
+    double shared_bytes = 0;    // those of them that one task can use for several runs of a batch
     double serial_share = 0;    // of `Tuning::step_latency`, if it has state and must take its steps in turn
     bool is_divisible = false;  // it can be cut into as many tasks as the device has use for
+    bool fills_gaps = false;    // in lockstep it may wait for a phase whose teams have nothing to do
+    bool exchanges = false;     // its lanes wait for one another, or exchange more than sums
 
     const Array* steady_values = nullptr;    // if its output is these in every step, and nothing runs
     std::uint32_t joins_from = UINT32_MAX;   // it is better run inside the loop that writes it a signal of this size
@@ -38,6 +41,7 @@ struct Form {
     std::vector<std::pair<const char*, std::uint64_t>> switches;
     std::uint32_t tile_steps = 0;  // the steps of one task in a stage; 0 if it has state and must take them all in turn
     std::uint32_t registers = 0;   // about how many a task takes if it is held for a whole block
+    std::uint32_t sums = 0;        // the most packs that it gives to `store_pack_sums`
     std::vector<std::string> libraries;  // files that a program includes once
 
     /// Writes the functions that the templates call, for the model's own equations.

@@ -147,6 +147,8 @@ Plan make_plan(ir::Graph graph, const target::Target& device, const Options& opt
     // A grid barrier needs all groups of a batch to run at once.
     const double shares = work.machine.shares();
     plan.runs_at_once = plan.has_resident ? std::floor(shares) : shares * work.machine.crowding;
+    if (std::ranges::count(work.schedule.regions, Driver::batched, &RegionSchedule::driver) > 0)
+        plan.least_runs = work.machine.batch;
     plan.contents = std::move(work.contents);
     return plan;
 }

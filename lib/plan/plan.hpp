@@ -131,6 +131,7 @@ struct Plan {
     std::uint32_t block_steps = 1;  // the most steps in a block; any smaller number works too
     double step_seconds = 0;        // a rough estimate
     double runs_at_once = 1;        // how many such runs keep the device busy
+    std::uint32_t least_runs = 1;   // in a batch, if they gain from one another
     bool can_stop = false;          // some kernel may report `stop_requested`
     bool has_resident = false;      // some launch has a grid barrier
 

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <numeric>
 
 #include "plan/dependencies.hpp"
@@ -15,7 +17,7 @@ using Division = std::vector<std::uint32_t>;
 
 class Scheduler {
 public:
-    explicit Scheduler(const Work& work) : prices_(work.prices), machine_(work.machine), graph_(work) {}
+    explicit Scheduler(const Work& work) : work_(work), prices_(work.prices), machine_(work.machine), graph_(work) {}
 
     /// Stages, then the loops that need no other loop, then stages again, and so on.
     Division loops_in_turn() const {
@@ -56,6 +58,7 @@ public:
     Schedule schedule(const Division& regions, bool allow_islands = true) const {
         Schedule result;
         result.places.resize(regions.size());
+        result.islands.resize(regions.size());
         result.regions.resize(regions.empty() ? 0 : *std::ranges::max_element(regions) + 1);
         std::vector<std::vector<ir::OperatorId>> members(result.regions.size());
         for (ir::OperatorId id = 0; id < regions.size(); ++id) result.places[id].region = regions[id];
@@ -68,6 +71,8 @@ public:
         }
         for (std::size_t r = 0; r < members.size(); ++r) {
             RegionSchedule& region = result.regions[r];
+            region.teams =
+                machine_.group_teams(std::ranges::any_of(members[r], [&](auto id) { return prices_[id].exchanges; }));
             for (const ir::OperatorId id : members[r]) {
                 region.phases = std::max(region.phases, 1 + set_phase(result.places, id));
                 region.cost += prices_[id].cost;
@@ -76,7 +81,7 @@ public:
             if (r % 2 == 0) {
                 region.step_seconds = stages_seconds(result.places, members[r], region.phases);
             } else {
-                choose_driver(result.places, members[r], region, allow_islands);
+                choose_driver(result, members[r], region, allow_islands);
             }
             result.step_seconds += region.step_seconds;
         }
@@ -104,15 +109,20 @@ private:
     double stages_seconds(const std::vector<Place>& places, const std::vector<ir::OperatorId>& members,
                           std::uint32_t depths) const {
         std::vector<double> shared(depths);
-        std::vector<double> serial(depths);
+        std::vector<std::map<std::size_t, double>> serial(depths);  // by kind, since each has launches of its own
         for (const ir::OperatorId id : members) {
             const std::uint32_t depth = places[id].phase;
             shared[depth] +=
                 prices_[id].cost / machine_.device_rate() + prices_[id].bytes / machine_.bytes_per_second();
-            serial[depth] = std::max(serial[depth], serial_seconds(id));
+            double& longest = serial[depth][work_.graph.operators[id].kind.index()];
+            longest = std::max(longest, serial_seconds(id));
         }
         double seconds = depths * machine_.launch_seconds() / nominal_block_steps;
-        for (std::uint32_t depth = 0; depth < depths; ++depth) seconds += std::max(shared[depth], serial[depth]);
+        for (std::uint32_t depth = 0; depth < depths; ++depth) {
+            double in_turn = 0;
+            for (const auto& [kind, longest] : serial[depth]) in_turn += longest;
+            seconds += std::max(shared[depth], in_turn);
+        }
         return seconds;
     }
 
@@ -142,34 +152,65 @@ private:
         return count;
     }
 
-    void choose_driver(std::vector<Place>& places, const std::vector<ir::OperatorId>& members, RegionSchedule& region,
-                       bool allow_islands) const {
-        region.islands = number_islands(places, members);
+    double islands_seconds(const std::vector<Place>& places, const std::vector<ir::OperatorId>& members,
+                           const RegionSchedule& region) const {
         std::vector<Price> islands(region.islands);
-        double bytes = 0;
         for (const ir::OperatorId id : members) {
             islands[places[id].island].cost += prices_[id].cost;
             islands[places[id].island].bytes += prices_[id].bytes + prices_[id].array_bytes;
-            bytes += prices_[id].bytes + prices_[id].array_bytes;
         }
-        const double spread = region.cost / machine_.device_rate();
-        double slowest = spread;
+        double slowest = region.cost / machine_.device_rate();
         for (const Price& island : islands) {
             const double uncached = std::max(island.bytes - machine_.tuning.group_cache_bytes, 0.0);
-            slowest = std::max(
-                {slowest, island.cost / machine_.tuning.group_rate, uncached / machine_.tuning.group_bytes_per_second});
+            const double seconds =
+                std::max(island.cost / machine_.tuning.group_rate, uncached / machine_.tuning.group_bytes_per_second);
+            slowest = std::max(slowest, seconds * machine_.tuning.max_teams / region.teams);
         }
-        const double apart = region.phases * machine_.tuning.local_phase_seconds + slowest;
-        const double together =
-            region.phases * machine_.grid_phase_seconds() + std::max(spread, bytes / machine_.bytes_per_second());
-        const bool use_islands = allow_islands && apart <= together;
-        region.driver = use_islands ? Driver::islands : Driver::lockstep;
-        region.step_seconds = use_islands ? apart : together;
-        if (use_islands) return;
-        region.islands = 1;
-        for (const ir::OperatorId id : members) places[id].island = 0;
+        return region.phases * machine_.tuning.local_phase_seconds + slowest;
     }
 
+    double lockstep_seconds(const RegionSchedule& region, double bytes) const {
+        const double uncached = std::max(bytes - machine_.groups * machine_.tuning.group_cache_bytes, 0.0);
+        return region.phases * machine_.grid_phase_seconds() +
+               std::max(region.cost / machine_.device_rate(), uncached / machine_.bytes_per_second());
+    }
+
+    /// A launch serves all runs of the batch, of which only so many have a share of the device at one time.
+    double batched_seconds(const RegionSchedule& region, double bytes, double shared_bytes) const {
+        constexpr double launches_a_phase = 2, runs_sharing = 6;
+        const double turns = machine_.batch / machine_.shares();
+        bytes -= shared_bytes * (1 - 1 / std::min<double>(runs_sharing, machine_.batch));
+        return region.phases * launches_a_phase * machine_.launch_seconds() / std::max(turns, 1.0) +
+               std::max(region.cost / machine_.device_rate() / machine_.tuning.batch_gain,
+                        bytes / machine_.bytes_per_second());
+    }
+
+    void choose_driver(Schedule& schedule, const std::vector<ir::OperatorId>& members, RegionSchedule& region,
+                       bool allow_islands) const {
+        region.islands = number_islands(schedule.places, members);
+        double bytes = 0, shared_bytes = 0;
+        for (const ir::OperatorId id : members) {
+            schedule.islands[id] = schedule.places[id].island;
+            bytes += prices_[id].bytes + prices_[id].array_bytes;
+            shared_bytes += prices_[id].shared_bytes;
+        }
+        const auto consider = [&](Driver driver, double seconds) {
+            if (seconds <= region.step_seconds)
+                std::tie(region.driver, region.step_seconds) = std::pair(driver, seconds);
+        };
+        region.step_seconds = INFINITY;
+        consider(Driver::lockstep, lockstep_seconds(region, bytes));
+        if (allow_islands) consider(Driver::islands, islands_seconds(schedule.places, members, region));
+        if (allow_islands && machine_.batch > 1)
+            consider(Driver::batched, batched_seconds(region, bytes, shared_bytes));
+        if (region.driver == Driver::islands) return;
+        if (machine_.tuning.round_cost > 0 && region.cost > machine_.tuning.bundling_cost * machine_.teams())
+            balance_phases(work_, graph_, members, schedule.places, region.phases);
+        region.islands = 1;
+        for (const ir::OperatorId id : members) schedule.places[id].island = 0;
+    }
+
+    const Work& work_;
     const std::vector<Price>& prices_;
     const Machine& machine_;
     Dependencies graph_;

@@ -67,10 +67,11 @@ Arena SignalLayout::image(const Work& work, std::uint32_t ring_frames) const {
     const std::size_t real_bytes = work.machine.real_bytes;
     const std::uint64_t size = ring_start() + ring_frames * ring_frame_;
     require_addressable("signals", size);
-    Arena arena{std::vector<std::byte>((ring_start() + ring_frame_) * real_bytes), size * real_bytes};
+    Arena arena{std::vector<std::byte>(rows::BARRIER_WORDS * real_bytes), size * real_bytes};
     // Step 0 has the first frame of either kind.
     const auto write = [&](ir::SignalId signal, const Array& values, std::uint64_t skip) {
         const std::size_t first = (ref(signal) & rows::REF_OFFSET_MASK) + skip;
+        arena.head.resize(std::max(arena.head.size(), (first + values.size()) * real_bytes));
         for (std::size_t i = 0; i < values.size(); ++i)
             write_real(arena.head.data(), first + i, work.machine.precision, values.values[i]);
     };

@@ -13,6 +13,7 @@ enum class Driver {
     stages,    // no loop: each operator runs a whole block before its readers start
     islands,   // each loop has one work-group to itself
     lockstep,  // all work-groups share each phase of each step
+    batched,   // the runs of a sweep take each step together, with a launch for each group of operators
 };
 
 /// Where and when an operator runs. Among stages, the phase is the depth.
@@ -27,12 +28,14 @@ struct RegionSchedule {
     Driver driver = Driver::stages;
     std::uint32_t phases = 0;
     std::uint32_t islands = 1;
+    std::uint32_t teams = 1;  // the most in a work-group
     double cost = 0, divisible_cost = 0;
     double step_seconds = 0;
 };
 
 struct Schedule {
-    std::vector<Place> places;  // by operator
+    std::vector<Place> places;           // by operator
+    std::vector<std::uint32_t> islands;  // by operator, as they would be whatever the driver is
     std::vector<RegionSchedule> regions;
     double step_seconds = 0;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <unordered_set>
 #include <utility>
 
 #include "lower/lower.hpp"
@@ -37,9 +38,6 @@ bool is_worth_checkpoints(const plan::Plan& plan, run::CheckpointOptions options
     return options.keep ||
            static_cast<double>(plan.options.steps) * step_seconds >= std::min(options.seconds, long_run_seconds);
 }
-
-/// The runs of a batch keep their weights in float64 for checkpoints, and may share none.
-std::size_t graphs_that_fit(const plan::Plan& plan) { return host_memory() / 16 / (2 * plan.device_bytes()) + 1; }
 
 }  // namespace
 
@@ -129,12 +127,21 @@ private:
         }
         if (batch.runs.empty()) {
             run_bytes_ = std::max(run_bytes_, bytes);
-            wanted_ = std::min({wanted_, runs_to_fill(plan, device_), plan.graph ? graphs_that_fit(plan) : wanted_});
+            wanted_ = std::min(wanted_, std::max<std::size_t>(runs_to_fill(plan, device_), plan.least_runs));
         }
+        if (plan.graph) count_kept(plan.contents);
         run::Batch::Run& run = batch.add(std::move(plan), steps);
         run.slot = slot;
         run.saved = std::move(built.saved);
         run.start = std::move(start);
+    }
+
+    /// Runs keep their weights in float64 for checkpoints, and may share all or none.
+    void count_kept(const plan::Contents& contents) {
+        for (const auto& [stand_in, values] : contents) {
+            if (kept_.insert(values.get()).second) kept_bytes_ += values->size() * sizeof(double);
+        }
+        if (kept_bytes_ > host_memory() / 16) wanted_ = 0;
     }
 
     Batcher& batcher_;
@@ -148,7 +155,8 @@ private:
     std::mutex mutex_;
     std::size_t wanted_;
     std::size_t taken_ = 0;
-    std::uint64_t run_bytes_ = 0;
+    std::uint64_t run_bytes_ = 0, kept_bytes_ = 0;
+    std::unordered_set<const Array*> kept_;
     std::map<Digest, run::Batch> batches_;
     Load load_;
 };

@@ -1,4 +1,6 @@
 #pragma once
+#include <algorithm>
+
 #include "support/precision.hpp"
 #include "target/target.hpp"
 
@@ -16,18 +18,26 @@ struct Machine : Target {
     std::uint32_t vector;  // values in a work-item's register
     std::uint32_t width;   // values in a pack
 
-    std::uint32_t groups;  // the compute units of this share
-    double crowding = 1;   // runs that take turns on it
+    std::uint32_t groups;     // the compute units of this share
+    std::uint32_t batch = 1;  // runs that could take each step together
+    double crowding = 1;      // runs that take turns on it
 
     /// The whole device, in multiples of this share.
     double shares() const { return static_cast<double>(compute_units) / groups; }
     /// How many tasks keep the share busy.
     std::uint32_t teams() const { return groups * tuning.teams_per_unit; }
     double device_rate() const { return tuning.group_rate * teams() / tuning.max_teams; }
+    bool exchanges_at_barriers() const { return tuning.lanes > 1 && !has_ptx; }
+    /// The most in one work-group.
+    std::uint32_t group_teams(bool some_exchange) const {
+        return some_exchange && exchanges_at_barriers()
+                   ? 1
+                   : std::clamp(max_group_size / tuning.lanes, 1U, tuning.max_teams);
+    }
     double bytes_per_second() const;
     double launch_seconds() const { return tuning.launch_seconds + tuning.launch_seconds_per_unit * compute_units; }
     /// Of a phase that ends when all groups are done.
-    double grid_phase_seconds() const { return tuning.barrier_seconds > 0 ? tuning.barrier_seconds : launch_seconds(); }
+    double grid_phase_seconds() const;
 
     std::uint64_t whole_packs(std::uint64_t values) const { return (values + width - 1) / width; }
     /// The cost of one instruction on these values, in packs or one by one.

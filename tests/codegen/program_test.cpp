@@ -22,9 +22,9 @@ TEST_CASE("The program does not depend on a model's numbers, its duration or its
         const std::string usual = source(ensembles(1200, wiring), device);
         CHECK((source(ensembles(1200, wiring, 2), device) == usual));
         CHECK((source(ensembles(1200, wiring), device, {.steps = 5}) == usual));
-        // A GPU's tiles may have another size, which changes a few digits.
+        // A GPU's tiles may have another size, or be bundles.
         const std::string larger = source(ensembles(3000, wiring), device);
-        CHECK(static_cast<double>(larger.size()) == Approx(usual.size()).epsilon(0.01));
+        CHECK(static_cast<double>(larger.size()) == Approx(usual.size()).epsilon(0.03));
         if (device.kind == "cpu") CHECK((larger == usual));
     }
 }

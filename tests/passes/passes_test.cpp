@@ -64,13 +64,17 @@ private:
     const ir::Input& recent() { return signals_[signals_.size() - 1 - below(below(signals_.size()) + 1)]; }
 
     void add_term(ir::Input& input, bool is_delayed) {
+        if (input.size == 0) return;
         const ir::Input& from = recent();
         const ir::SignalId signal = from.terms[0].signal;
         if (is_delayed && graph.operators[ir::writers(graph)[signal]].as<ir::Constant>()) return;
         const std::uint32_t most = std::min(from.size, input.size);
         const std::uint32_t count = below(2) == 0 ? most : 1 + below(most);
         input.terms.push_back({signal, below(from.size - count + 1), below(input.size - count + 1), count,
-                               below(2) == 0 ? 1 : number(), is_delayed});
+                               below(2) == 0    ? 1
+                               : below(20) == 0 ? 0
+                                                : number(),
+                               is_delayed});
     }
 
     ir::Input mixture(std::uint32_t size) {
@@ -153,6 +157,7 @@ TEST_CASE("Random graphs give the same probe values, and every pass has its turn
         RandomGraph sketch(seed);
         for (const auto& report : optimize(sketch)) turns[report.name] += report.summary == "nothing to do" ? 0 : 1;
     }
+    turns.erase("split expressions");  // tests/cli/test_shapes.py has expressions
     for (const auto& [name, count] : turns) {
         CAPTURE(name);
         CHECK(count > 0);
@@ -377,4 +382,29 @@ TEST_CASE("A long chain of pass-throughs that each add a source stays linear in 
     std::size_t terms = 0;
     for (const ir::Operator& op : s.graph.operators) ir::for_each_term(op, [&](const ir::Term&) { ++terms; });
     CHECK(terms < 3200);
+}
+
+TEST_CASE("A connection whose weights are 0 makes no loop") {
+    Sketch s;
+    const auto port = s.sum(s.source(20));
+    const std::size_t writer = s.graph.operators.size() - 1;
+    const auto filtered = s.synapse(port);
+    ir::Input feedback = filtered;
+    SECTION("a number") { feedback.terms[0].weight = 0; }
+    SECTION("a matrix") { feedback = s.product(share(Array{{20, 20}, std::vector<double>(400)}), filtered); }
+    auto& input = s.graph.operators[writer].as<ir::Sum>()->input;
+    input = input + feedback;
+    s.probe(port);
+    optimize(s);
+    CHECK(ir::count_kinds(s.graph) == "2 operators: 1 PeriodicTable, 1 Probe");
+}
+
+TEST_CASE("Inhibition of all neurons alike becomes one more dimension") {
+    Sketch s;
+    const auto inhibition = s.product(share(Array::filled({100, 3}, -2)), s.source(3));
+    const auto activity = s.neurons(100, s.source(1));
+    s.last<ir::Neurons>().current = inhibition;
+    s.probe(activity);
+    optimize(s);
+    CHECK_THAT(ir::to_text(s.graph), Catch::Contains("encoders 100 x 2") && !Catch::Contains("MatrixProduct"));
 }

@@ -83,6 +83,21 @@ TEST_CASE("Stages stand before and after a loop, whose driver follows its cost")
     CHECK(plain.regions[1].driver == plan::Driver::lockstep);
 }
 
+TEST_CASE("Long tasks wait for a phase that has such tasks anyway, until its round is full") {
+    Sketch s;
+    const ir::Input start = s.sum(s.source(1));
+    const ir::Input early = s.sum(Sketch::delayed(start)), late = s.sum(start);
+    const ir::Input end = s.sum(early + late);
+    s.graph.operators[1].as<ir::Sum>()->input.terms.push_back(Sketch::delayed(end).terms[0]);
+    const auto phases = [&](double cost) {
+        plan::Work work = work_on(s, nvidia, cost);
+        work.prices[2].fills_gaps = work.prices[3].fills_gaps = true;
+        return each(make_schedule(work, plan::Mode::fused), &plan::Place::phase);
+    };
+    CHECK(phases(1e6) == Numbers{0, 0, 1, 1, 2});
+    CHECK(phases(1e8) == Numbers{0, 0, 0, 1, 2});
+}
+
 TEST_CASE("The host's turns keep their order, and come after what they read") {
     Sketch s;
     s.sum(s.sum(s.source(1)));

@@ -40,7 +40,7 @@ TEST_CASE("A large loop runs in lockstep, with a grid barrier only where there i
         const Plan plan = make_plan(ring, device, long_run);
         CHECK_THAT(regions_of(plan), Contains("lockstep"));
         CHECK(plan.has_resident == device.has_ptx);
-        CHECK(launches_every_step(plan) == !device.has_ptx);
+        CHECK(launches_every_step(plan) == (device.kind == "gpu" && !device.has_ptx));
     }
 }
 

@@ -71,6 +71,21 @@ struct Examples : Sketch {
                                .input = counting},
                {1, 12, 3, 34, 5, 56});
     }
+    void of(ir::CircularConvolution /*kind*/) {
+        expect(ir::CircularConvolution{counting, delayed(counting)}, {0, 0, 11, 10, 39, 38});
+    }
+    void of(ir::FourierPass /*kind*/) {
+        const ir::SignalId from = counting.terms[0].signal, output = graph.add_signal(128);
+        append(ir::FourierPass{.input = {128, {{from, 0, 0, 1, 1}, {from, 1, 32, 1, 1}}}, .output = output});
+        expect<ir::FourierPass>({2, {{output, 0, 0, 2, 1}}}, {3, -1, 7, -1, 11, -1});
+    }
+    void of(ir::SpikeList /*kind*/) {
+        ir::Input spaced = slice(counting, 1, 1);
+        spaced.size = 9;
+        spaced.terms[0].to = 7;
+        expect<ir::SpikeList>(slice(add(ir::SpikeList{spaced}, ir::SpikeList::stride), 0, 3),
+                              {1, 7, 2, 1, 7, 4, 1, 7, 6});
+    }
     void of(ir::Expression /*kind*/) {
         const ir::SignalId output = graph.add_signal(1);
         append(ir::Expression{expr::compile("x[0] * x[1] / 2", {{"x", {2}}}), {counting}, {output}});

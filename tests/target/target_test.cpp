@@ -9,16 +9,16 @@ TEST_CASE("Tuning falls back from the device to its vendor to its kind") {
     const Target any({.kind = "gpu", .vendor = "Someone"});
     const Target h100({.kind = "gpu", .vendor = "NVIDIA Corporation", .name = "NVIDIA H100", .has_ptx = true});
     const Target h200({.kind = "gpu", .vendor = "NVIDIA Corporation", .name = "NVIDIA H200", .has_ptx = true});
-    CHECK(any.tuning.max_teams == 1);
+    CHECK(any.tuning.max_teams == 8);
     CHECK(h200.tuning.lanes == any.tuning.lanes);
     CHECK(h200.tuning.max_teams == 16);
-    CHECK(h100.tuning.unit_bytes_per_second == any.tuning.unit_bytes_per_second);
+    CHECK(h100.tuning.unit_bytes_per_second > any.tuning.unit_bytes_per_second);
     CHECK(h200.tuning.unit_bytes_per_second > h100.tuning.unit_bytes_per_second);
 }
 
 TEST_CASE("What needs PTX is not given to a vendor's older devices") {
     const Target old({.kind = "gpu", .vendor = "NVIDIA Corporation"});
-    CHECK(old.tuning.max_teams == 1);
+    CHECK(old.tuning.max_teams == 8);
     CHECK(old.tuning.barrier_seconds == 0);
 }
 
@@ -33,6 +33,15 @@ TEST_CASE("A pack is a vector register on a CPU, and a team on a GPU") {
     CHECK(target::Machine(Target({.float_width = 16}), Precision::float32).width == 16);
     CHECK(target::Machine(Target({.float_width = 16}), Precision::float64).width == 4);
     CHECK(target::Machine(Target({.kind = "gpu", .float_width = 4}), Precision::float64).width == 32);
+}
+
+TEST_CASE("A GPU's rate follows its clock and its speed in float64, and a CPU's does not follow its clock") {
+    const auto rate = [](const char* kind, std::uint32_t mhz, Precision precision) {
+        return target::Machine(Target({.kind = kind, .clock_mhz = mhz}), precision).device_rate();
+    };
+    CHECK(rate("gpu", 2000, Precision::float32) == Approx(2 * rate("gpu", 1000, Precision::float32)));
+    CHECK(rate("gpu", 1000, Precision::float64) < rate("gpu", 1000, Precision::float32));
+    CHECK(rate("cpu", 2000, Precision::float32) == rate("cpu", 1000, Precision::float32));
 }
 
 TEST_CASE("Small runs share the device evenly, and a large one keeps more of it") {

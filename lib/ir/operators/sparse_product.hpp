@@ -11,7 +11,8 @@ struct SparseProduct {
     Weights weights;
     Input input;
     Output output;
-    NEFSIM_FIELDS(weights, input, output)
+    Input listed;  // if it has a size: the start of a SpikeList of the input
+    NEFSIM_FIELDS(weights, input, output, listed)
 
     static bool has_effects() { return false; }
     void check(const Checker& check) const {

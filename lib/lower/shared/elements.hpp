@@ -15,7 +15,7 @@ public:
 
     Form form(OperatorId id) const final {
         Form whole = element_form(this->op(id));
-        whole.templates.emplace_back("kernels/operators/elements.cl");
+        if (!runs_itself(this->op(id))) whole.templates.emplace_back("kernels/operators/elements.cl");
         whole.tile_steps = this->tuning.stateless_steps;
         return whole;
     }
@@ -34,6 +34,8 @@ public:
 
 private:
     virtual Form element_form(const Kind& op) const = 0;
+    /// Whether that form has a NAME(run) of its own, to compute whole packs.
+    virtual bool runs_itself(const Kind& /*op*/) const { return false; }
     /// What NAME(element) needs of its row.
     virtual rows::ElementsRow own_fields(Emitter& out, OperatorId id) const = 0;
 };

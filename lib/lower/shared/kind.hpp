@@ -41,6 +41,8 @@ protected:
     const target::Tuning& tuning;
 };
 
+constexpr double spiking_share = 0.1;  // of neurons, in one step
+
 inline double real(std::size_t count) { return static_cast<double>(count); }
 
 }  // namespace nefsim::lower

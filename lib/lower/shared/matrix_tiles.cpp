@@ -14,16 +14,19 @@ MatrixTiling along_rows(const Machine& machine, const ir::Weights& weights) {
 }
 
 Form rows_form(const MatrixTiling& tiling, bool learns, bool copies) {
-    return {learns ? "learned matrices" : "matrices",
-            {"kernels/operators/matrix_rows.cl"},
-            {{"ROWS", tiling.rows}, {"PACKS", tiling.packs}, {"LEARNS", learns}, {"COPIES", copies}}};
+    return {.name = learns ? "learned matrices" : "matrices",
+            .templates = {"kernels/operators/matrix_rows.cl"},
+            .switches = {{"ROWS", tiling.rows}, {"PACKS", tiling.packs}, {"LEARNS", learns}, {"COPIES", copies}},
+            .sums = tiling.rows};
 }
 
 double wanted_tasks(const Work& work, OperatorId id) {
     const Machine& machine = work.machine;
     const plan::RegionSchedule& region = work.region_of(id);
     const double share = work.prices[id].cost / region.divisible_cost;
-    if (region.driver == plan::Driver::islands) return std::min(machine.tuning.max_teams, 8U) * share * region.islands;
+    if (region.driver == plan::Driver::islands) return std::min(region.teams, 8U) * share * region.islands;
+    // In a batch each group of operators has the whole device, for all runs.
+    if (region.driver == plan::Driver::batched) return machine.teams() * machine.shares() / machine.batch;
     return machine.tuning.matrix_tasks_per_team * machine.teams() * share;
 }
 
@@ -48,11 +51,12 @@ std::vector<MatrixTile> make_tiles(const Emitter& out, OperatorId id, const ir::
             const std::uint32_t columns = std::min(tiling.columns, weights.columns() - left);
             const auto layout = [=](const plan::Transfer& transfer) {
                 const auto move = transfer.of(*weights);
-                const std::size_t stride = weights.columns(), run = tiling.run;
-                for (std::size_t first = 0; first < columns; first += run) {
+                // Whole cache lines of the source at a time. A run is a power of two.
+                const std::size_t stride = weights.columns(), run = tiling.run, block = std::max<std::size_t>(run, 32);
+                for (std::size_t first = 0; first < columns; first += block) {
                     for (std::size_t i = 0; i < height; ++i) {
-                        for (std::size_t j = 0; j < std::min(run, columns - first); ++j)
-                            move(first * tiling.rows + i * run + j, (top + i) * stride + left + first + j);
+                        for (std::size_t j = first; j < std::min<std::size_t>(first + block, columns); ++j)
+                            move((j & -run) * tiling.rows + i * run + (j & (run - 1)), (top + i) * stride + left + j);
                     }
                 }
             };

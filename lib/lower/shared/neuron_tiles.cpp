@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 #include "codegen/calls.hpp"
 
@@ -17,6 +18,10 @@ constexpr std::uint32_t max_partial_sums = 56;
 const ir::Neurons& neurons_of(const Work& work, OperatorId id) { return *work.graph.operators[id].as<ir::Neurons>(); }
 
 double packs_of(const Work& work, OperatorId id) { return real(work.machine.whole_packs(neurons_of(work, id).count)); }
+
+bool goes_through_memory(const plan::RegionSchedule& region) {
+    return region.driver == Driver::lockstep || region.driver == Driver::batched;
+}
 
 NeuronsClass covering(const Work& work, const Ids& members) {
     NeuronsClass all;
@@ -72,14 +77,22 @@ std::uint32_t streamed_tile(const Work& work, OperatorId id, const NeuronsClass&
 std::uint32_t packs_in_registers(const Work& work, const Ids& members, const NeuronsClass& kind) {
     const Machine& machine = work.machine;
     const plan::RegionSchedule& region = work.region_of(members[0]);
-    const bool lockstep = region.driver == Driver::lockstep;
+    const bool lockstep = goes_through_memory(region);
     const std::uint32_t registers = packs_held(neurons_of(work, members[0]), kind) * machine.real_bytes / 4;
     const std::uint32_t available = lockstep ? machine.tuning.lockstep_tile_registers : machine.tuning.tile_registers;
     const std::uint32_t most = std::clamp(available / registers, 1U, 8U);
     double own_cost = 0;
     for (const OperatorId id : members) own_cost += kind.pack_cost() * packs_of(work, id);
     const double groups = region.driver == Driver::islands ? std::min(region.islands, machine.groups) : machine.groups;
-    const double at_full_speed = 8 * groups * std::clamp(1.5 * own_cost / region.cost, 0.25, 1.0) / machine.crowding;
+    double at_full_speed = 8 * groups / machine.crowding;
+    if (region.driver == Driver::stages) {
+        // Each depth is a launch of its own, and has the whole device.
+        std::set<std::uint32_t> depths;
+        for (const OperatorId id : members) depths.insert(work.schedule.places[id].phase);
+        at_full_speed *= real(depths.size());
+    } else {
+        at_full_speed *= std::clamp(1.5 * own_cost / region.cost, 0.25, 1.0);
+    }
 
     std::uint32_t best = 1;
     double best_time = INFINITY;
@@ -107,7 +120,7 @@ void tile_class(const Work& work, const Ids& members, std::map<OperatorId, Neuro
     }
     const std::uint32_t packs = packs_in_registers(work, members, kind);
     // In lockstep nothing need stay in registers, so a tile may take a few turns to save partial sums.
-    const bool may_stream = work.region_of(members[0]).driver == Driver::lockstep && kind.outputs > 0 && packs <= 2;
+    const bool may_stream = goes_through_memory(work.region_of(members[0])) && kind.outputs > 0 && packs <= 2;
     bool streams = false;
     for (const OperatorId id : members) {
         const std::uint32_t tiles = divide_up(neurons_of(work, id).count, packs * width);
@@ -118,7 +131,62 @@ void tile_class(const Work& work, const Ids& members, std::map<OperatorId, Neuro
     for (const OperatorId id : members) tilings[id].streams = streams;
 }
 
+/// A GPU does better to keep neurons in registers, while it has enough of those.
+bool may_bundle(const Work& work, OperatorId id) {
+    const Machine& machine = work.machine;
+    const NeuronsClass needs = needs_of(neurons_of(work, id));
+    const plan::RegionSchedule& region = work.region_of(id);
+    const bool is_crowded = goes_through_memory(region) && region.cost > machine.tuning.bundling_cost * machine.teams();
+    return neurons_of(work, id).count <= machine.tuning.largest_bundled && neurons_of(work, id).further.empty() &&
+           needs == NeuronsClass{needs.dimensions, needs.outputs} && needs.dimensions + needs.outputs <= 8 &&
+           (machine.tuning.tile_registers == 0 || region.driver == Driver::batched || is_crowded);
+}
+
+/// Takes the ensembles that have enough equals beside them to fill most of a pack. Returns the others.
+Ids bundle(const Work& work, const Ids& members, std::map<OperatorId, NeuronsTiling>& tilings) {
+    const Machine& machine = work.machine;
+    std::map<std::tuple<std::uint32_t, std::uint32_t, Digest>, Ids> equals;
+    for (const OperatorId id : members) {
+        if (!may_bundle(work, id)) continue;
+        equals[{work.schedule.islands[id], work.schedule.places[id].phase, bundle_digest(neurons_of(work, id))}]
+            .push_back(id);
+    }
+    for (const auto& [key, ids] : equals) {
+        const bool fills_packs = 4 * ids.size() >= 3 * round_up<std::size_t>(ids.size(), machine.width);
+        // In lockstep a few long tasks would hold up their phase.
+        const bool is_enough =
+            work.region_of(ids[0]).driver != Driver::lockstep || ids.size() >= machine.tuning.fewest_bundled;
+        if (!fills_packs || !is_enough) continue;
+        const ir::Neurons& neurons = neurons_of(work, ids[0]);
+        const NeuronsClass kind = needs_of(neurons);
+        const std::uint32_t registers = packs_held(neurons, kind) * machine.real_bytes / 4;
+        const std::uint32_t packs = std::clamp(machine.tuning.bundle_registers / registers, 1U, 5U);
+        const std::uint32_t tiles = divide_up(neurons.count, machine.tuning.bundle_tile);
+        for (const OperatorId id : ids)
+            tilings[id] = {round_up(divide_up(neurons.count, tiles), packs), packs, true, kind, true};
+    }
+    Ids others;
+    std::ranges::copy_if(members, std::back_inserter(others), [&](OperatorId id) { return !tilings.contains(id); });
+    return others;
+}
+
 }  // namespace
+
+Digest bundle_digest(const ir::Neurons& neurons) {
+    Digest digest = Digest().add(neurons.count).add(neurons.vector.size).add(neurons.readout_rows());
+    return digest.add_all(shared_parameters(neurons));
+}
+
+std::vector<double> shared_parameters(const ir::Neurons& neurons) {
+    std::vector<double> values;
+    for (const ir::DeviceFunction& stage : neurons.stages) {
+        for (const ir::NamedValues& parameter : stage.parameters) {
+            if (!codegen::is_per_neuron(parameter)) values.push_back(parameter.values->values[0]);
+        }
+    }
+    for (const ir::DeviceFunction& stage : neurons.stages) codegen::append_constants(stage, values);
+    return values;
+}
 
 NeuronsClass needs_of(const ir::Neurons& neurons) {
     const bool taps_state = std::ranges::any_of(neurons.states, [](ir::SignalId s) { return s != ir::no_signal; });
@@ -147,7 +215,9 @@ std::map<OperatorId, NeuronsTiling> tile_neurons(const Work& work, OperatorIds i
     }
     std::map<OperatorId, NeuronsTiling> tilings;
     for (const auto& [key, members] : by_model) {
-        for (const Ids& alike : into_classes(work, members)) tile_class(work, alike, tilings);
+        const Ids others = bundle(work, members, tilings);
+        if (others.empty()) continue;
+        for (const Ids& alike : into_classes(work, others)) tile_class(work, alike, tilings);
     }
     return tilings;
 }

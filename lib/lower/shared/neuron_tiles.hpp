@@ -24,12 +24,19 @@ struct NeuronsTiling {
     std::uint32_t packs = 1;    // handled at once
     bool streams = false;       // the tile does not fit in registers
     NeuronsClass kind;
+    bool is_bundled = false;  // a pack holds one neuron of each of several ensembles
 };
 
 NeuronsClass needs_of(const ir::Neurons& neurons);
 
 /// The number of packs that one pack of these neurons takes in registers.
 std::uint32_t packs_held(const ir::Neurons& neurons, const NeuronsClass& kind);
+
+/// The parameters that all neurons have alike, and then the constants of their equations.
+std::vector<double> shared_parameters(const ir::Neurons& neurons);
+
+/// Equal for ensembles of one class that can be in one bundle.
+Digest bundle_digest(const ir::Neurons& neurons);
 
 std::map<OperatorId, NeuronsTiling> tile_neurons(const Work& work, OperatorIds ids);
 
