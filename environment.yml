@@ -14,6 +14,7 @@ dependencies:
   - eigen
   - fmt
   - hdf5
+  - libiconv
   - libboost-devel
   - nlohmann_json
   - ocl-icd
