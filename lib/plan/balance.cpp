@@ -50,13 +50,14 @@ void balance_phases(const Work& work, const Dependencies& graph, OperatorIds mem
     const double round = work.machine.tuning.round_cost * work.machine.teams();
     std::vector<double> loads(phases), rounds(phases);
     for (const auto& [id, earliest, latest] : windows) {
+        const double cost = work.prices[id].cost;
         // A round that has room, or else a new one where there are fewest.
         const auto rank = [&](std::uint32_t phase) {
-            return std::tuple(loads[phase] + work.prices[id].cost > rounds[phase] * round, rounds[phase], ~phase);
+            return std::tuple(loads[phase] + cost > rounds[phase] * round, rounds[phase], ~phase);
         };
         const std::uint32_t phase = std::ranges::min(std::views::iota(earliest, latest + 1), {}, rank);
         places[id].phase = phase;
-        loads[phase] += work.prices[id].cost;
+        loads[phase] += cost;
         rounds[phase] = std::ceil(loads[phase] / round);
     }
 }
