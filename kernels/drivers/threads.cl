@@ -1,5 +1,5 @@
 // Runs a loop of the model on a CPU's threads, with no launch between its phases or steps. The generator supplies
-// RUN_TASK. A phase is divided into up to HANDS hands, and each hand into chunks. Work-group h takes the chunks of hand
+// RUN_TASK. A phase is divided into hands, and each hand into chunks. Work-group h takes the chunks of hand
 // h, whose data stay in its cache, and then any that others have left. So no group needs another to be running.
 //
 // The entry is the place of the counters in the state, the number of phases, and the place of each in the tables.

@@ -1,15 +1,15 @@
 // Delivers listed spikes to the rows that this task owns, so a CPU needs no atomics. The matrix is in compressed
 // columns, and an entry's ref is its row. A column is seldom in the cache, so a batch of them is asked for at once.
 
-#if SHORT_COLUMNS
-// The end of a short column is a branch that a CPU cannot foresee. So whole blocks of entries are first copied to a
-// queue, each over the spare part of the one before.
 DEVICE_FN void NAME(deliver)(const Context* c, const SparseRow* row, const uint* columns, const scalar* spikes,
                              uint count) {
     global const uint* starts = c->tables + row->starts;
     global const Entry* entries = (global const Entry*)fixed_at(c, row->entries);
     global scalar* output = signal_at(c, row->output);
     const scalar scale = c->constants[row->constants];
+#if SHORT_COLUMNS
+    // The end of a short column is a branch that a CPU cannot foresee. So whole blocks of entries are first copied to a
+    // queue, each over the spare part of the one before.
     const uint lead = 8, room = 512;
     Entry queue[512 + ENTRY_BLOCK];
     scalar factors[512 + ENTRY_BLOCK];
@@ -33,14 +33,7 @@ DEVICE_FN void NAME(deliver)(const Context* c, const SparseRow* row, const uint*
             output[queue[i].ref] = fma(queue[i].weight, factors[i], output[queue[i].ref]);
         }
     }
-}
 #else
-DEVICE_FN void NAME(deliver)(const Context* c, const SparseRow* row, const uint* columns, const scalar* spikes,
-                             uint count) {
-    global const uint* starts = c->tables + row->starts;
-    global const Entry* entries = (global const Entry*)fixed_at(c, row->entries);
-    global scalar* output = signal_at(c, row->output);
-    const scalar scale = c->constants[row->constants];
     const uint lead = 4, line = 64 / sizeof(Entry);
     ROLLED for (uint k = 0; k < count + lead; ++k) {
         if (k < count) {
@@ -55,8 +48,8 @@ DEVICE_FN void NAME(deliver)(const Context* c, const SparseRow* row, const uint*
             output[entry.ref] = fma(entry.weight, spike, output[entry.ref]);
         }
     }
-}
 #endif
+}
 
 DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {
     const SparseRow row = *(global const SparseRow*)task;
