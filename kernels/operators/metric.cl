@@ -1,16 +1,33 @@
 // Reduces the steps that a probe keeps. The row of a part always holds its value so far, so a run may end anywhere.
-// At most one of MEAN, SUM, MIN, MAX and RMS is 1; with none, the last value is kept.
+// At most one of MEAN, SUM, MIN, MAX, RMS and STD is 1; with none, the last value is kept.
 
 // Sums are compensated, or float32 would stop adding after 2^24 steps.
+DEVICE_FN void NAME(add)(real* total, real* lost, real value) {
+    const real term = value - *lost;
+    const real sum = *total + term;
+    *lost = (sum - *total) - term;
+    *total = sum;
+}
+
+// Welford's method, since the mean square less the squared mean cancels for a small spread around a large mean.
+DEVICE_FN real NAME(deviation)(real* squares, real* lost, real* mean, real* mean_lost, real value, scalar count) {
+    if (count == 1) {
+        *mean = value;
+        *squares = *lost = *mean_lost = 0;
+    }
+    const real off = (value - *mean) + *mean_lost;
+    const real shift = quotient(off, count);
+    NAME(add)(mean, mean_lost, shift);
+    NAME(add)(squares, lost, off * (off - shift));
+    return root(quotient(*squares, count));
+}
+
 DEVICE_FN real NAME(reduce)(real* total, real* lost, real value, scalar count) {
     if (count == 1) {
         *total = RMS ? value * value : value;
         *lost = 0;
     } else if (MEAN || SUM || RMS) {
-        const real term = (RMS ? value * value : value) - *lost;
-        const real sum = *total + term;
-        *lost = (sum - *total) - term;
-        *total = sum;
+        NAME(add)(total, lost, RMS ? value * value : value);
     } else {
         *total = MIN ? smaller(*total, value) : MAX ? larger(*total, value) : value;
     }
@@ -21,8 +38,10 @@ DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint ste
     const ProbeRow row = *(global const ProbeRow*)task;
     ROLLED for (uint first = 0; first < row.count; first += WIDTH) {
         Context c = *start;
-        global scalar* state = c.state + row.state + 2 * first;
+        global scalar* state = c.state + row.state + (STD ? 4 : 2) * first;
         real total = load_pack(&c, state), lost = load_pack(&c, state + WIDTH);
+        real mean = STD ? load_pack(&c, state + 2 * WIDTH) : REAL(0);
+        real mean_lost = STD ? load_pack(&c, state + 3 * WIDTH) : REAL(0);
         ROLLED for (uint done = 0; done < steps; done += STEPS) {
             real values[STEPS];
             gather_packs(&c, row.input, row.count, first, 1, STEPS, values);
@@ -30,7 +49,9 @@ DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint ste
                 if (done + s >= steps) break;
                 global const uint* feed = c.feed + row.feed + 2 * c.block_step;
                 if (feed[0] != NOWHERE) {
-                    const real result = NAME(reduce)(&total, &lost, values[s], as_float(feed[1]));
+                    const scalar count = as_float(feed[1]);
+                    const real result = STD ? NAME(deviation)(&total, &lost, &mean, &mean_lost, values[s], count)
+                                            : NAME(reduce)(&total, &lost, values[s], count);
                     global scalar* to = (global scalar*)(c.probes + row.probes) + (size_t)feed[0] * row.width;
                     store_some(&c, to + first, result, row.count - first);
                     if (is_tripped(watched(watched(0, values[s]), result))) report(&c, row.fault);
@@ -40,5 +61,7 @@ DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint ste
         }
         store_pack(&c, state, total);
         store_pack(&c, state + WIDTH, lost);
+        if (STD) store_pack(&c, state + 2 * WIDTH, mean);
+        if (STD) store_pack(&c, state + 3 * WIDTH, mean_lost);
     }
 }

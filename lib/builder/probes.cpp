@@ -37,6 +37,11 @@ public:
     /// With the probe's filter applied.
     Observed observe() {
         Observed observed = unfiltered();
+        if (probe_.directions) {
+            observed.value = assembly_.product(probe_.directions, std::move(observed.value), member_);
+            observed.shape = {probe_.directions->rows()};
+            if (observed.for_filter) observed.for_filter = delayed(observed.value);
+        }
         if (probe_.synapse) {
             Input input = std::move(observed.for_filter).value_or(observed.value);
             observed.value = delayed(assembly_.filtered(probe_.synapse, std::move(input), member_));

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "expr/data_functions.hpp"
 #include "expr/habits.hpp"
 #include "expr/mistake.hpp"
 #include "support/counts.hpp"
@@ -57,6 +58,34 @@ Value mean(Algebra& algebra, Arguments arguments) {
     const std::optional<std::size_t> axis = axis_from(algebra, arguments);
     const auto count = static_cast<double>(axis ? arguments[0].shape[*axis] : arguments[0].size());
     return algebra.apply(Op::divide, {algebra.reduce(Op::add, arguments[0], axis), algebra.number(count)});
+}
+
+Value deviation(Algebra& algebra, Arguments arguments) {
+    Shape kept = arguments[0].shape;  // of the means, so that they broadcast
+    const std::optional<std::size_t> axis = axis_from(algebra, arguments);
+    if (axis) kept[*axis] = 1;
+    const Value means = algebra.reshape(mean(algebra, arguments), axis ? kept : Shape{});
+    const Value offsets = algebra.apply(Op::subtract, {arguments[0], means});
+    std::vector<Value> squares = arguments;
+    squares[0] = algebra.apply(Op::multiply, {offsets, offsets});
+    return algebra.apply(Op::sqrt, {mean(algebra, squares)});
+}
+
+Value length_of(Algebra& algebra, Arguments arguments) {
+    if (arguments[0].rank() == 0) throw Mistake("a single number has no length\nlen takes a vector or a matrix");
+    return algebra.constant(share(Array::scalar(static_cast<double>(arguments[0].shape[0]))));
+}
+
+Value cumsum(Algebra& algebra, Arguments arguments) { return running_sums(algebra, arguments[0]); }
+
+Value interp(Algebra& algebra, Arguments arguments) {
+    return interpolate(algebra, arguments[0], arguments[1], arguments[2]);
+}
+
+Value stack(Algebra& algebra, Arguments arguments) { return algebra.stack(arguments); }
+
+Value shuffled(Algebra& algebra, Arguments arguments) {
+    return permutation(algebra, length_from(algebra, arguments[0]), arguments[1]);
 }
 
 Value norm(Algebra& algebra, Arguments arguments) {
@@ -171,6 +200,12 @@ constexpr auto functions = std::to_array<Function>({
     {"sum(a) or sum(a, axis)", 1, 2, {}, reduction<Op::add>, true},
     {"prod(a) or prod(a, axis)", 1, 2, {}, reduction<Op::multiply>, true},
     {"mean(a) or mean(a, axis)", 1, 2, {}, mean, true},
+    {"std(a) or std(a, axis)", 1, 2, {}, deviation, true},
+    {"len(a)", 1, 1, {}, length_of},
+    {"cumsum(a)", 1, 1, {}, cumsum},
+    {"interp(x, xs, ys)", 3, 3, {}, interp},
+    {"stack(a, b, ...)", 1, any_number, {}, stack},
+    {"permutation(n, seed)", 2, 2, {}, shuffled},
     {"norm(a)", 1, 1, {}, norm},
     {"argmin(a)", 1, 1, {}, position_of<Op::minimum>},
     {"argmax(a)", 1, 1, {}, position_of<Op::maximum>},

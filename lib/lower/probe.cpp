@@ -78,6 +78,7 @@ struct Probes : LoweringOf<ir::Probe> {
                  {"MIN", probe.reduction == min},
                  {"MAX", probe.reduction == max},
                  {"RMS", probe.reduction == rms},
+                 {"STD", probe.reduction == deviation},
                  {"STEPS", work.is_staged(id) ? std::min(tuning.gathered_steps, 8U) : 1}}};
     }
 
@@ -126,8 +127,9 @@ struct Probes : LoweringOf<ir::Probe> {
             row.input = out.gather(slicer.slice(row.first, row.count));
             row.probes = is_events ? start : start + row.first * (machine.real_bytes / 4);
             if (reduces(probe)) {
-                row.state = out.state.reserve(2ULL * round_up(row.count, machine.width), machine.width);
-                out.keep_state({id, row.first, row.count, row.state, 2});
+                const std::uint32_t kept = probe.reduction == Reduction::deviation ? 4 : 2;
+                row.state = out.state.reserve(std::uint64_t{kept} * round_up(row.count, machine.width), machine.width);
+                out.keep_state({id, row.first, row.count, row.state, kept});
             }
             out.add_task(row, 60 + 4.0 * row.input.depth * machine.vector +
                                   (is_events ? 30 : 8) * real(machine.whole_packs(row.count)));

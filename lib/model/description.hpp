@@ -164,6 +164,9 @@ struct Probe : Member {
     Reduction reduce = Reduction::none;
     bool events = false;
     Seed seed = 0;
+    ArrayPtr directions;              // if set, it records the dot product of its value with each row
+    std::vector<std::string> labels;  // one for each value of a sample, or none
+    std::string unit;
 };
 
 struct Stop {
@@ -188,6 +191,10 @@ struct Description {
     std::vector<Parameter> parameters;  // of the top level, by name
     std::vector<InputFile> inputs;      // the model file first
     std::vector<Problem> warnings;
+
+    std::vector<std::string> unused_parameters;  // of the top level: nothing else in the description depends on them
+    bool uses_subject = false;                   // the values in ReadOptions, and not names that hide them
+    bool uses_trial = false;
 
     /// round(duration / dt), ties to even.
     std::uint64_t steps() const;

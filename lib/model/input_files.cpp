@@ -67,17 +67,17 @@ const ModelFile& InputFiles::model(const std::string& path) {
     return models_[path] = std::move(file);
 }
 
-const ArrayFile& InputFiles::array(const std::string& path, const std::string& dataset) {
+const ArrayFile& InputFiles::array(const std::string& path, const std::string& dataset, const Columns& columns) {
     const std::scoped_lock lock(mutex_);
-    if (const auto known = arrays_.find({path, dataset}); known != arrays_.end()) return known->second;
-    ArrayFile file = read_array(path, dataset);
-    return arrays_[{path, dataset}] = std::move(file);
+    if (const auto known = arrays_.find({path, dataset, columns}); known != arrays_.end()) return known->second;
+    ArrayFile file = read_array(path, dataset, columns);
+    return arrays_[{path, dataset, columns}] = std::move(file);
 }
 
 void InputFiles::provide(const std::string& path, ArrayPtr array) {
     const std::scoped_lock lock(mutex_);
     const std::string hash = Digest{}.add(*array).hex();
-    arrays_[{path, ""}] = {{path, hash, ""}, std::move(array)};
+    arrays_[{path, "", {}}] = {{path, hash, ""}, std::move(array)};
 }
 
 bool InputFiles::is_table(const ArrayPtr& array) {
@@ -85,7 +85,7 @@ bool InputFiles::is_table(const ArrayPtr& array) {
     return tables_.contains(array.get());
 }
 
-ArrayFile InputFiles::read_array(const std::string& path, const std::string& dataset) {
+ArrayFile InputFiles::read_array(const std::string& path, const std::string& dataset, const Columns& columns) {
     if (!dataset.empty()) {  // the rest of such a file may be huge, and does not matter
         const ArrayPtr array = share(read_dataset(path, dataset));
         return {{path + ":" + dataset, Digest{}.add(*array).hex(), ""}, array};
@@ -95,14 +95,17 @@ ArrayFile InputFiles::read_array(const std::string& path, const std::string& dat
     std::string bytes = read_named_file(path, host_memory() / 4);
     const Location where = whole_file(path);
     const InputFile input{path, Digest{}.add(bytes).hex(), ""};
-    if (extension == ".npy" || is_npy(bytes)) return {input, share(parse_npy(bytes, where))};
+    if (extension == ".npy" || is_npy(bytes)) {
+        if (columns.empty()) return {input, share(parse_npy(bytes, where))};
+        throw Error(where, "a .npy file has no headings for \"columns\"\nindex it in an expression, as in m[:, 0]");
+    }
     if (bytes.starts_with("\x89HDF")) ask_for_dataset(path);
     if (bytes.starts_with("PK\x03\x04")) {
         throw Error(where, "this is an archive, such as .npz or .xlsx\nsave the array as .npy or .csv");
     }
     const std::string text = decode_text(std::move(bytes), where);
-    CsvTable table(text, where);
-    const ArrayPtr matrix = share(read_matrix(table));
+    CsvTable table(text, where, columns.empty() ? CsvTable::IsName() : is_one_of(columns));
+    const ArrayPtr matrix = share(columns.empty() ? read_matrix(table) : read_columns(table, columns));
     tables_.insert(matrix.get());
     return {input, matrix, table.warnings()};
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <tuple>
 
 #include "model/description.hpp"
 #include "model/formats/json.hpp"
@@ -31,8 +32,10 @@ class InputFiles {
 public:
     const ModelFile& model(const std::string& path);
 
-    /// From a .npy or CSV file, or the `dataset` of an HDF5 file.
-    const ArrayFile& array(const std::string& path, const std::string& dataset);
+    using Columns = std::vector<std::string>;
+
+    /// From a .npy file, the `columns` of a CSV file or else all of it, or the `dataset` of an HDF5 file.
+    const ArrayFile& array(const std::string& path, const std::string& dataset, const Columns& columns);
 
     /// From now on `array` gives this for `path`, without reading a file.
     void provide(const std::string& path, ArrayPtr array);
@@ -41,11 +44,11 @@ public:
     bool is_table(const ArrayPtr& array);
 
 private:
-    ArrayFile read_array(const std::string& path, const std::string& dataset);
+    ArrayFile read_array(const std::string& path, const std::string& dataset, const Columns& columns);
 
     std::mutex mutex_;
     std::map<std::string, ModelFile> models_;
-    std::map<std::pair<std::string, std::string>, ArrayFile> arrays_;
+    std::map<std::tuple<std::string, std::string, Columns>, ArrayFile> arrays_;
     std::set<const Array*> tables_;
 };
 

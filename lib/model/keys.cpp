@@ -15,8 +15,12 @@ Key not_null(Key key) {
     return key;
 }
 
+Key optional_part(const char* name, const char* form, const char* description) {
+    return {of_kind(FieldKind::word, name, none, description), form};
+}
+
 Key part(const char* name, const char* form, const char* description) {
-    return not_null({of_kind(FieldKind::word, name, none, description), form});
+    return not_null(optional_part(name, form, description));
 }
 
 Key needed_part(const char* name, const char* form, const char* description) {
@@ -131,8 +135,7 @@ Keys connection_fields() {
 
 Keys probed_value() {
     return {
-        {of_kind(FieldKind::word, "attr", none, "What to read, such as voltage or weights. Default: the output."),
-         "optional_text"},
+        optional_part("attr", "text", "What to read, such as voltage or weights. Default: the output."),
         object("synapse", none, Category::synapse, "A filter, or the tau of a Lowpass. Default: none."),
         not_null(
             object("solver", none, Category::solver, "Finds the decoders of an ensemble's value. Default: LstsqL2.")),
@@ -145,9 +148,11 @@ Keys probe_options() {
         number("sample_every", none, above(0), "Seconds between samples. Default: dt."),
         number("start", none, at_least(0), "Keeps only the steps after this time."),
         number("end", none, at_least(0), "Keeps only the steps up to this time."),
-        choice("reduce", none, {"mean", "sum", "min", "max", "rms", "last"}, "Stores one sample: a metric."),
+        choice("reduce", none, {"mean", "sum", "min", "max", "rms", "std", "last"}, "Stores one sample: a metric."),
         number("every", none, above(0), "With reduce: one sample for each part of this length."),
         toggle("events", "Stores the time and the neuron of each spike."),
+        optional_part("labels", "name_or_names", "A name for each of its values, for figures and tables."),
+        optional_part("unit", "text", "The unit of its values, for figures and tables."),
     };
 }
 
@@ -196,7 +201,8 @@ KeyTables make_tables() {
     tables.connection_defaults = joined({connection_fields()});
     tables.probe_defaults = joined({probed_value(), probe_options()});
     tables.array_file = joined({{needed_part("file", "text", "A .npy, CSV or HDF5 file, relative to this one."),
-                                 part("dataset", "text", "The path of the array inside an HDF5 file.")}});
+                                 part("dataset", "text", "The path of the array inside an HDF5 file."),
+                                 part("columns", "name_or_names", "The headings of the columns to take from a CSV.")}});
     tables.random_parameter = joined(
         {{object("sample", required, Category::distribution, "The distribution to draw from."), shape, member_seed()}});
     add_equation_tables(tables);

@@ -39,9 +39,35 @@ std::vector<Parameter> parameter_values(const Fields& fields) {
     return parameters;
 }
 
+/// The names `subject` and `trial`, which any of the model's own hide.
+struct RunNames {
+    explicit RunNames(Reading& reading) : scope(reading, reading.open_files.front()->input.name) {
+        scope.bind("subject", static_cast<double>(reading.options.subject), {&subject, ""});
+        scope.bind("trial", static_cast<double>(reading.options.trial), {&trial, ""});
+        reading.around_files = &scope;
+    }
+
+    Json subject;  // these two stand for their definitions
+    Json trial;
+    Scope scope;
+};
+
+void note_usage(const Fields& fields, const RunNames& run_names) {
+    Reading& reading = fields.scope().reading();
+    const std::set<const Json*> used = reading.usage.used();
+    reading.usage.warn_of_settings(used, reading.diagnostics);
+    reading.description.uses_subject = used.contains(&run_names.subject);
+    reading.description.uses_trial = used.contains(&run_names.trial);
+    if (!fields.has("parameters")) return;
+    for (const Item& item : fields.at("parameters").entries()) {
+        if (!used.contains(item.json)) reading.description.unused_parameters.push_back(item->key);
+    }
+}
+
 void read_top_level(const Json& root, Reading& reading) {
     Description& description = reading.description;
     check_version(root);
+    RunNames run_names(reading);
     Scope scope(reading, reading.open_files.front()->input.name);
     Fields fields({&root, ""}, keys().model, scope);
 
@@ -74,6 +100,7 @@ void read_top_level(const Json& root, Reading& reading) {
     if (fields.is_set("stop")) {
         fields.with("stop", [&](const Item& stop) { description.stop = read_stop(stop, network, scope); });
     }
+    note_usage(fields, run_names);
     description.parameters = parameter_values(fields);
 }
 

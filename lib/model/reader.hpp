@@ -25,6 +25,9 @@ struct ReadOptions {
     std::optional<std::uint64_t> steps;  // instead of `duration`
     std::optional<Seed> seed;
     std::optional<Seed> noise_seed;
+    /// What expressions see under these two names, unless the model hides them. They change no seed.
+    std::uint64_t subject = 0;
+    std::uint64_t trial = 0;
     Sampler sampler = types::sample_parameter;
 };
 

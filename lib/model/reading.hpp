@@ -6,8 +6,11 @@
 #include "model/diagnostics.hpp"
 #include "model/input_files.hpp"
 #include "model/reader.hpp"
+#include "model/usage.hpp"
 
 namespace nefsim::model {
+
+class Scope;
 
 class Reading {
 public:
@@ -29,6 +32,8 @@ public:
     InputFiles& files;
     Description description;
     Diagnostics diagnostics;
+    Usage usage;
+    Scope* around_files = nullptr;  // has `subject` and `trial`
     std::map<Digest, ProgramPtr> programs;
     std::vector<const ModelFile*> open_files;  // each includes the next
     double outer_turns = 1;                    // of the `for`s around the present member

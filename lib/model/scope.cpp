@@ -37,8 +37,8 @@ bool Scope::is_inside(const Item& definition) const {
     return definition_ == definition.json || (outer_ != nullptr && outer_->is_inside(definition));
 }
 
-void Scope::bind(const std::string& name, types::Value value) {
-    bindings_[name] = {Binding::State::done, {}, std::move(value), std::nullopt};
+void Scope::bind(const std::string& name, types::Value value, const Item& definition) {
+    bindings_[name] = {Binding::State::done, definition, std::move(value), std::nullopt};
 }
 
 void Scope::declare(const Item& definition) {
@@ -72,6 +72,7 @@ void Scope::require(Binding& parameter) {
 
 void Scope::evaluate_last() {
     Binding& parameter = *chain_.back();
+    const Usage::Defining defining(reading_->usage, parameter.definition);
     ++nesting_;
     const bool done =
         reading_->diagnostics.attempt([&] { parameter.value = read_parameter(parameter.definition, *this); });
@@ -97,6 +98,7 @@ Scope::Binding* Scope::binding(const std::string& name) {
         if (Binding* hidden = outer_->binding(name)) return hidden;  // as in "tau": "2 * tau"
     }
     ++reads_;
+    if (found.definition.json != nullptr) reading_->usage.note_read(found.definition.json);
     if (found.state == Binding::State::waiting || found.state == Binding::State::active) require(found);
     if (found.state == Binding::State::failed) throw AlreadyReported{};
     return &found;

@@ -11,7 +11,7 @@ namespace nefsim::model {
 class Scope {
 public:
     /// The outermost scope of the model file `path`.
-    Scope(Reading& reading, const std::string& path) : reading_(&reading), path_(&path) {}
+    Scope(Reading& reading, const std::string& path) : reading_(&reading), path_(&path), outer_(reading.around_files) {}
 
     /// A scope whose names hide those of this one, which must outlive it.
     Scope inner();
@@ -23,7 +23,8 @@ public:
     Scope inside(const Item& definition);
     bool is_inside(const Item& definition) const;
 
-    void bind(const std::string& name, types::Value value);
+    /// With a `definition`, its uses are noted.
+    void bind(const std::string& name, types::Value value, const Item& definition = {});
     /// Adds a parameter, unless its name is bound here already. It is evaluated when first needed.
     void declare(const Item& definition);
     /// Evaluates all declared parameters, and records what is wrong with them.
@@ -72,7 +73,7 @@ private:
 
     Reading* reading_;
     const std::string* path_;
-    Scope* outer_ = nullptr;
+    Scope* outer_;
     std::map<std::string, Binding> bindings_;
     std::vector<Item> types_;
     std::vector<Binding*> chain_;  // parameters being evaluated: each needs the next

@@ -57,7 +57,9 @@ bool is_type_name(const std::string& name, const Scope& scope) {
 
 Value read_text(const Item& item, Scope& scope, Wanted wanted) {
     const std::string name(trimmed(item->text));
-    if (const Value* parameter = scope.find(name)) return *parameter;
+    const bool type_hides = wanted && (name == "subject" || name == "trial") && find_definition(name, scope);
+    if (const Value* parameter = scope.find(name); parameter && (!type_hides || parameter->is_object()))
+        return *parameter;
     if (is_type_name(name, scope)) {
         const Json type{.kind = Json::Kind::text, .text = name, .where = item->where, .key = "type"};
         const Json object{.kind = Json::Kind::object, .items = {type}, .where = item->where};
@@ -112,13 +114,19 @@ ArrayPtr read_array_file(const Item& item, Scope& scope) {
     Fields fields(item, keys().array_file, scope);
     std::string path;
     std::string dataset;
+    std::vector<std::string> columns;
     fields.with("file", [&](const Item& file) { path = read_path(file, scope); });
     fields.with("dataset", [&](const Item& name) { dataset = name.text(); });
+    fields.with("columns", [&](const Item& names) {
+        if (fields.has("dataset")) fail(names, "is for a CSV file, and \"dataset\" for HDF5\ngive only one of them");
+        columns = read_distinct_names(names);
+    });
     fields.require_sound();
-    const ArrayFile* file = on_behalf_of(item, [&] { return &scope.reading().files.array(path, dataset); });
+    const ArrayFile* file = on_behalf_of(item, [&] { return &scope.reading().files.array(path, dataset, columns); });
     scope.reading().note_input(file->input);
     for (const Problem& warning : file->warnings) scope.reading().diagnostics.doubt(warning);
-    return file->array;
+    const bool is_one_name = !columns.empty() && !fields.at("columns")->is_list();
+    return is_one_name ? flatten_thin(file->array) : file->array;
 }
 
 [[noreturn]] void fail_untyped(const Item& item, const Scope& scope, Wanted wanted) {
@@ -252,7 +260,7 @@ const types::Type& find_builtin(const Item& name, const Scope& scope, Wanted wan
 types::ValueMap read_given(const types::Type& type, Fields& fields) {
     types::ValueMap given;
     for (const types::Field& field : type.fields) {
-        if (field.kind == FieldKind::functions) continue;
+        if (field.kind == FieldKind::functions || field.kind == FieldKind::pointers) continue;
         if (const auto value = fields.value(field.name)) given[field.name] = *value;
     }
     fields.require_sound();
@@ -271,6 +279,28 @@ ObjectPtr finish_object(const types::Type& type, types::ValueMap given, const It
     const Json* value = item->find(complaint.field);
     const std::string path = complaint.field.empty() ? item.path : item.path + "." + complaint.field;
     fail({value != nullptr ? value : item.json, path}, "{}", complaint.message);
+}
+
+std::string read_line(const Item& item) {
+    if (printable(item.text()) != item->text) fail(item, "is {}, which has a control character", in_quotes(item->text));
+    return item->text;
+}
+
+std::vector<std::string> read_distinct_names(const Item& item) {
+    const bool is_list = item->is(Json::Kind::list) && !item->items.empty();
+    if (!is_list && !item->is(Json::Kind::text)) {
+        fail(item, "must be a list of names in double quotes, such as [\"left\", \"right\"], but is {}",
+             describe(*item.json));
+    }
+    std::vector<std::string> names;
+    std::set<std::string> seen;
+    for (std::size_t i = 0; i < (is_list ? item->items.size() : 1); ++i) {
+        const Item one = is_list ? item.element(i) : item;
+        const std::string& name = names.emplace_back(read_line(one));
+        if (trimmed(name).empty()) fail(one, "is empty, but must be a name");
+        if (!seen.insert(name).second) fail(item, "has {} twice", in_quotes(name));
+    }
+    return names;
 }
 
 std::string read_path(const Item& item, const Scope& scope) {

@@ -32,6 +32,12 @@ ObjectPtr read_object(const types::Type& type, Fields& fields);
 ObjectPtr finish_object(const types::Type& type, types::ValueMap given, const Item& item,
                         std::shared_ptr<const types::Equations> equations = nullptr);
 
+/// Text without control characters.
+std::string read_line(const Item& item);
+
+/// A list of such texts, none of them empty or there twice. One text alone is a list of one.
+std::vector<std::string> read_distinct_names(const Item& item);
+
 /// The path of the file that `item` names.
 std::string read_path(const Item& item, const Scope& scope);
 

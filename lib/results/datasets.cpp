@@ -45,8 +45,10 @@ Handle space_of(const Shape& shape) {
     return Handle(H5Screate_simple(static_cast<int>(lengths.size()), lengths.data(), nullptr));
 }
 
-Handle make_group(hid_t parent, const std::string& name) {
-    return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+Handle make_group(hid_t parent, const std::string& name, bool roomy) {
+    const Handle creation(H5Pcreate(H5P_GROUP_CREATE));
+    if (roomy) check(H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED));
+    return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT));
 }
 
 void set_attribute(hid_t object, const char* name, hid_t type, const void* value) {
@@ -57,6 +59,14 @@ void set_attribute(hid_t object, const char* name, hid_t type, const void* value
 void set_text(hid_t object, const char* name, const std::string& text) {
     const char* characters = text.c_str();
     set_attribute(object, name, text_type(H5T_VARIABLE), static_cast<const void*>(&characters));
+}
+
+void set_texts(hid_t object, const char* name, const std::vector<std::string>& texts) {
+    std::vector<const char*> characters;
+    for (const std::string& text : texts) characters.push_back(text.c_str());
+    const Handle type = text_type(H5T_VARIABLE);
+    const Handle attribute(H5Acreate2(object, name, type, space_of({texts.size()}), H5P_DEFAULT, H5P_DEFAULT));
+    check(H5Awrite(attribute, type, static_cast<const void*>(characters.data())));
 }
 
 void attach_scale(hid_t dataset, unsigned axis, hid_t scale, const std::string& name) {

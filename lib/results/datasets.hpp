@@ -11,9 +11,11 @@ hid_t real_type(Precision precision);
 Handle text_type(std::size_t width);
 Handle space_of(const Shape& shape);
 
-Handle make_group(hid_t parent, const std::string& name);
+/// In HDF5's earliest format an attribute has 64 KiB at most, which is 4,000 texts. A `roomy` group has no such limit.
+Handle make_group(hid_t parent, const std::string& name, bool roomy = false);
 void set_attribute(hid_t object, const char* name, hid_t type, const void* value);
 void set_text(hid_t object, const char* name, const std::string& text);
+void set_texts(hid_t object, const char* name, const std::vector<std::string>& texts);
 
 /// A dataset that has its place in the file, and no values yet.
 Handle place(hid_t parent, const std::string& name, hid_t type, const Shape& shape);

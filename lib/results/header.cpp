@@ -52,6 +52,8 @@ ProbeMeaning read_meaning(hid_t group) {
     for (const auto& [name, field] : real_labels) {
         if (has_attribute(group, name)) meaning.*field = real_attribute(group, name);
     }
+    meaning.unit = optional_text(group, "unit");
+    if (has_attribute(group, "labels")) meaning.labels = hdf5::read_texts_attribute(group, "labels");
     if (!hdf5::exists(group, "data")) {
         meaning.kind = ProbeKind::events;
         return meaning;
@@ -62,7 +64,7 @@ ProbeMeaning read_meaning(hid_t group) {
     }
     const Handle data = open_dataset(group, "data");
     meaning.quantity = optional_text(data, "long_name");
-    meaning.unit = optional_text(data, "units");
+    if (meaning.unit.empty()) meaning.unit = optional_text(data, "units");
     return meaning;
 }
 
@@ -108,6 +110,8 @@ void write_meaning(const ProbeMeaning& meaning, hid_t group, hid_t values, hid_t
     for (const auto& [name, field] : real_labels) {
         if (meaning.*field != ProbeMeaning().*field) set_attribute(group, name, H5T_NATIVE_DOUBLE, &(meaning.*field));
     }
+    if (!meaning.unit.empty()) set_text(group, "unit", meaning.unit);
+    if (!meaning.labels.empty()) set_texts(group, "labels", meaning.labels);
     // These two names are netCDF's, so xarray labels its plots with them.
     set_text(times, "units", "s");
     if (meaning.kind == ProbeKind::events) return;

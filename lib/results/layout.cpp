@@ -74,6 +74,14 @@ void Layout::cover(const ArrayLayout& array) {
     }
 }
 
+void Layout::cover_labels(const std::string& probe, const std::vector<std::string>& labels) {
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        std::vector<std::string>& own = meanings[probe].labels;
+        if (i == own.size()) own.push_back(labels[i]);
+        if (own[i] != labels[i]) own[i] = std::to_string(i);
+    }
+}
+
 std::size_t Layout::probe_named(const std::string& name) const { return place_of(probes, name, &ProbeLayout::name); }
 
 std::size_t Layout::array_at(const std::string& path) const { return place_of(arrays, path, &ArrayLayout::path); }

@@ -26,6 +26,7 @@ struct ProbeMeaning {
     std::uint64_t spiking_neurons = 0;  // their number, if the probe holds unfiltered spikes
     double spike_area = 1;              // of such a spike: its height times dt
     double start = 0, end = INFINITY;   // the window, in seconds
+    std::vector<std::string> labels;    // a name for each value of a sample, or neuron of events; or none
 };
 
 struct ProbeLayout {
@@ -82,6 +83,8 @@ struct Layout {
     /// Makes room for what a run of a sweep has. Throws Error if that cannot share a dataset with what is there.
     void cover(const ProbeLayout& probe);
     void cover(const ArrayLayout& array);
+    /// A value that the runs name differently is labelled with its index.
+    void cover_labels(const std::string& probe, const std::vector<std::string>& labels);
 
     /// Places in `probes` and `arrays`.
     std::size_t probe_named(const std::string& name) const;

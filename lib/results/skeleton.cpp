@@ -147,7 +147,10 @@ private:
     }
 
     Offsets::Probe place_probe(hid_t probes, const ProbeLayout& probe) {
-        const Handle group = make_group(probes, link_name(probe.name));
+        ProbeMeaning meaning = layout_.meaning_of(probe.name);
+        meaning.kind = probe.kind;
+        if (!probe.has_events() && meaning.labels.size() != element_count(probe.sample_shape)) meaning.labels.clear();
+        const Handle group = make_group(probes, link_name(probe.name), meaning.labels.size() > 4000);
         Shape shape{probe.rows};
         Handle times = place(group, "t", H5T_NATIVE_DOUBLE, shape);
         shape.insert(shape.end(), probe.sample_shape.begin(), probe.sample_shape.end());
@@ -156,8 +159,6 @@ private:
         const unsigned time_axis = layout_.is_log(probe) ? 0 : 1;
         attach_scale(values, time_axis, times, "t");
         add_index_scales(group, values, time_axis + 1, probe.sample_shape);
-        ProbeMeaning meaning = layout_.meaning_of(probe.name);
-        meaning.kind = probe.kind;
         write_meaning(meaning, group, values, times);
 
         Offsets::Probe offsets{offset_of(values), offset_of(times)};
@@ -210,7 +211,9 @@ double skeleton_bytes(const Layout& layout) {
     for (const ProbeLayout& probe : layout.probes) {
         add(probe.name, {layout.is_log(probe) ? 1 : layout.runs(), probe.rows, layout.row_bytes(probe)});
         add("t", {probe.rows, sizeof(double)});
-        add(layout.meaning_of(probe.name).quantity, {});
+        const ProbeMeaning meaning = layout.meaning_of(probe.name);
+        add(meaning.quantity + meaning.unit, {});
+        for (const std::string& label : meaning.labels) bytes += 48 + static_cast<double>(label.size());
         add_scales(probe.sample_shape);
         if (layout.sweep && probe.has_events()) add("run", {probe.rows, sizeof(std::uint32_t)});
     }

@@ -19,7 +19,7 @@ ProbeKind kind_of(const model::Probe& probe) {
     return probe.every ? ProbeKind::metric_in_parts : ProbeKind::metric;
 }
 
-/// The labels that the result keeps beside a probe's values.
+/// What the result keeps beside a probe's values.
 results::ProbeMeaning meaning_of(const model::Description& description, const model::Probe& probe) {
     results::ProbeMeaning meaning{kind_of(probe), probe.attr};
     std::ranges::replace(meaning.quantity, '_', ' ');
@@ -36,9 +36,12 @@ results::ProbeMeaning meaning_of(const model::Description& description, const mo
             if (!probe.events) meaning.spike_area = area;
         }
     }
+    if (probe.directions) meaning = {meaning.kind, "similarity"};
+    if (!probe.unit.empty()) meaning.unit = probe.unit;
+    meaning.labels = probe.labels;
     meaning.start = probe.start;
     meaning.end = probe.end.value_or(meaning.end);
-    constexpr std::array reduced{"", "mean ", "summed ", "least ", "greatest ", "RMS ", "last "};
+    constexpr std::array reduced{"", "mean ", "summed ", "least ", "greatest ", "RMS ", "last ", "SD of "};
     meaning.quantity = reduced.at(static_cast<std::size_t>(probe.reduce)) + meaning.quantity;
     return meaning;
 }

@@ -212,13 +212,18 @@ std::vector<std::string> read_texts(hid_t dataset) {
     return texts_of(type, element_count(shape_of(dataset)), [&](void* values) { read_values(dataset, type, values); });
 }
 
-std::string read_text_attribute(hid_t object, const char* name) {
+std::vector<std::string> read_texts_attribute(hid_t object, const char* name) {
     const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
     const Handle type(H5Aget_type(attribute));
-    if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
-        throw Failure(fmt::format("its attribute '{}' is not text", name));
-    }
-    return texts_of(type, 1, [&](void* value) { check(H5Aread(attribute, type, value)); })[0];
+    if (H5Tget_class(type) != H5T_STRING) throw Failure(fmt::format("its attribute '{}' is not text", name));
+    const auto count = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute)))));
+    return texts_of(type, count, [&](void* values) { check(H5Aread(attribute, type, values)); });
+}
+
+std::string read_text_attribute(hid_t object, const char* name) {
+    const std::vector<std::string> texts = read_texts_attribute(object, name);
+    if (texts.size() != 1) throw Failure(fmt::format("its attribute '{}' is not text", name));
+    return texts[0];
 }
 
 }  // namespace nefsim::hdf5

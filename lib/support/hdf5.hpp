@@ -88,5 +88,6 @@ Array read_numbers(hid_t dataset);
 /// Texts may have a fixed or a variable width.
 std::vector<std::string> read_texts(hid_t dataset);
 std::string read_text_attribute(hid_t object, const char* name);
+std::vector<std::string> read_texts_attribute(hid_t object, const char* name);
 
 }  // namespace nefsim::hdf5

@@ -142,6 +142,7 @@ void add_shard(const results::SweepReader& shard, results::Layout& common) {
     results::add_inputs(common.inputs, shard.layout().inputs);
     if (common.device.find(shard.layout().device) == std::string::npos) common.device += ", " + shard.layout().device;
     for (const results::ProbeLayout& probe : shard.layout().probes) common.cover(probe);
+    for (const auto& [probe, meaning] : shard.layout().meanings) common.cover_labels(probe, meaning.labels);
     for (const results::ArrayLayout& array : shard.layout().arrays) common.cover(array);
 }
 

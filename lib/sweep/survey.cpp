@@ -105,6 +105,7 @@ private:
         const std::scoped_lock lock(mutex_);
         Family& family = families_[structure];
         family.slots.push_back(slot);
+        for (const model::Probe& probe : description.probes) survey_.layout.cover_labels(probe.name, probe.labels);
         if (!covered_.insert(needs).second) return;
         family.most_steps = std::max(family.most_steps, description.steps());
         family.is_large = is_large(description);

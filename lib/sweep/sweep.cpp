@@ -32,6 +32,7 @@ results::Layout whole_layout(const Models& models, const Job& job, Survey& found
     const std::vector<InputFile> unordered = std::exchange(common.inputs, {});
     results::add_inputs(common.inputs, unordered);
     results::add_inputs(common.inputs, found.inputs);
+    for (const auto& [probe, meaning] : found.layout.meanings) common.meanings[probe].labels = meaning.labels;
     common.sweep = std::move(found.layout.sweep);
     common.probes = std::move(found.layout.probes);
     common.arrays = std::move(found.layout.arrays);

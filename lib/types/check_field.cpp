@@ -135,7 +135,8 @@ std::optional<std::string> check_field(const Field& field, Value& value) {
         case FieldKind::object: return check_object(field, value);
         case FieldKind::states: return check_states(value);
         case FieldKind::knots: return check_knots(field, value);
-        case FieldKind::functions: break;
+        case FieldKind::functions:
+        case FieldKind::pointers: break;
     }
     return {};
 }

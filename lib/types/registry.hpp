@@ -34,6 +34,7 @@ enum class FieldKind {
     states,     // a map from the names of states to a number, a vector or a distribution
     knots,      // a matrix with a row for each knot: its time, then its value. `make_object` sorts the rows
     functions,  // a map from names to functions of x, which the reader keeps itself: the object holds None
+    pointers,   // a list or map of pointer expressions, which the reader keeps likewise
 };
 
 /// What every number of a field must lie in.

@@ -14,6 +14,8 @@ class Result(dict[str, NDArray[Any]]):
 
     def __init__(self) -> None:
         self.t: dict[str, NDArray[np.float64]] = {}  # each probe's times
+        self.labels: dict[str, list[str]] = {}  # the names of its values, for each probe that has them
+        self.units: dict[str, str] = {}  # likewise
         self.attrs: dict[str, Any] = {}  # status, steps, dt and so on
         self.runs: dict[str, NDArray[Any]] = {}  # of a sweep: index, status, steps and stopped
         self.swept: dict[str, NDArray[Any]] = {}  # of a sweep: each key's value in each run
@@ -63,6 +65,10 @@ def load(path: str | os.PathLike[str]) -> Result:
             result.swept = _columns(file["runs"].get("keys", {}))
         for name, probe in file.get("probes", {}).items():
             result.t[name], result[name] = _read_probe(probe, "runs" in file)
+            if "labels" in probe.attrs:
+                result.labels[name] = [_plain(label) for label in probe.attrs["labels"]]
+            if "unit" in probe.attrs:
+                result.units[name] = _plain(probe.attrs["unit"])
             if result.runs and "data" in probe:
                 _blank_unreached(result, name)
     return result

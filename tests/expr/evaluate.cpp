@@ -105,6 +105,25 @@ TEST_CASE("reductions and products") {
     check("cconv([1, 2, 3], [4, 5, 7])", {3}, {33, 34, 29});
 }
 
+TEST_CASE("functions for data") {
+    check("[len(v), len(m), len([]), std(v), std(3)]", {5}, {4, 2, 0, 1.883314896664920, 0});
+    check("std(m, 0)", {3}, {1.5, 1.5, 1.5});
+    check("std(m * [[1], [3]], axis=1) ** 2", {2}, {2.0 / 3, 6});
+    check("cumsum(m)", {6}, {1, 3, 6, 10, 15, 21});
+    check("stack(v[:2], [5, 6], m[0, 1:])", {3, 2}, {3, -1, 5, 6, 2, 3});
+    check("interp([-9, 0, 0.5, 1, 2, 3.5, 4, 9], [0, 1, 3, 4], v)", {8}, {3, 3, 1, -1, 1.5, 2.75, 1.5, 1.5});
+    check("interp([0.5, 1, 1.5], [0, 1, 1, 2], v)", {3}, {1, 4, 2.75});
+    check("interp(m, [[2], [4]], [0, 1])", {2, 3}, {0, 0, 0.5, 1, 1, 1});
+    check_number("interp(7, [1], [5])", 5);
+    check("permutation(10, 0)", {10}, {2, 8, 4, 9, 1, 6, 7, 3, 0, 5});
+    check("permutation(0, 1)", {0}, {});
+    check_error("len(3)", "a single number has no length");
+    check_error("interp(1, v, v)", "go from 3 to -1 at index 1");
+    check_error("interp(1, [1, 2], v)", "vectors of one length");
+    check_error("stack(v, [1])", "the rows of a matrix differ");
+    check_error("permutation(3, -1)", "the seed is -1");
+}
+
 TEST_CASE("indexing") {
     check("v[-1]", {}, {1.5});
     check("v[::-2]", {2}, {1.5, -1});
@@ -179,7 +198,7 @@ TEST_CASE("habits from other programs get a hint that leads to what was meant") 
     check_error("v[end]", "a[-1]");
     check_error("5ms", "times are in seconds");
     check_error("$frequency", "bare name");
-    check_error("cumsum(v)", "the functions are");
+    check_error("fft(v)", "the functions are");
     check_error("maximum(v, 0)", "did you mean 'max'?");
 }
 

@@ -236,3 +236,40 @@ TEST_CASE("Separate mistakes are reported together") {
         'connections': [{'pre': 'a', 'post': 'a[1]'}, {'pre': 'u', 'post': 'b'}])")
               .size() == 6);
 }
+
+TEST_CASE("`subject` and `trial` are known unless the model hides them") {
+    const auto read_as = [](std::string members) {
+        std::ranges::replace(members, '\'', '"');
+        return Document("model.json", "{" + members + "}").read({.subject = 3, .trial = 5});
+    };
+    const Description plain = read_as("'parameters': {'k': 'trial'}, 'nodes': {'u': {'output': '[subject, k]'}}");
+    CHECK(plain.nodes[0].constant->values == std::vector<double>{3, 5});
+    CHECK((plain.uses_subject && plain.uses_trial));
+    const Description own = read_as("'parameters': {'trial': 9, 'k': 'subject'}, 'nodes': {'u': {'output': 'trial'}}");
+    CHECK(own.nodes[0].constant->values[0] == 9);
+    CHECK_FALSE((own.uses_subject || own.uses_trial));
+    CHECK(read("'nodes': {'u': {'output': '1 + subject + trial'}}").nodes[0].constant->values[0] == 1);
+}
+
+TEST_CASE("A parameter is used if a member depends on it") {
+    const std::string model =
+        R"('parameters': {'a': 1, 'b': '2 * a', 'c': 3, 'd': 'c', 'steps': 5}, 'duration': 'steps * dt',
+        'nodes': {'u': {'output': 'b * t'}}, 'networks': {'net': {'parameters': {'own': 'c'}}})";
+    CHECK(read(model).unused_parameters == std::vector<std::string>{"c", "d"});
+    CHECK(read(model, {{"a", "2"}, {"steps", "7"}}).warnings.empty());
+    const std::vector<Problem> warnings = read(model, {{"c", "2"}, {"networks.net.parameters.own", "7"}}).warnings;
+    REQUIRE(warnings.size() == 2);
+    CHECK_THAT(warnings[0].message, Contains("networks.net.parameters.own is not used"));
+    CHECK_THAT(to_text(warnings[1]), Contains("--set c") && Contains("parameters.c is not used"));
+}
+
+TEST_CASE("A probe has a label for each value") {
+    const std::string start = some_members + "'probes': {'p': {'target': 'a', ";
+    const Probe probe = read(start + "'labels': ['x', 'y {z}'], 'unit': 'm/s'}}").probes[0];
+    CHECK(probe.labels == std::vector<std::string>{"x", "y {z}"});
+    CHECK(probe.unit == "m/s");
+    check_one_problem(start + "'labels': ['x']}}", "probes.p.labels has 1 name, but the probe records 2 values");
+    check_one_problem(start + "'labels': ['x', 'x']}}", "has \"x\" twice");
+    check_one_problem(start + "'labels': [1, 2]}}", "a list of names in double quotes");
+    check_one_problem(start + "'unit': 'a\\nb'}}", "a control character");
+}

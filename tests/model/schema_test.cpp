@@ -26,9 +26,9 @@ using Texts = std::vector<std::string>;  // pieces of JSON
 constexpr std::pair<const char*, const char*> plain_forms[] = {
     {"note", "{}"},
     {"text", R"({"type": "string"})"},
-    {"optional_text", R"({"type": ["string", "null"]})"},
     {"names", R"({"type": "array", "items": #text})"},
     {"expression", R"({"type": ["string", "number", "boolean", "array"], "items": #expression})"},
+    {"name_or_names", R"({"type": ["string", "array"], "items": #text, "minItems": 1, "uniqueItems": true})"},
     {"assignments", R"({"type": ["string", "array"], "items": #text})"},
     {"array", R"({"anyOf": [{"type": ["string", "number", "boolean", "array"], "items": #array}, #array_file]})"},
     {"samples", R"({"anyOf": [#array, #distribution]})"},
@@ -105,6 +105,7 @@ Texts alternatives(const Key& key) {
         case FieldKind::states: return {reference("states")};
         case FieldKind::knots: return {reference("knots")};
         case FieldKind::functions: return {reference("functions")};
+        case FieldKind::pointers: return {reference("pointers")};
         case FieldKind::word:
             for (const std::string& word : key.words) forms.push_back(text(word));
             return {fmt::format(R"({{"enum": {}}})", list(forms))};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "model/formats/text.hpp"
 
@@ -102,7 +103,13 @@ void CsvTable::find_names(const IsName& is_name) {
     for (const char separator : {guess, ',', ';', '\t'}) {
         separator_ = separator;
         try {
-            split_where([this](const CsvRow& row) { return has_number(row) || above_.size() == most_titles; });
+            bool has_names = false;  // until then, a number may be part of a title or be a heading itself
+            split_where([&](const CsvRow& row) {
+                const bool is_below = std::exchange(has_names, has_names || std::ranges::any_of(row.cells, is_name));
+                return (is_below && has_number(row)) || above_.size() == most_titles;
+            });
+            if (!has_names)
+                split_where([&](const CsvRow& row) { return has_number(row) || above_.size() == most_titles; });
         } catch (const Error&) {
             continue;  // its quotes do not fit this separator
         }

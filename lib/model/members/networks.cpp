@@ -126,7 +126,8 @@ void override_parameters(const Item& overrides, const ModelFile& file, Scope& ou
         if (declared == nullptr || declared->find(given->key) == nullptr) {
             fail(given, "is not a parameter of {}{}", file.input.name, suggest(given->key, names_in(declared)));
         }
-        inner.bind(given->key, read_parameter(given, outer));
+        const Usage::Defining defining(outer.reading().usage, given);
+        inner.bind(given->key, read_parameter(given, outer), given);
     }
 }
 

@@ -8,6 +8,8 @@
 #include "model/members/weights.hpp"
 #include "model/programs.hpp"
 #include "model/repetition.hpp"
+#include "model/values.hpp"
+#include "support/counts.hpp"
 #include "types/neurons.hpp"
 #include "types/rules.hpp"
 
@@ -189,6 +191,12 @@ std::size_t finish(ProbeDraft& draft, const std::string& name, Network& network,
     return aim(draft.probe, *target, fields);
 }
 
+void check_labels(const Probe& probe, std::size_t size, const Fields& fields) {
+    if (probe.labels.empty() || probe.labels.size() == size || fields.failed("labels")) return;
+    fail(fields.at("labels"), "has {}, but the probe records {}\ngive one name for each",
+         counted(probe.labels.size(), "name"), counted(size, "value"));
+}
+
 Reduction to_reduce(const types::Value& word) {
     if (word.is_none()) return Reduction::none;
     constexpr auto names = names_of(Reduction::none);
@@ -208,6 +216,10 @@ void ProbeDraft::read(Fields& fields) {
     fields.read("every", probe.every);
     fields.read("events", probe.events);
     if (const auto word = fields.value("reduce")) probe.reduce = to_reduce(*word);
+    fields.with("unit", [&](const Item& unit) { probe.unit = unit->is(Json::Kind::null) ? "" : read_line(unit); });
+    fields.with("labels", [&](const Item& labels) {
+        probe.labels = labels->is(Json::Kind::null) ? std::vector<std::string>() : read_distinct_names(labels);
+    });
 }
 
 Probe read_probe(const Item& item, const std::string& name, const ProbeDraft& defaults, Network& network,
@@ -217,7 +229,7 @@ Probe read_probe(const Item& item, const std::string& name, const ProbeDraft& de
     fields.read("events", events);
     ProbeDraft draft = events ? ProbeDraft{} : defaults;
     draft.read(fields);
-    finish(draft, name, network, fields);
+    check_labels(draft.probe, finish(draft, name, network, fields), fields);
     if (draft.probe.events) check_events(draft.probe, fields);
     check_times(draft.probe, fields);
     return std::move(draft.probe);

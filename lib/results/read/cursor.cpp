@@ -82,6 +82,8 @@ StoredProbe without_padding(const Result& result, const StoredProbe& probe, std:
         std::size_t& length = own.sample_shape[axis];
         while (length > 1 && std::isnan(sample.values()[(length - 1) * stride])) --length;
     }
+    if (own.meaning.labels.size() > own.width())
+        own.meaning.labels.resize(own.sample_shape.size() == 1 ? own.width() : 0);
     return own;
 }
 

@@ -172,6 +172,7 @@ StoredProbe Result::read_probe(const std::string& name) const {
         throw Error(Exit::no_resources, fmt::format("one sample of the probe {} is {}, too large for {} of memory",
                                                     name, describe(probe.sample_shape), describe_bytes(host_memory())));
     }
+    if (!probe.has_events() && probe.meaning.labels.size() != probe.width()) probe.meaning.labels.clear();
     probe.rows = rows_that_count(times, room[0]);
     probe.stored_width = probe.width();
     return sweep_ && is_one_run_ ? without_padding(*this, probe, slots_[0]) : probe;
