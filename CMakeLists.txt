@@ -64,7 +64,7 @@ add_subdirectory(lib)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(nefsim ${app_sources})
-target_link_libraries(nefsim PRIVATE nefsim_sweep nefsim_plot CLI11::CLI11)
+target_link_libraries(nefsim PRIVATE nefsim_fit nefsim_plot CLI11::CLI11)
 
 if(NEFSIM_PYTHON)
     add_subdirectory(python)

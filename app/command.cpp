@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "model/formats/text.hpp"
 #include "support/error.hpp"
 
 namespace nefsim::app {
@@ -44,6 +45,25 @@ std::optional<double> Arguments::number(const std::string& name) const {
     const std::optional<double> number = parsed(text(name));
     if (!number || !std::isfinite(*number)) refuse(name, text(name), "a number");
     return number;
+}
+
+std::vector<double> Arguments::numbers(const std::string& name) const {
+    std::vector<double> numbers;
+    for (const std::string& list : all(name)) {
+        for (std::size_t start = 0, end = 0; end < list.size(); start = end + 1) {
+            end = std::min(list.find(',', start), list.size());
+            const std::optional<double> number = parsed(std::string(model::trimmed(list.substr(start, end - start))));
+            if (!number || !std::isfinite(*number)) refuse(name, list, "numbers with commas between them");
+            numbers.push_back(*number);
+        }
+    }
+    return numbers;
+}
+
+Arguments Arguments::without(const std::string& name) const {
+    Arguments rest = *this;
+    rest.values_.erase(name);
+    return rest;
 }
 
 std::optional<std::uint64_t> Arguments::whole(const std::string& name, std::uint64_t least, std::uint64_t most) const {

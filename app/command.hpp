@@ -31,7 +31,11 @@ public:
     /// Empty if absent.
     std::string choice(const std::string& name, const std::vector<std::string>& allowed) const;
     std::optional<double> number(const std::string& name) const;
+    /// All that its values list, between commas.
+    std::vector<double> numbers(const std::string& name) const;
     std::optional<std::uint64_t> whole(const std::string& name, std::uint64_t least, std::uint64_t most) const;
+
+    Arguments without(const std::string& name) const;
 
     /// Quoted so that a shell can run it again.
     const std::string& command_line() const { return command_line_; }
@@ -55,7 +59,9 @@ int execute_command_line(const std::vector<Command>& commands, int argc, const c
 
 Command run_command();
 Command sweep_command();
+Command fit_command();
 Command merge_command();
+Command stats_command();
 Command show_command();
 Command plot_command();
 Command export_command();

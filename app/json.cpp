@@ -1,8 +1,21 @@
 #include "app/json.hpp"
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 namespace nefsim::app {
+namespace {
+
+Json nested_lists(std::span<const double> values, std::span<const std::size_t> shape) {
+    if (shape.empty()) return values[0];
+    std::vector<Json> items(shape[0]);
+    const std::size_t width = values.size() / std::max<std::size_t>(shape[0], 1);
+    for (std::size_t i = 0; i < items.size(); ++i)
+        items[i] = nested_lists(values.subspan(i * width, width), shape.subspan(1));
+    return Json::list(items);
+}
+
+}  // namespace
 
 Json::Json(double value) : text_(nlohmann::json(value).dump()) {}
 
@@ -25,6 +38,10 @@ Json Json::object(const std::vector<Field>& fields) {
     }
     json.text_ += "}";
     return json;
+}
+
+Json to_json(const Parameter& parameter) {
+    return parameter.value ? nested_lists(parameter.value->values, parameter.value->shape) : Json(parameter.json);
 }
 
 Json to_json(const std::vector<Problem>& problems) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/error.hpp"
+#include "support/provenance.hpp"
 
 namespace nefsim::app {
 
@@ -30,6 +31,9 @@ public:
 private:
     std::string text_ = "null";
 };
+
+/// A number, nested lists of them, or else text.
+Json to_json(const Parameter& parameter);
 
 /// A list of objects with `file`, `line`, `column` and `message`.
 Json to_json(const std::vector<Problem>& problems);

@@ -35,8 +35,8 @@ int execute(int argc, const char* const* argv) {
     const bool as_json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
     try {
         return execute_command_line(
-            {run_command(), sweep_command(), merge_command(), show_command(), plot_command(), export_command(),
-             check_command(), plan_command(), devices_command(), cache_command()},
+            {run_command(), sweep_command(), fit_command(), merge_command(), stats_command(), show_command(),
+             plot_command(), export_command(), check_command(), plan_command(), devices_command(), cache_command()},
             argc, argv);
     } catch (const Error& error) {
         return report(error, as_json);
@@ -57,5 +57,6 @@ int main(int argc, char** argv) {
     nefsim::app::occupy_standard_streams();
     // A listing is often cut short on purpose, but the metrics of a run should not vanish without a word.
     const std::string_view command = argc > 1 ? argv[1] : "";
-    return nefsim::app::account_for_output(nefsim::app::execute(argc, argv), command == "run" || command == "sweep");
+    return nefsim::app::account_for_output(nefsim::app::execute(argc, argv),
+                                           command == "run" || command == "sweep" || command == "fit");
 }

@@ -1,6 +1,7 @@
 #include "app/output.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -47,6 +48,11 @@ std::string describe_seconds(double seconds) {
     const auto whole = static_cast<std::uint64_t>(std::min(seconds, 1e15));
     if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
     return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+}
+
+std::optional<std::size_t> terminal_columns(int stream) {
+    winsize size{};
+    return ioctl(stream, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? std::optional(size.ws_col) : std::nullopt;
 }
 
 void print_table(std::string_view alignment, const std::vector<Row>& rows) {

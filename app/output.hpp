@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ int account_for_output(int code, bool warns_if_closed);
 
 /// "12.3 us", "0.45 s" or "2 h 05 min".
 std::string describe_seconds(double seconds);
+
+/// None if that file descriptor is no terminal, or does not tell.
+std::optional<std::size_t> terminal_columns(int stream);
 
 using Row = std::vector<std::string>;
 

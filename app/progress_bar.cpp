@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,11 +16,6 @@ namespace {
 
 constexpr double redraw_seconds = 0.1;
 constexpr const char* erase_line = "\r\x1b[K";
-
-std::size_t terminal_columns() {
-    winsize size{};
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
 
 struct ProgressBar {
     std::optional<Stopwatch> clock;
@@ -50,7 +44,8 @@ void ProgressBar::update(const char* unit, std::uint64_t done, std::uint64_t tot
         fmt::format("[{:<{}}] {:3.0f}%  {} left  {} {} of {}",
                     std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width, std::floor(share * 100),
                     describe_seconds(std::ceil(left)), unit, describe_count(done), describe_count(total));
-    line.resize(std::min(line.size(), terminal_columns() - 1));  // a wrapped line could not be erased
+    line.resize(
+        std::min(line.size(), terminal_columns(STDERR_FILENO).value_or(80) - 1));  // a wrapped line could not be erased
     std::fputs((erase_line + line).c_str(), stderr);
 }
 

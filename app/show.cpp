@@ -110,15 +110,6 @@ void print_text(const Result& result) {
 
 Json list_of(const Shape& shape) { return Json::list({shape.begin(), shape.end()}); }
 
-Json to_json(std::span<const double> values, std::span<const std::size_t> shape) {
-    if (shape.empty()) return values[0];
-    std::vector<Json> items(shape[0]);
-    const std::size_t width = values.size() / std::max<std::size_t>(shape[0], 1);
-    for (std::size_t i = 0; i < items.size(); ++i)
-        items[i] = to_json(values.subspan(i * width, width), shape.subspan(1));
-    return Json::list(items);
-}
-
 Json probes_json(const Result& result) {
     std::vector<Json::Field> probes;
     for (const results::StoredProbe& probe : result.probes()) {
@@ -149,9 +140,8 @@ Json runs_json(const Result& result) {
 Json to_json(const Result& result) {
     const results::Layout& source = result.source();
     std::vector<Json::Field> parameters;
-    for (const auto& [name, value, json] : source.parameters) {
-        if (!result.is_varied(name))
-            parameters.emplace_back(name, value ? to_json(value->values, value->shape) : Json(json));
+    for (const Parameter& parameter : source.parameters) {
+        if (!result.is_varied(parameter.name)) parameters.emplace_back(parameter.name, app::to_json(parameter));
     }
     std::vector<Json::Field> learned;
     for (const results::ArrayLayout& array : result.learned()) learned.emplace_back(array.path, list_of(array.shape));

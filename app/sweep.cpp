@@ -6,6 +6,8 @@
 #include "app/options.hpp"
 #include "app/output.hpp"
 #include "app/profile_report.hpp"
+#include "app/stats_report.hpp"
+#include "app/sweep_options.hpp"
 #include "app/sweep_report.hpp"
 #include "support/counts.hpp"
 #include "sweep/slurm.hpp"
@@ -14,28 +16,11 @@
 namespace nefsim::app {
 namespace {
 
-/// The options that the tasks of a job array get as they are.
-std::vector<Option> task_options() {
-    return with_model_options({
-        {"--vary", "KEY=VALUES", "Such as tau=0.05,0.1 or seed=range(100); several give every combination"},
-        {"--table", "CSV", "A run for each row, with a KEY for each column"},
-        {"--save-build", "", "Also stores each run's encoders, gains, biases and weights"},
-        {"--device", "D", "cpu, gpu, all, a number from 'nefsim devices', or part of a name; repeatable"},
-        checkpoint_period_option(),
-        keep_checkpoint_option(),
-        {"--profile", "", "Times each phase and kernel; --profile=split launches each group alone", true},
-    });
-}
-
 void check_combinations(const Arguments& arguments) {
-    const auto refuse_if = [](bool is_wrong, const char* message) {
-        if (is_wrong) throw Error(Exit::bad_input, message);
-    };
-    refuse_if(
-        !arguments.has("--vary") && !arguments.has("--table"),
-        "a sweep needs --vary or --table\nfor instance --vary 'seed=range(100)'; 'nefsim run' makes a single run");
-    refuse_if(arguments.all("--table").size() > 1, "--table is given twice\njoin the tables into one");
-    refuse_if(arguments.has("--resume") && !arguments.has("--output"), "--resume needs -o, the file to continue");
+    refuse_if(!arguments.has("--vary") && !arguments.has("--table") && !arguments.has("--subjects") &&
+                  !arguments.has("--trials"),
+              "a sweep needs --vary or --table, or --subjects or --trials\n"
+              "for instance --vary tau=0.05,0.1 --subjects 20; 'nefsim run' makes a single run");
     refuse_if(arguments.has("--slurm") && arguments.has("--shard"),
               "--slurm makes the shards itself\nleave out --shard");
     refuse_if(!arguments.has("--slurm") && (arguments.has("--wait") || arguments.has("--sbatch")),
@@ -53,17 +38,9 @@ void read_shard(const std::string& text, sweep::Job& job) {
     }
 }
 
-sweep::Job sweep_job(const Arguments& arguments) {
-    sweep::Job job{requested_job(arguments, "run")};
-    if (arguments.has("--shard")) read_shard(arguments.text("--shard"), job);
-    if (arguments.has("--table")) job.axes.push_back(sweep::read_table(arguments.text("--table")));
-    for (const std::string& values : arguments.all("--vary")) job.axes.push_back(sweep::parse_vary(values));
-    return job;
-}
-
 std::vector<std::string> task_arguments(const Arguments& arguments) {
     std::vector<std::string> words{"sweep"};
-    for (const Option& option : task_options()) {
+    for (const Option& option : sweep_options()) {
         const std::string name = last_name(option);
         if (!name.starts_with('-')) continue;
         for (const std::string& value : arguments.all(name))
@@ -96,6 +73,7 @@ int submit(const Arguments& arguments, const sweep::Job& job, const Cache& cache
     } else if (talks) {
         print(done.tally ? describe_sweep(done.output, *done.tally)
                          : fmt::format("Job {} will merge them into {}", done.merge_job, printable(done.output)));
+        if (done.tally) print_brief_statistics(done.output);
     }
     return done.tally ? sweep_exit_code(*done.tally) : 0;
 }
@@ -117,6 +95,7 @@ void print_summary(const sweep::Report& report) {
                                            describe_count(report.batches), report.batches == 1 ? "batch" : "batches")});
     }
     print_table("<<", rows);
+    if (report.tally.pending() == 0) print_brief_statistics(report.output);
 }
 
 void print_report(const Arguments& arguments, const sweep::Report& report, const run::Phases& phases) {
@@ -147,16 +126,14 @@ int execute(const Arguments& arguments) {
     run::Phases phases;
     check_combinations(arguments);
     sweep::Job job = sweep_job(arguments);
-    const std::string summary = arguments.text("--summary");
-    if (!summary.empty())
-        sweep::check_summary_path(summary, {job.output, job.model.path, job.model.load_from, arguments.text("--table")},
-                                  job.replace_output);
+    if (arguments.has("--shard")) read_shard(arguments.text("--shard"), job);
+    check_summary(arguments, job);
     const Cache cache = requested_cache(arguments);
     if (arguments.has("--slurm")) return submit(arguments, job, cache);
 
     const sweep::Report report = sweep::run_sweep(job, cache, phases);
     job.progress = nullptr;  // erases the bar
-    if (!summary.empty()) sweep::write_summary(report.output, summary);
+    if (arguments.has("--summary")) sweep::write_summary(report.output, arguments.text("--summary"));
     print_report(arguments, report, phases);
     const int code = sweep_exit_code(report.tally);
     if (!report.failure) return code;
@@ -167,23 +144,16 @@ int execute(const Arguments& arguments) {
 }  // namespace
 
 Command sweep_command() {
-    std::vector<Option> options = task_options();
-    options.insert(
-        options.end(),
-        {
-            {"-o,--output", "FILE", "The result; by default the first free one of MODEL.h5, MODEL-2.h5, ..."},
-            summary_option(),
-            {"--force", "", "Replaces FILE if it exists"},
-            {"--resume", "", "Makes only the runs that FILE still lacks, from its checkpoint if it has one"},
-            {"--shard", "I/N", "Only the I-th of N parts, from 0; 'nefsim merge' joins them"},
-            {"--slurm", "N", "Submits N shards as a Slurm job array, and their merge"},
-            {"--sbatch", "ARG", "An option for sbatch, as in --sbatch=--gres=gpu:1; repeatable"},
-            {"--wait", "", "Waits for Slurm, and exits with the sweep's status"},
-            json_option(),
-            {"-q,--quiet", "", "No progress bar or summary"},
-        });
+    std::vector<Option> options = with_output_options(sweep_options());
+    options.insert(options.end(),
+                   {
+                       {"--shard", "I/N", "Only the I-th of N parts, from 0; 'nefsim merge' joins them"},
+                       {"--slurm", "N", "Submits N shards as a Slurm job array, and their merge"},
+                       {"--sbatch", "ARG", "An option for sbatch, as in --sbatch=--gres=gpu:1; repeatable"},
+                       {"--wait", "", "Waits for Slurm, and exits with the sweep's status"},
+                   });
     return {"sweep", "Makes many runs of a model, into one result file", options,
-            "  nefsim sweep model.json --vary tau=0.05,0.1 --vary 'seed=range(100)' --summary runs.csv\n"
+            "  nefsim sweep model.json --vary tau=0.05,0.1 --subjects 20 --trials 50 --summary runs.csv\n"
             "  nefsim sweep model.json --table trials.csv --metrics-only -o trials.h5 --resume\n"
             "  nefsim sweep model.json --vary 'seed=range(1e5)' -o all.h5 --slurm 8 --sbatch=--gres=gpu:1",
             execute};

@@ -5,9 +5,9 @@ find_package(pybind11 2.12 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS module/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
-target_link_libraries(_core PRIVATE nefsim_run)
+target_link_libraries(_core PRIVATE nefsim_run nefsim_stats)
 # The bindings are slow to optimise, and the work is done elsewhere.
-set_source_files_properties(module/bindings.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(module/bindings.cpp module/statistics.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 if(SKBUILD)
     install(TARGETS _core DESTINATION nefsim)

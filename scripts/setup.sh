@@ -22,7 +22,7 @@ build_packages=(
 )
 test_packages=(
     catch2 pocl-opencl-icd oclgrind python3-pytest python3-numpy python3-h5py python3-jsonschema hdf5-tools
-    python3-xarray python3-netcdf4 python3-pandas python3-pil dpkg-dev file bash-completion libopenblas0-openmp
+    python3-xarray python3-netcdf4 python3-pandas python3-scipy python3-pil dpkg-dev file bash-completion libopenblas0-openmp
 )
 # Only CI installs these, since on a workstation they would start daemons. Without them the Slurm test is skipped.
 slurm_packages=(slurm-wlm iproute2)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "results/datasets.hpp"
 
@@ -101,6 +102,12 @@ Header read_header(hid_t file) {
         layout.meanings[name] = read_meaning(open_group(file, "probes/" + name));
     }
     return header;
+}
+
+bool sets_top_key(const std::string& model, const char* key) {
+    const auto is_at_top = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) { return depth <= 1; };
+    const nlohmann::json top = nlohmann::json::parse(model, is_at_top, false);
+    return top.contains(key) && !top[key].is_null();
 }
 
 void write_meaning(const ProbeMeaning& meaning, hid_t group, hid_t values, hid_t times) {

@@ -22,6 +22,9 @@ inline bool is_sweep(hid_t file) { return hdf5::exists(file, "runs"); }
 
 Header read_header(hid_t file);
 
+/// Whether a stored model has that key, and not as null.
+bool sets_top_key(const std::string& model, const char* key);
+
 /// `values` is the probe's "data" or "neuron", and `times` its "t".
 void write_meaning(const ProbeMeaning& meaning, hid_t group, hid_t values, hid_t times);
 

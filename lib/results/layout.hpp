@@ -55,6 +55,8 @@ struct BuiltArray {
     ArrayPtr value;
 };
 
+struct FitRecord;
+
 /// Everything that is known about a result before the first step.
 struct Layout {
     std::uint64_t steps = 0;  // planned
@@ -71,6 +73,7 @@ struct Layout {
     std::vector<BuiltArray> build;
 
     std::optional<SweepLayout> sweep;
+    std::shared_ptr<const FitRecord> fit;          // only for writing
     std::vector<ProbeLayout> probes;               // ordered by name
     std::map<std::string, ProbeMeaning> meanings;  // by the probe's name
     std::vector<ArrayLayout> arrays;               // ordered by path

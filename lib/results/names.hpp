@@ -5,7 +5,7 @@
 namespace nefsim::results {
 
 /// The groups whose arrays come from the build.
-inline constexpr std::array built_groups{"build", "fingerprints"};
+inline constexpr std::array built_groups{"build", "fingerprints", "tuning_order"};
 
 /// A member's name as one part of an HDF5 path. It stays as it is, but for the slash that an index such as `[:n//2]`
 /// brings into the name of an unnamed connection.

@@ -22,6 +22,12 @@ struct KeyColumn {
     Parameter parameter(std::size_t slot) const;
 };
 
+/// A KEY without "parameters." in front.
+inline std::string_view short_key(std::string_view key) {
+    constexpr std::string_view section = "parameters.";
+    return key.substr(key.starts_with(section) ? section.size() : 0);
+}
+
 /// A number, or nested lists of them.
 std::string array_text(std::span<const double> values, std::span<const std::size_t> shape);
 
@@ -32,6 +38,7 @@ struct SweepLayout {
     std::uint64_t shard = 0, shards = 1;
     std::uint64_t first_run = 0, runs = 0;  // those in this file
     std::vector<KeyColumn> keys;
+    std::vector<KeyColumn> seeds;  // "seed" and "noise_seed", where they differ among runs and are no keys
 };
 
 enum class Status { running, complete, interrupted, failed };

@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "results/datasets.hpp"
+#include "results/fit_record.hpp"
 #include "results/header.hpp"
 #include "results/names.hpp"
 #include "support/embedded.hpp"
@@ -42,6 +43,7 @@ public:
         write_attributes();
         write_provenance();
         if (layout_.sweep) write_runs(*layout_.sweep);
+        if (layout_.fit) write_fit(file_, *layout_.fit);
         const Handle probes = make_group(file_, "probes");
         for (const ProbeLayout& probe : layout_.probes) offsets_.probes.push_back(place_probe(probes, probe));
         for (const ArrayLayout& array : layout_.arrays) {
@@ -114,9 +116,17 @@ private:
         const Handle keys = make_group(file_, "runs/keys");
         for (std::size_t i = 0; i < sweep.keys.size(); ++i)
             store_key(keys, sweep.keys[i], static_cast<std::int64_t>(i));
+        for (const KeyColumn& seeds : sweep.seeds) store_numbers(file_, "runs/" + seeds.name, seeds);
         offsets_.by_run = {offset_of(place_by_run(file_, "runs/status", text_type(status_width), {})),
                            offset_of(place_by_run(file_, "runs/steps", H5T_NATIVE_INT64, {})),
                            offset_of(place_by_run(file_, "runs/stopped", H5T_NATIVE_UINT8, {}))};
+    }
+
+    void store_numbers(hid_t group, const std::string& name, const KeyColumn& key) {
+        const hid_t type = key.kind == KeyColumn::Kind::whole ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
+        Handle dataset = place_array(group, name, type, {key.numbers.shape.begin() + 1, key.numbers.shape.end()});
+        fill(dataset, H5T_NATIVE_DOUBLE, key.numbers.values.data(), key.numbers.size());
+        dataset.close();
     }
 
     void store_key(hid_t group, const KeyColumn& key, std::int64_t position) {
@@ -124,10 +134,7 @@ private:
         if (key.kind == KeyColumn::Kind::text) {
             store_column(group, name, key.texts, std::identity());
         } else {
-            const hid_t type = key.kind == KeyColumn::Kind::whole ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
-            Handle dataset = place_array(group, name, type, {key.numbers.shape.begin() + 1, key.numbers.shape.end()});
-            fill(dataset, H5T_NATIVE_DOUBLE, key.numbers.values.data(), key.numbers.size());
-            dataset.close();
+            store_numbers(group, name, key);
         }
         set_attribute(open_dataset(group, name), "position", H5T_NATIVE_INT64, &position);
     }
@@ -219,6 +226,7 @@ double skeleton_bytes(const Layout& layout) {
     }
     if (!layout.sweep) return bytes;
     add("runs", {32768 + 64 * layout.runs()});
+    if (layout.fit) add("fit", {layout.fit->bytes()});
     for (const KeyColumn& key : layout.sweep->keys) {
         add(key.name, {key.numbers.size(), sizeof(double)});
         add_scales(key.numbers.shape);

@@ -82,6 +82,12 @@ void SweepReader::read_keys(SweepLayout& sweep) {
             key.numbers = hdf5::read_numbers(dataset);
         }
     }
+    for (const std::string name : {"seed", "noise_seed"}) {
+        if (!hdf5::exists(file_, "runs/" + name)) continue;
+        const Handle dataset = open_dataset(file_, "runs/" + name);
+        require_fit(shape_by_run(dataset, sweep.runs).empty());
+        sweep.seeds.push_back({name, KeyColumn::Kind::whole, hdf5::read_numbers(dataset)});
+    }
 }
 
 void SweepReader::read_probes() {

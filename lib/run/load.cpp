@@ -93,7 +93,7 @@ Value read_once(const ModelRequest& request, const Digest& key, std::size_t byte
 }
 
 std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& wanted, const ModelRequest& request) {
-    Digest key = Digest().add("learned");
+    Digest key = Digest().add("learned").add(request.load_run.value_or(0));
     std::size_t bytes = 0;
     for (const auto& [member, shape] : wanted) {
         key.add(member).add_all(shape);
@@ -118,7 +118,8 @@ void load_learned(builder::Built& built, const ModelRequest& request) {
         if (product != nullptr && !product->saved_as.empty()) product->weights = *next++;
     }
     if (built.fingerprints.empty() || !request.warn) return;
-    const auto trained = read_once<Trained>(request, Digest().add("trained"), 0, [&] { return read_trained(request); });
+    const Digest key = Digest().add("trained").add(request.load_run.value_or(0));
+    const auto trained = read_once<Trained>(request, key, 0, [&] { return read_trained(request); });
     request.warn_of(compare_neurons(built.fingerprints, trained, request.load_from));
 }
 

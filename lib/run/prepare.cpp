@@ -7,6 +7,7 @@
 #include "ir/print.hpp"
 #include "results/learned.hpp"
 #include "run/load.hpp"
+#include "run/tuning_order.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::run {
@@ -64,6 +65,7 @@ PreparedModel prepare(const model::Description& description, const ModelRequest&
     if (!request.load_from.empty()) load_learned(prepared.built, request);
     for (const builder::Fingerprint& made : prepared.built.fingerprints)
         prepared.built.saved.push_back({{made.member}, share(made.values)});
+    save_tuning_orders(description, request.memo, prepared.built);
     prepared.operators_before_passes = ir::count_kinds(graph);
     phases.end("build");
 

@@ -63,6 +63,7 @@ results::Layout describe_source(const model::Description& description) {
 
 std::string build_path(const builder::SavedArray& saved) {
     if (saved.path.size() == 1) return fingerprint_path(saved.path[0]);
+    if (saved.path.size() == 2) return saved.path[0] + "/" + results::link_name(saved.path[1]);
     return results::member_path("build", saved.path.at(0) + "/" + saved.path.at(1)) + "/" + saved.path.at(2);
 }
 

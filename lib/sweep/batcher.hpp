@@ -8,8 +8,10 @@ namespace nefsim::sweep {
 
 /// The runs that are still to be made.
 struct Backlog {
-    std::vector<Family> families;                    // the runs of each start from one step
-    std::map<std::size_t, checkpoint::Run> resumed;  // by slot
+    std::uint64_t first_run = 0;                        // a slot is a run's distance from it
+    std::optional<run::CheckpointOptions> checkpoints;  // none for runs that always start again
+    std::vector<Family> families;                       // the runs of each start from one step
+    std::map<std::size_t, checkpoint::Run> resumed;     // by slot
 };
 
 /// The pending runs of `families`. Those that are `saved` come first.
@@ -27,9 +29,9 @@ public:
         bool empty() const { return batches.empty() && failures.empty(); }
     };
 
-    /// A slot is a run's distance from `first_run`. No load has more than `most_runs`.
-    Batcher(const Models& models, std::uint64_t first_run, Backlog backlog, std::size_t most_runs,
-            run::CheckpointOptions checkpoints);
+    /// No load has more than `most_runs`.
+    Batcher(const Models& models, Backlog backlog, std::size_t most_runs)
+        : models_(models), backlog_(std::move(backlog)), most_runs_(most_runs) {}
 
     /// Empty once all runs were handed out, or a signal has come.
     Load next(const target::Target& device);
@@ -38,10 +40,8 @@ private:
     class LoadMaker;
 
     const Models& models_;
-    std::uint64_t first_run_;
     Backlog backlog_;
     std::size_t most_runs_;
-    run::CheckpointOptions checkpoints_;
     std::mutex mutex_;
     std::size_t family_ = 0, position_ = 0;  // of the next run
 };

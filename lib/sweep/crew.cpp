@@ -15,65 +15,78 @@ std::size_t lanes_for(const device::Device& device) {
     return device.driver == device::Driver::oclgrind ? 1 : device.target.tuning.batches_under_way;
 }
 
-/// What the lanes of one device share.
-struct Station {
-    std::shared_ptr<run::Programs> programs = std::make_shared<run::Programs>();
-
-    // The lanes take turns, so that runs end early and a kill loses few.
+/// The lanes of a device take turns, so that runs end early and a kill loses few.
+struct Turns {
     std::mutex mutex;
     std::condition_variable freed;
-    const void* turn = nullptr;
+    const void* holder = nullptr;
+    Stopwatch held;
+    double seconds = 0;  // of all that have ended
 };
 
-/// A lane's use of its station's device. Unlike a lock, another thread may end it.
+/// A lane's use of its device. Unlike a lock, another thread may end it.
 class Turn {
 public:
-    explicit Turn(Station& station) : station_(station) {
-        std::unique_lock lock(station.mutex);
-        station.freed.wait(lock, [&] { return station.turn == nullptr; });
-        station.turn = this;
+    explicit Turn(Turns& turns) : turns_(turns) {
+        std::unique_lock lock(turns.mutex);
+        turns.freed.wait(lock, [&] { return turns.holder == nullptr; });
+        turns.holder = this;
+        turns.held.lap();
     }
     ~Turn() { end(); }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
 
     void end() {
-        const std::scoped_lock lock(station_.mutex);
-        if (station_.turn == this) station_.turn = nullptr;
-        station_.freed.notify_one();
+        const std::scoped_lock lock(turns_.mutex);
+        if (turns_.holder != this) return;
+        turns_.holder = nullptr;
+        turns_.seconds += turns_.held.seconds();
+        turns_.freed.notify_one();
     }
 
 private:
-    Station& station_;
+    Turns& turns_;
 };
 
-/// What all lanes share.
-struct Crew {
-    const run::DeviceOpener& opener;
-    const Job& job;
-    const Models& models;
-    const Cache& cache;
-    Batcher& batcher;
-    results::Writer& writer;
-    run::Checkpointer& checkpointer;
-    Report& report;
-    std::uint64_t done = report.resumed;
-    std::mutex mutex;  // for the two above
-    std::atomic<bool> has_thrown = false;
-    std::vector<Station> stations = std::vector<Station>(opener.devices().size());
+}  // namespace
 
-    void run_lane(std::size_t device) {
-        Station& station = stations[device];
+/// What the lanes of one device share.
+struct Crew::Station {
+    std::size_t device = 0;
+    std::shared_ptr<run::Programs> programs = std::make_shared<run::Programs>();
+    Turns turns;
+};
+
+struct Crew::Lane {
+    std::shared_ptr<Station> station;
+    std::optional<run::Engine> engine;
+};
+
+/// What all lanes share while they work on one backlog.
+struct Crew::Shift {
+    const Crew& crew;
+    const Models& models;
+    std::uint64_t first_run;
+    Batcher& batcher;
+    Recorder& recorder;
+    Report& report;
+    std::uint64_t done, total;
+    std::mutex mutex;  // for `report` and `done`
+    std::atomic<bool> has_thrown = false;
+
+    void work(Lane* lane) {
+        const std::size_t device = lane->station->device;
         try {
-            std::optional<run::Engine> engine;
             for (Batcher::Load load;
-                 keeps_going() && !(load = batcher.next(opener.devices()[device].target)).empty();) {
+                 keeps_going() && !(load = batcher.next(crew.opener_.devices()[device].target)).empty();) {
                 store_failures(load);
-                if (!engine) {
-                    engine.emplace(opener.context(device),
-                                   run::Engine::Options{&cache, job.profiling, station.programs});
+                if (!lane->engine) {
+                    lane->engine.emplace(
+                        crew.opener_.context(device),
+                        run::Engine::Options{&crew.cache_, crew.job_.profiling, lane->station->programs});
                 }
-                for (run::Batch& batch : load.batches) simulate(station, *engine, std::move(batch));
+                for (run::Batch& batch : load.batches) simulate(*lane->station, *lane->engine, std::move(batch));
             }
         } catch (...) {
             has_thrown = true;
@@ -84,28 +97,26 @@ struct Crew {
     bool keeps_going() const { return !has_thrown && run::stop_signal() == 0; }
 
     void store_failures(const Batcher::Load& load) {
-        results::Writer::Buffer buffer(writer);
         for (const auto& [slot, error] : load.failures) {
-            buffer.set_outcome(slot, {results::RunStatus::failed});
+            recorder.add_failure(slot);
             const std::scoped_lock lock(mutex);
             count_end(slot, 0, &error);
         }
-        buffer.flush();
     }
 
     void simulate(Station& station, run::Engine& engine, run::Batch batch) {
         if (!keeps_going()) return;
         run::Phases unreported;
         engine.load(std::move(batch), unreported);
-        Turn turn(station);
+        Turn turn(station.turns);
         const auto on_block = [&, start = engine.step()](std::span<const std::size_t> active) {
             if (engine.is_done()) turn.end();
             count_ends(engine, active, start);
         };
-        checkpointer.simulate(engine, std::bind_front(&Crew::keeps_going, this), on_block);
+        recorder.simulate(engine, std::bind_front(&Shift::keeps_going, this), on_block);
         const std::scoped_lock lock(mutex);
         ++report.batches;
-        if (job.profiling) add_profile(engine.kernel_profile(), engine.batch().plan->members);
+        if (crew.job_.profiling) add_profile(engine.kernel_profile(), engine.batch().plan->members);
     }
 
     void count_ends(const run::Engine& engine, std::span<const std::size_t> active, std::uint64_t start) {
@@ -115,7 +126,7 @@ struct Crew {
             if (run.has_ended)
                 count_end(engine.batch().runs[index].slot, run.step - start, run.failure ? &*run.failure : nullptr);
         }
-        if (job.progress) job.progress(done, writer.layout().runs());
+        if (crew.job_.progress) crew.job_.progress(done, total);
     }
 
     void count_end(std::size_t slot, std::uint64_t steps, const Error* failure) {
@@ -123,7 +134,7 @@ struct Crew {
         ++done;
         report.simulated_steps += steps;
         if (failure == nullptr) return;
-        const std::uint64_t run = writer.layout().first_run() + slot;
+        const std::uint64_t run = first_run + slot;
         report.failures[run] = models.blame(*failure, run);
         if (report.failures.size() > most_reported) report.failures.erase(std::prev(report.failures.end()));
     }
@@ -139,25 +150,40 @@ struct Crew {
     }
 };
 
-}  // namespace
+Crew::Crew(const run::Job& job, const Cache& cache) : job_(job), cache_(cache), opener_(job.devices, job.model.warn) {}
 
-void simulate_runs(const run::DeviceOpener& opener, const Job& job, const Models& models, const Cache& cache,
-                   Backlog backlog, results::Writer& writer, run::Checkpointer& checkpointer, Report& report) {
-    const std::vector<device::Device>& devices = opener.devices();
-    std::vector<std::size_t> lanes;  // the device of each
-    for (std::size_t i = 0; i < devices.size(); ++i) lanes.insert(lanes.end(), lanes_for(devices[i]), i);
-    // Even a small sweep should reach every device.
-    const std::uint64_t left = writer.layout().runs() - report.resumed;
-    Batcher batcher(models, writer.layout().first_run(), std::move(backlog),
-                    left / (devices.size() > 1 ? lanes.size() : 1) + 1, job.checkpoints);
-    Crew crew{opener, job, models, cache, batcher, writer, checkpointer, report};
-    if (job.progress) job.progress(report.resumed, writer.layout().runs());
-    std::vector<std::future<void>> others;
-    for (const std::size_t device : std::span(lanes).subspan(1)) {
-        others.push_back(std::async(std::launch::async, &Crew::run_lane, &crew, device));
+Crew::~Crew() = default;
+
+std::string Crew::device_names() const {
+    std::string names;
+    for (const device::Device& device : opener_.devices()) names += (names.empty() ? "" : ", ") + device.name;
+    return names;
+}
+
+void Crew::simulate(const Models& models, Backlog backlog, Recorder& recorder, Report& report) {
+    const std::vector<device::Device>& devices = opener_.devices();
+    for (std::size_t i = lanes_.empty() ? 0 : devices.size(); i < devices.size(); ++i) {
+        const auto station = std::make_shared<Station>();
+        station->device = i;
+        for (std::size_t j = 0; j < lanes_for(devices[i]); ++j)
+            lanes_.emplace_back(std::make_unique<Lane>())->station = station;
     }
-    crew.run_lane(lanes[0]);
+    std::uint64_t left = 0;
+    for (const Family& family : backlog.families) left += family.slots.size();
+    const std::uint64_t first_run = backlog.first_run;
+    // Even a small sweep should reach every device.
+    Batcher batcher(models, std::move(backlog), left / (devices.size() > 1 ? lanes_.size() : 1) + 1);
+    Shift shift{*this, models, first_run, batcher, recorder, report, report.resumed, report.resumed + left};
+    if (job_.progress) job_.progress(shift.done, shift.total);
+    std::vector<std::future<void>> others;
+    for (const std::unique_ptr<Lane>& lane : std::span(lanes_).subspan(1))
+        others.push_back(std::async(std::launch::async, &Shift::work, &shift, lane.get()));
+    shift.work(lanes_[0].get());
     for (std::future<void>& lane : others) lane.get();
+    double longest = 0;
+    for (const std::unique_ptr<Lane>& lane : lanes_)
+        longest = std::max(longest, std::exchange(lane->station->turns.seconds, 0));
+    report.device_seconds += longest;
 }
 
 }  // namespace nefsim::sweep

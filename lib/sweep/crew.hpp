@@ -1,14 +1,45 @@
-// The devices of a sweep, which take batches as they become free.
+// The devices of a sweep or a fit, which take batches as they become free.
 #pragma once
-#include "run/checkpointer.hpp"
 #include "run/device_opener.hpp"
+#include "run/engine.hpp"
 #include "sweep/batcher.hpp"
 #include "sweep/sweep.hpp"
 
 namespace nefsim::sweep {
 
-/// Simulates the runs of `backlog`, until they are done or a signal comes. Fills in what `report` says of them.
-void simulate_runs(const run::DeviceOpener& opener, const Job& job, const Models& models, const Cache& cache,
-                   Backlog backlog, results::Writer& writer, run::Checkpointer& checkpointer, Report& report);
+/// Takes what the runs give. Several threads use it at once.
+class Recorder {
+public:
+    virtual ~Recorder() = default;
+
+    /// Of a run that could not be built.
+    virtual void add_failure(std::size_t slot) = 0;
+    /// As `run::Checkpointer::simulate`.
+    virtual void simulate(run::Engine& engine, const std::function<bool()>& keep_going,
+                          const run::Engine::Deliver& on_block) = 0;
+};
+
+/// Keeps its contexts, compiled programs and buffers from one set of runs to the next.
+class Crew {
+public:
+    /// Starts to open the devices.
+    Crew(const run::Job& job, const Cache& cache);
+    ~Crew();
+
+    std::string device_names() const;
+
+    /// Simulates the runs of `backlog`, until they are done or a signal comes. Adds to what `report` says of them.
+    void simulate(const Models& models, Backlog backlog, Recorder& recorder, Report& report);
+
+private:
+    struct Station;
+    struct Lane;
+    struct Shift;
+
+    const run::Job& job_;
+    const Cache& cache_;
+    run::DeviceOpener opener_;
+    std::vector<std::unique_ptr<Lane>> lanes_;
+};
 
 }  // namespace nefsim::sweep

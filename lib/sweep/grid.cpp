@@ -48,6 +48,17 @@ KeyColumn typed_column(const Axis& axis, std::size_t key) {
 
 }  // namespace
 
+Axis counter(const std::string& key, std::uint64_t count) {
+    Axis axis{.origin = "--" + key + "s", .keys = {key}, .role = Axis::Role::counter};
+    for (std::uint64_t i = 0; i < count; ++i) axis.cells.push_back(std::to_string(i));
+    return axis;
+}
+
+std::string canonical(const std::string& cell) {
+    const std::optional<Array> numbers = numbers_in(cell);
+    return numbers ? results::array_text(numbers->values, numbers->shape) : cell;
+}
+
 Grid::Grid(std::vector<Axis> axes) : axes_(std::move(axes)), strides_(axes_.size()) {
     std::set<std::string> seen;
     double runs = 1;
@@ -56,7 +67,8 @@ Grid::Grid(std::vector<Axis> axes) : axes_(std::move(axes)), strides_(axes_.size
         for (const std::string& key : axis.keys) {
             if (seen.insert(key).second) continue;
             throw Error(Exit::bad_input,
-                        fmt::format("the key '{}' is varied twice\ngive all its values in one place", key));
+                        fmt::format("the key '{}' is varied twice, by {} and {}\ngive all its values in one place", key,
+                                    origin_of(key), axis.origin));
         }
     }
     if (runs > static_cast<double>(most_runs)) {
@@ -73,8 +85,8 @@ std::string Grid::origin_of(const std::string& key) const {
     return found == axes_.end() ? "" : found->origin;
 }
 
-std::vector<std::pair<std::string, std::string>> Grid::settings(std::uint64_t run) const {
-    std::vector<std::pair<std::string, std::string>> settings;
+Grid::Settings Grid::settings(std::uint64_t run) const {
+    Settings settings;
     for (std::size_t i = 0; i < axes_.size(); ++i) {
         const Axis& axis = axes_[i];
         for (std::size_t key = 0; key < axis.keys.size(); ++key) {
@@ -90,6 +102,8 @@ std::string Grid::describe(std::uint64_t run) const {
     for (const auto& [key, value] : settings(run)) {
         parts.push_back(fmt::format("{}={:.{}}{}", key, value, longest, value.size() > longest ? "..." : ""));
     }
+    if (!axes_.empty() && axes_[0].role == Axis::Role::candidate)
+        return fmt::format("the run with {}", fmt::join(parts, ", "));
     return fmt::format("run {} ({})", run, fmt::join(parts, ", "));
 }
 
@@ -117,6 +131,7 @@ Digest Grid::digest() const {
     Digest digest;
     for (const Axis& axis : axes_) {
         digest.add(axis.keys.size()).add(axis.cells.size());
+        if (axis.role != Axis::Role::varied) digest.add(axis.role);
         for (const std::string& key : axis.keys) digest.add(key);
         for (const std::string& cell : axis.cells) digest.add(cell);
     }

@@ -12,18 +12,30 @@ namespace nefsim::sweep {
 
 /// Keys that change together: one of --vary, or those of a table.
 struct Axis {
+    enum class Role {
+        varied,
+        counter,    // `subject` or `trial`, which is no KEY of the model
+        candidate,  // the free keys of a fit. It comes first, and all its rows meet the same noise
+    };
+
     std::string origin;  // the option, for messages
     std::vector<std::string> keys;
     std::vector<std::string> cells;  // row by row, each as the VALUE of --set
     Location file{};                 // of a table
     std::string text{};              // of that file, until `fill_from_table`
+    Role role = Role::varied;
 
     std::size_t rows() const { return cells.size() / keys.size(); }
 };
 
 /// From KEY=VALUES. Both throw Error.
 Axis parse_vary(const std::string& text);
-Axis read_table(const std::string& path);
+Axis read_table(const std::string& path, const char* option = "--table");
+/// That of --subjects or --trials, for the key `subject` or `trial`.
+Axis counter(const std::string& key, std::uint64_t count);
+
+/// A cell as the result gives it back, so that 0.10 and 1e-1 are alike.
+std::string canonical(const std::string& cell);
 
 /// What a model takes as KEY.
 struct KeyNames {
@@ -38,6 +50,8 @@ std::vector<Problem> fill_from_table(Axis& axis, const KeyNames& keys);
 /// Every combination of some axes, the last varying fastest.
 class Grid {
 public:
+    using Settings = std::vector<std::pair<std::string, std::string>>;
+
     /// Throws Error if a key is there twice, or if the runs are too many.
     explicit Grid(std::vector<Axis> axes);
 
@@ -45,7 +59,9 @@ public:
     bool has(const std::string& key) const { return !origin_of(key).empty(); }
     /// Empty if there is no such key.
     std::string origin_of(const std::string& key) const;
-    std::vector<std::pair<std::string, std::string>> settings(std::uint64_t run) const;
+    const std::vector<Axis>& axes() const { return axes_; }
+    std::size_t row_of(std::size_t axis, std::uint64_t run) const { return run / strides_[axis] % axes_[axis].rows(); }
+    Settings settings(std::uint64_t run) const;
     /// "run 3 (tau=0.1, seed=1)".
     std::string describe(std::uint64_t run) const;
     /// For `count` runs from `first` on. Each has the kind that suits the whole sweep.
@@ -53,8 +69,6 @@ public:
     Digest digest() const;
 
 private:
-    std::size_t row_of(std::size_t axis, std::uint64_t run) const { return run / strides_[axis] % axes_[axis].rows(); }
-
     std::vector<Axis> axes_;
     std::vector<std::uint64_t> strides_;
     std::uint64_t runs_ = 1;

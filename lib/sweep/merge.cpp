@@ -124,7 +124,11 @@ void add_shard(const results::SweepReader& shard, results::Layout& common) {
     const results::SweepLayout& part = shard.sweep();
     if (!common.sweep) {
         common = shard.layout();
-        common.sweep = {.id = part.id, .total_runs = part.total_runs, .runs = part.total_runs, .keys = part.keys};
+        common.sweep = {.id = part.id,
+                        .total_runs = part.total_runs,
+                        .runs = part.total_runs,
+                        .keys = part.keys,
+                        .seeds = part.seeds};
         return;
     }
     results::SweepLayout& whole = *common.sweep;
@@ -133,11 +137,12 @@ void add_shard(const results::SweepReader& shard, results::Layout& common) {
                (a.numbers.rank() == 0 ||
                 std::equal(a.numbers.shape.begin() + 1, a.numbers.shape.end(), b.numbers.shape.begin() + 1));
     };
-    if (!std::ranges::equal(whole.keys, part.keys, fits) || part.total_runs != whole.total_runs ||
-        shard.layout().precision != common.precision) {
+    if (!std::ranges::equal(whole.keys, part.keys, fits) || whole.seeds.size() != part.seeds.size() ||
+        part.total_runs != whole.total_runs || shard.layout().precision != common.precision) {
         throw Error(Exit::bad_input, fmt::format("'{}' has been changed since it was written", shard.path()));
     }
     for (std::size_t i = 0; i < part.keys.size(); ++i) whole.keys[i].append(part.keys[i]);
+    for (std::size_t i = 0; i < part.seeds.size(); ++i) whole.seeds[i].append(part.seeds[i]);
     require_same_files(shard, common.inputs);
     results::add_inputs(common.inputs, shard.layout().inputs);
     if (common.device.find(shard.layout().device) == std::string::npos) common.device += ", " + shard.layout().device;

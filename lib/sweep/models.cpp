@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
@@ -22,8 +23,8 @@ bool is_key(const std::string& key, const model::Document& document) {
     }
 }
 
-Grid grid_of(std::vector<Axis> axes, const model::Document& document, const run::ModelRequest& request) {
-    const auto find = [&](const std::string& word) {
+KeyNames key_names_of(const model::Document& document) {
+    const auto find = [document](const std::string& word) {
         const std::string key = document.key_for(word);
         // The file does not show every name: an included model has its own.
         return !key.empty() && key != word && word.find('.') != std::string::npos && is_key(word, document) ? word
@@ -31,10 +32,42 @@ Grid grid_of(std::vector<Axis> axes, const model::Document& document, const run:
     };
     KeyNames keys{find, document.parameter_names()};
     keys.known.insert(keys.known.end(), {"seed", "noise_seed", "dt", "duration"});
+    return keys;
+}
+
+Grid grid_of(std::vector<Axis> axes, const model::Document& document, const run::ModelRequest& request) {
     for (Axis& axis : axes) {
-        if (axis.file.file) request.warn_of(fill_from_table(axis, keys));
+        if (axis.keys.empty()) request.warn_of(fill_from_table(axis, key_names_of(document)));
     }
     return Grid(std::move(axes));
+}
+
+/// Null if there is none.
+const Axis* axis_with(const Grid& grid, const std::string& key) {
+    const auto found =
+        std::ranges::find_if(grid.axes(), [&](const Axis& axis) { return std::ranges::count(axis.keys, key) > 0; });
+    return found == grid.axes().end() ? nullptr : &*found;
+}
+
+bool has_counter(const Grid& grid, const std::string& key) {
+    const Axis* axis = axis_with(grid, key);
+    return axis != nullptr && axis->role == Axis::Role::counter;
+}
+
+std::optional<model::Seed> as_seed(const std::string& cell) {
+    model::Seed seed = 0;
+    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), seed);
+    return error == std::errc() && end == cell.data() + cell.size() ? std::optional(seed) : std::nullopt;
+}
+
+void warn_of_shared_noise(const Grid& grid, const run::ModelRequest& request) {
+    const Axis* seeds = axis_with(grid, "seed");
+    const Axis* noise = axis_with(grid, "noise_seed");
+    if (seeds == nullptr || noise == nullptr || seeds == noise || seeds->rows() < 2) return;
+    request.warn_of({{{},
+                      "with both seed and noise_seed varied, all brains meet the same noise\n"
+                      "their runs are not independent, so error bars come out too small\n"
+                      "--subjects N --trials M gives each run noise of its own"}});
 }
 
 void require_no_clash(const Grid& grid, const model::ReadOptions& overrides) {
@@ -43,6 +76,9 @@ void require_no_clash(const Grid& grid, const model::ReadOptions& overrides) {
         throw Error(Exit::bad_input,
                     fmt::format("{} and {} both set '{}'\ngive only one of them", option, grid.origin_of(key), key));
     };
+    refuse_both(has_counter(grid, "subject"), "--subjects", "seed");
+    refuse_both(has_counter(grid, "subject"), "--subjects", "noise_seed");
+    refuse_both(has_counter(grid, "trial"), "--trials", "noise_seed");
     refuse_both(overrides.dt.has_value(), "--dt", "dt");
     refuse_both(overrides.duration.has_value(), "--duration", "duration");
     refuse_both(overrides.steps.has_value(), "--steps", "duration");
@@ -52,10 +88,7 @@ void require_no_clash(const Grid& grid, const model::ReadOptions& overrides) {
 
 /// Settings apply in order, so a varied key would silently undo an earlier one for the same place or a field of it.
 void require_each_key_to_count(const Grid& grid, const model::ReadOptions& overrides) {
-    const auto place_of = [](const std::string& key) {
-        constexpr std::string_view section = "parameters.";
-        return key.substr(key.starts_with(section) ? section.size() : 0) + '.';
-    };
+    const auto place_of = [](const std::string& key) { return std::string(results::short_key(key)) + '.'; };
     std::map<std::string, std::string> earlier;  // by place
     for (const auto& [key, value] : overrides.settings) earlier[place_of(key)] = key;
     std::set<std::string> varied;
@@ -78,28 +111,130 @@ void require_each_key_to_count(const Grid& grid, const model::ReadOptions& overr
 
 }  // namespace
 
-Models::Models(run::ModelRequest request, std::vector<Axis> axes, const Cache& cache)
+Models::Models(run::ModelRequest request, Design design, const Cache& cache)
     : request_(std::move(request)),
       document_(request_.path),
-      grid_(grid_of(std::move(axes), document_, request_)),
+      grid_(grid_of(std::move(design.axes), document_, request_)),
       cache_(cache) {
+    set_up(design);
+}
+
+Models::Models(run::ModelRequest request, Design design, const Models& other)
+    : request_(std::move(request)),
+      document_(other.document_),
+      grid_(grid_of(std::move(design.axes), document_, request_)),
+      cache_(other.cache_),
+      memo_(other.memo_) {
+    set_up(design);
+}
+
+void Models::set_up(const Design& design) {
     require_no_clash(grid_, request_.overrides);
     require_each_key_to_count(grid_, request_.overrides);
+    warn_of_shared_noise(grid_, request_);
     request_.warn = nullptr;
-    request_.memo = &memo_;
-    request_.planning.runs = grid_.runs();
+    request_.memo = memo_.get();
+    if (request_.planning.runs == 1) request_.planning.runs = grid_.runs();
+    if (design.loads_matching) matching_.emplace(request_.load_from, grid_);
+    has_subjects_ = has_counter(grid_, "subject");
+    has_own_noise_ = design.has_own_noise || has_subjects_ || has_counter(grid_, "trial");
+    if (has_own_noise_) take_base_seeds();
+    repeats_ = count_repeats();
+}
+
+void Models::take_base_seeds() {
+    const model::Description base = read_base();
+    seed_ = base.seed;
+    noise_seed_ = base.noise_seed;
+    if (!has_subjects_) return;
+    if (const std::uint64_t last = seed_ + count_in("subject", grid_.runs() - 1); last > UINT32_MAX) {
+        throw Error(Exit::bad_input,
+                    fmt::format("the last of --subjects would have the seed {}, and {} is the largest\n"
+                                "start from a smaller seed",
+                                last, UINT32_MAX));
+    }
+}
+
+std::uint64_t Models::count_repeats() const {
+    if (grid_.axes().empty()) return 1;
+    const Axis& last = grid_.axes().back();
+    if (last.keys.size() > 1 || (matching_ && matching_->depends_on(last.keys[0]))) return 1;
+    // --vary would set a parameter of that name instead.
+    if (std::ranges::count(document_.parameter_names(), "noise_seed") > 0 && !has_own_noise_) return 1;
+    const auto is_seed = [](const std::string& cell) { return as_seed(cell).has_value(); };
+    const bool repeats = last.role == Axis::Role::counter
+                             ? last.keys[0] == "trial"
+                             : last.keys[0] == "noise_seed" && std::ranges::all_of(last.cells, is_seed);
+    return repeats ? last.rows() : 1;
+}
+
+KeyNames Models::key_names(bool is_strict) const {
+    KeyNames keys = key_names_of(document_);
+    if (!is_strict) return keys;
+    keys.find = [find = keys.find, this](const std::string& word) {
+        const std::string key = find(word);
+        const std::size_t dot = key.find('.');
+        if (dot == std::string::npos) return key;
+        const bool is_below_parameter = std::ranges::count(document_.parameter_names(), key.substr(0, dot)) > 0;
+        return !is_below_parameter && is_key(key, document_) ? key : "";
+    };
+    return keys;
+}
+
+std::uint64_t Models::count_in(const std::string& key, std::uint64_t run) const {
+    if (!has_counter(grid_, key)) return 0;
+    return grid_.row_of(static_cast<std::size_t>(axis_with(grid_, key) - grid_.axes().data()), run);
+}
+
+model::Seed Models::noise_seed_of(std::uint64_t run) const {
+    if (!has_own_noise_) return as_seed(grid_.axes().back().cells[run % repeats_]).value();
+    const bool has_candidates = !grid_.axes().empty() && grid_.axes()[0].role == Axis::Role::candidate;
+    const std::uint64_t period = grid_.runs() / (has_candidates ? grid_.axes()[0].rows() : 1);
+    return model::derived_seed(noise_seed_, std::to_string(run % period));
+}
+
+std::vector<results::KeyColumn> Models::seed_columns(std::uint64_t first, std::uint64_t count) const {
+    std::vector<results::KeyColumn> columns;
+    const auto add = [&](const char* name, auto seed_of) {
+        columns.push_back({name, results::KeyColumn::Kind::whole, Array::filled({count})});
+        for (std::uint64_t i = 0; i < count; ++i)
+            columns.back().numbers.values[i] = static_cast<double>(seed_of(first + i));
+    };
+    if (has_subjects_) add("seed", [this](std::uint64_t run) { return seed_ + count_in("subject", run); });
+    if (has_own_noise_) add("noise_seed", [this](std::uint64_t run) { return noise_seed_of(run); });
+    return columns;
+}
+
+run::ModelRequest Models::request_with_keys(std::uint64_t run) const {
+    run::ModelRequest request = request_;
+    model::ReadOptions& overrides = request.overrides;
+    overrides.option_of = [this](const std::string& key) {
+        return has_counter(grid_, key) ? "" : grid_.origin_of(key);
+    };
+    for (auto& setting : grid_.settings(run)) {
+        if (!has_counter(grid_, setting.first)) overrides.settings.push_back(std::move(setting));
+    }
+    overrides.subject = count_in("subject", run);
+    overrides.trial = count_in("trial", run);
+    return request;
 }
 
 model::Description Models::read(std::uint64_t run, const run::Warn& warn) const {
-    run::ModelRequest request = request_;
+    run::ModelRequest request = request_with_keys(run);
     request.warn = warn;
-    request.overrides.option_of = [this](const std::string& key) { return grid_.origin_of(key); };
-    std::ranges::move(grid_.settings(run), std::back_inserter(request.overrides.settings));
+    if (has_subjects_) request.overrides.seed = seed_ + request.overrides.subject;
+    if (has_own_noise_) request.overrides.noise_seed = noise_seed_of(run);
     return run::read_requested(request, document_);
 }
 
-builder::Built Models::check(const model::Description& description, const run::Warn& warn) const {
+run::ModelRequest Models::request_to_build(std::uint64_t run) const {
     run::ModelRequest request = request_;
+    if (matching_) request.load_run = matching_->run_with(grid_.settings(run));
+    return request;
+}
+
+builder::Built Models::check(std::uint64_t run, const model::Description& description, const run::Warn& warn) const {
+    run::ModelRequest request = request_to_build(run);
     request.warn = warn;
     request.only_check = true;
     request.planning.mode = plan::Mode::plain;
@@ -107,16 +242,20 @@ builder::Built Models::check(const model::Description& description, const run::W
     return run::prepare(description, request, cache_, unreported).built;
 }
 
-run::PreparedModel Models::prepare(const model::Description& description) const {
+run::PreparedModel Models::prepare(std::uint64_t run, const model::Description& description) const {
     run::Phases unreported;
-    return run::prepare(description, request_, cache_, unreported);
+    return run::prepare(description, request_to_build(run), cache_, unreported);
+}
+
+std::string Models::options() const {
+    return run::decisive_options(request_) + (matching_ ? " --load-run matching" : "");
 }
 
 model::Description Models::read_base() const {
     try {
         return run::read_requested(request_, document_);
     } catch (const Error&) {
-        return read(0);
+        return run::read_requested(request_with_keys(0), document_);
     }
 }
 
@@ -126,11 +265,10 @@ Digest Models::identity(Duration duration) const {
                         ? grid_.digest().add(run::without_duration(first.json, request_.path))
                         : grid_.digest().add(first.json).add(request_.overrides.steps.has_value());
     for (std::size_t i = 1; i < first.inputs.size(); ++i) digest.add(first.inputs[i].hash);
-    digest.add(run::decisive_options(request_))
-        .add(request_.save_build)
-        .add(request_.planning.mode == plan::Mode::plain);
+    digest.add(options()).add(request_.save_build).add(request_.planning.mode == plan::Mode::plain);
     if (request_.load_from.empty()) return digest;
-    const builder::Built built = check(first);
+    if (matching_) digest.add(matching_->id());
+    const builder::Built built = check(0, first);
     for (const ir::Operator& op : built.graph.operators) {
         const auto* product = op.as<ir::LearnedProduct>();
         if (product != nullptr && !product->saved_as.empty()) digest.add(*product->weights);

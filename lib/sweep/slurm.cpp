@@ -127,7 +127,7 @@ Submission submit_to_slurm(const Job& job, const SlurmRequest& request, const Ca
                     "--slurm needs Slurm's sbatch, which is not on the PATH\n"
                     "run this on a cluster's login node, or use --shard with another scheduler");
     }
-    const Models models(job.model, job.axes, cache);
+    const Models models(job.model, job.design, cache);
     Submission submission{.runs = models.grid().runs(), .shards = std::min(request.shards, models.grid().runs())};
     const SbatchOptions options = sort_sbatch_options(request.sbatch_options, request.shards, submission.shards);
     submission.holds_logs = !options.moves_logs;

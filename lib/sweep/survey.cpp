@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <set>
+#include <utility>
 
 #include "run/result_layout.hpp"
 #include "run/schedule.hpp"
@@ -58,17 +59,13 @@ public:
         : models_(models), first_(first), user_warn_(std::move(warn)) {}
 
     Survey take(std::uint64_t count) && {
-        std::atomic<std::uint64_t> next = 0;
-        on_threads(std::min<std::uint64_t>(core_count(), count), [&](std::size_t) {
-            for (std::uint64_t slot = next++; slot < count && !has_enough_failures_; slot = next++) {
-                visit(static_cast<std::uint32_t>(slot), false);
-            }
-        });
-        std::ranges::sort(large_);
-        for (const std::uint32_t slot : large_) {
-            visit(slot, true);
-            if (has_enough_failures_) break;
+        std::vector<Stretch> stretches;
+        for (std::uint64_t slot = 0; slot < count; slot = stretches.back().end) {
+            const std::uint64_t left = models_.repeats() - (first_ + slot) % models_.repeats();
+            stretches.push_back(
+                {static_cast<std::uint32_t>(slot), static_cast<std::uint32_t>(std::min(slot + left, count))});
         }
+        for (; !stretches.empty(); stretches = std::exchange(unlike_, {})) visit_all(std::move(stretches));
         throw_failures();
         for (auto& [structure, family] : families_) {
             std::ranges::sort(family.slots);
@@ -79,15 +76,34 @@ public:
     }
 
 private:
-    void visit(std::uint32_t slot, bool has_all_cores) {
+    /// Slots that may differ only in their noise, so that the first speaks for all.
+    struct Stretch {
+        std::uint32_t first = 0, end = 0;
+    };
+
+    void visit_all(std::vector<Stretch> stretches) {
+        std::ranges::sort(stretches, {}, &Stretch::first);
+        std::atomic<std::size_t> next = 0;
+        on_threads(std::min(core_count(), stretches.size()), [&](std::size_t) {
+            for (std::size_t i = next++; i < stretches.size() && !has_enough_failures_; i = next++)
+                visit(stretches[i], false);
+        });
+        std::ranges::sort(large_, {}, &Stretch::first);
+        for (const Stretch stretch : std::exchange(large_, {})) {
+            if (!has_enough_failures_) visit(stretch, true);
+        }
+    }
+
+    void visit(Stretch stretch, bool has_all_cores) {
+        const std::uint32_t slot = stretch.first;
         try {
             const model::Description description = models_.read(first_ + slot, warn_);
             if (has_all_cores || !is_large(description)) {
-                add(slot, description, models_.check(description, warn_));
+                add(stretch, description, models_.check(first_ + slot, description, warn_));
                 models_.forget_unused();
             } else {
                 const std::scoped_lock lock(mutex_);
-                large_.push_back(slot);
+                large_.push_back(stretch);
             }
         } catch (const Error& error) {
             const std::scoped_lock lock(mutex_);
@@ -96,7 +112,7 @@ private:
         }
     }
 
-    void add(std::uint32_t slot, const model::Description& description, const builder::Built& built) {
+    void add(Stretch stretch, const model::Description& description, const builder::Built& built) {
         const Digest structure = structure_of(built.graph);
         Digest needs = Digest(structure).add(description.steps());
         for (const builder::SavedArray& saved : built.saved) needs.add_all(saved.values->shape);
@@ -104,8 +120,11 @@ private:
 
         const std::scoped_lock lock(mutex_);
         Family& family = families_[structure];
-        family.slots.push_back(slot);
         for (const model::Probe& probe : description.probes) survey_.layout.cover_labels(probe.name, probe.labels);
+        for (std::uint32_t slot = stretch.first; slot < stretch.end; ++slot) {
+            slot > stretch.first&& description.uses_trial ? unlike_.push_back({slot, slot + 1})
+                                                          : family.slots.push_back(slot);
+        }
         if (!covered_.insert(needs).second) return;
         family.most_steps = std::max(family.most_steps, description.steps());
         family.is_large = is_large(description);
@@ -150,7 +169,7 @@ private:
     Survey survey_;
     std::map<Digest, Family> families_;
     std::set<Digest> covered_;
-    std::vector<std::uint32_t> large_;
+    std::vector<Stretch> large_, unlike_;  // still to be visited
     std::map<std::uint32_t, Error> failures_;
     std::atomic<bool> has_enough_failures_ = false;
     std::set<std::string> warned_;

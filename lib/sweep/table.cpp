@@ -1,8 +1,7 @@
 // The runs of --table.
 #include <algorithm>
-#include <cmath>
 
-#include "model/formats/csv.hpp"
+#include "model/formats/csv_settings.hpp"
 #include "model/formats/text.hpp"
 #include "model/limits.hpp"
 #include "support/files.hpp"
@@ -16,13 +15,6 @@ namespace {
 using model::CsvRow;
 using model::CsvTable;
 using model::in_quotes;
-
-std::string value_of(CsvTable& table, const CsvRow& row, std::size_t column) {
-    const std::optional<double> number = table.number(row, column);
-    if (number && std::isfinite(*number)) return fmt::format("{}", *number);
-    const std::optional<bool> truth = model::csv_truth(row.cell(column));
-    return truth ? fmt::format("{}", *truth) : row.cell(column);
-}
 
 /// What the cells under a heading that is no key are like.
 struct OtherColumn {
@@ -54,10 +46,9 @@ void leave_out(const OtherColumn& other, CsvTable& table, const KeyNames& keys, 
 
 }  // namespace
 
-Axis read_table(const std::string& path) {
+Axis read_table(const std::string& path, const char* option) {
     const Location file{std::make_shared<const std::string>(path)};
-    return {
-        .origin = "--table", .file = file, .text = model::decode_text(read_file(path, model::max_model_bytes), file)};
+    return {.origin = option, .file = file, .text = model::decode_text(read_file(path, model::max_model_bytes), file)};
 }
 
 std::vector<Problem> fill_from_table(Axis& axis, const KeyNames& keys) {
@@ -86,20 +77,8 @@ std::vector<Problem> fill_from_table(Axis& axis, const KeyNames& keys) {
 
     std::size_t rows = 0;
     table.for_each_row([&](const CsvRow& row) {
-        for (std::size_t column = begin; column < row.width(); ++column) {
-            if (row.cells[column].empty() || !header.cell(column).empty()) continue;
-            table.fail(row.line,
-                       "line {} has {} in column {}, which has no key in the header\n"
-                       "put quotes around a value that holds commas",
-                       row.line, in_quotes(row.cells[column]), column + 1);
-        }
-        for (const std::size_t column : key_columns) {
-            if (row.cell(column).empty()) {
-                table.fail(row.line, "line {} has no value for {}\nevery row needs one for each key", row.line,
-                           in_quotes(header.cells[column]));
-            }
-            axis.cells.push_back(value_of(table, row, column));
-        }
+        model::require_headings(table, row);
+        for (const std::size_t column : key_columns) axis.cells.push_back(model::setting_at(table, row, column));
         for (OtherColumn& other : others) other.add(row, table.first(), rows, keys);
         ++rows;
     });

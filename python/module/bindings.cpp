@@ -1,4 +1,4 @@
-// The module nefsim._core, whose interface is in python/nefsim/_core.pyi. Only this file includes pybind11.
+// The module nefsim._core, whose interface is in python/nefsim/_core.pyi.
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -9,6 +9,7 @@
 #include "expr/program.hpp"
 #include "python/module/process.hpp"
 #include "python/module/simulation.hpp"
+#include "python/module/statistics.hpp"
 #include "types/registry.hpp"
 
 namespace py = pybind11;
@@ -117,6 +118,7 @@ void define(py::module_& module) {
         py::reinterpret_steal<py::object>(PyErr_NewException("nefsim._core.Error", nullptr, nullptr));
     py::register_local_exception_translator(translate_error);
 
+    define_statistics(module);
     module.def("type_names", &type_names);
     py::class_<expr::Program>(module, "Expression")
         .def(py::init(&make_expression))

@@ -1,6 +1,7 @@
 """Reads the result files of `nefsim run` and `nefsim sweep`."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,25 @@ FORMAT_VERSION = 1
 class Result(dict[str, NDArray[Any]]):
     """Each probe's samples, by its name. An event probe has a row for each spike: time, neuron and, in a sweep, run."""
 
-    def __init__(self) -> None:
+    def __init__(self, path: str | os.PathLike[str] = "") -> None:
+        self.path = os.path.abspath(path)
         self.t: dict[str, NDArray[np.float64]] = {}  # each probe's times
         self.labels: dict[str, list[str]] = {}  # the names of its values, for each probe that has them
         self.units: dict[str, str] = {}  # likewise
         self.attrs: dict[str, Any] = {}  # status, steps, dt and so on
         self.runs: dict[str, NDArray[Any]] = {}  # of a sweep: index, status, steps and stopped
         self.swept: dict[str, NDArray[Any]] = {}  # of a sweep: each key's value in each run
+
+    def stats(
+        self, *, by: str | Iterable[str] = (), where: str = "", per: str = "", quantiles: Iterable[float] = ()
+    ) -> dict[str, NDArray[Any]]:
+        """The columns of `nefsim stats` with these options, ready for `pandas.DataFrame`. It reads the file anew."""
+        from . import _core
+
+        try:
+            return _core.statistics(self.path, [by] if isinstance(by, str) else list(by), where, per, list(quantiles))
+        except _core.Error as error:
+            raise ValueError(str(error)) from None
 
 
 def _plain(value: Any) -> Any:
@@ -52,7 +65,7 @@ def load(path: str | os.PathLike[str]) -> Result:
     """Reads all probes, cut to the rows that count, so the run may be unfinished. A sweep adds an axis of runs."""
     import h5py  # here, since it is slow to import
 
-    result = Result()
+    result = Result(path)
     with h5py.File(path, "r") as file:
         result.attrs = {name: _plain(value) for name, value in file.attrs.items()}
         version = result.attrs.get("format_version")

@@ -1,5 +1,6 @@
 """The package together with the command that is installed with it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -97,3 +98,24 @@ def test_load_blanks_what_a_sweep_has_not_reached(tmp_path):
     result = nefsim.load(tmp_path / "sweep.h5")
     np.testing.assert_array_equal(result["x"], [[[1], [1]], [[1], [np.nan]]])
     assert result.swept["tau"].tolist() == [5, 6]
+
+
+def test_load_offers_the_table_of_stats(tmp_path):
+    model = {
+        "duration": 0.002,
+        "parameters": {"a": 1, "kind": "LIF"},
+        "nodes": {"u": {"output": "a + trial"}},
+        "probes": {"y": {"target": "u", "reduce": "last", "labels": ["sum"]}},
+    }
+    (tmp_path / "model.json").write_text(json.dumps(model))
+    sweep = ["sweep", "model.json", "--vary", "a=5,0.5", "--vary", "kind=LIF", "--trials", "4", "-o", "all.h5", "-q"]
+    subprocess.run([COMMAND, *sweep], cwd=tmp_path, check=True)
+    result = nefsim.load(tmp_path / "all.h5")
+    table = result.stats(where="trial < 3", quantiles=[0.25])
+    assert (table["y[sum]"].tolist(), table["y[sum].q0.25"].tolist()) == ([6, 1.5], [5.5, 1])
+    options = ["--where", "trial < 3", "--quantiles", "0.25", "--json"]
+    rows = json.loads(subprocess.check_output([COMMAND, "stats", result.path, *options]))["rows"]
+    assert [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)] == rows
+    assert result.stats(by="trial", per="a")["n"].tolist() == [2] * 4
+    with pytest.raises(ValueError, match="did you mean 'trial'"):
+        result.stats(by="trail")

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "results/datasets.hpp"
@@ -33,14 +32,10 @@ std::uint64_t rows_that_count(hid_t times, std::uint64_t room) {
     return low;
 }
 
-bool has_top_key(const std::string& json, const char* key) {
-    const auto is_at_top = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) { return depth <= 1; };
-    return nlohmann::json::parse(json, is_at_top, false).contains(key);
-}
-
 }  // namespace
 
 std::string StoredProbe::index_text(std::size_t element) const {
+    if (!meaning.labels.empty()) return fmt::format("[{}]", meaning.labels[element]);
     std::string text;
     for (std::size_t axis = sample_shape.size(); width() > 1 && axis-- > 0; element /= sample_shape[axis]) {
         text.insert(0, fmt::format("[{}]", element % sample_shape[axis]));
@@ -54,8 +49,11 @@ Result::Result(std::string path, const Selection& selection) : path_(std::move(p
 
 const KeyColumn* Result::key_named(const std::string& name) const {
     if (!sweep_) return nullptr;
-    const auto found = std::ranges::find(sweep()->keys, name, &KeyColumn::name);
-    return found == sweep()->keys.end() ? nullptr : &*found;
+    for (const std::vector<KeyColumn>* columns : {&sweep()->keys, &sweep()->seeds}) {
+        if (const auto found = std::ranges::find(*columns, name, &KeyColumn::name); found != columns->end())
+            return &*found;
+    }
+    return nullptr;
 }
 
 bool Result::is_varied(const std::string& key) const {
@@ -79,7 +77,7 @@ void Result::read(const Selection& selection) {
     header_ = read_header(file());
     // A running sweep may put a new file in this one's place, so it must not be opened by name again.
     if (is_sweep(file())) sweep_.emplace(path_, Handle(H5Freopen(file())));
-    noise_follows_seed_ = sweep_ && !has_top_key(source().model, "noise_seed");
+    noise_follows_seed_ = sweep_ && !sets_top_key(source().model, "noise_seed");
     select_runs(selection.run);
     select_probes(selection.probes);
     for (const std::string& path : datasets_below(file(), "learned")) {

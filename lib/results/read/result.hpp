@@ -14,7 +14,7 @@ struct StoredProbe {
 
     bool has_events() const { return meaning.kind == ProbeKind::events; }
     std::size_t width() const { return element_count(sample_shape); }
-    /// "[2]" or "[2][0]"; empty if a sample is one value.
+    /// "[label]", "[2]" or "[2][0]"; empty if a sample is one value without a label.
     std::string index_text(std::size_t element) const;
 };
 
@@ -44,6 +44,7 @@ public:
 
     /// Null for a single run.
     const SweepLayout* sweep() const { return sweep_ ? &sweep_->sweep() : nullptr; }
+    const SweepReader& sweep_reader() const { return sweep_.value(); }
     /// One for each slot. A single run has one slot.
     const std::vector<RunOutcome>& outcomes() const { return outcomes_; }
     /// The slots that are selected and whose values count. They rise.
