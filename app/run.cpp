@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "app/diagnosis_report.hpp"
 #include "app/metric_report.hpp"
 #include "app/options.hpp"
 #include "app/output.hpp"
@@ -48,7 +49,7 @@ void print_summary(const run::Report& report) {
 }
 
 /// `phases` is null unless the run was profiled.
-Json run_json(const run::Report& report, const run::Phases* phases) {
+std::vector<Json::Field> run_fields(const run::Report& report, const run::Phases* phases) {
     std::vector<Json::Field> fields = {{"status", results::to_text(report.status)},
                                        {"stopped", report.stopped},
                                        {"output", report.output},
@@ -68,7 +69,7 @@ Json run_json(const run::Report& report, const run::Phases* phases) {
                                        {"program_cached", report.program_cached}};
     if (report.failure) fields.emplace_back("errors", to_json(report.failure->problems()));
     if (phases != nullptr) add_profile(fields, report, *phases);
-    return Json::object(fields);
+    return fields;
 }
 
 run::Job single_job(const Arguments& arguments) {
@@ -84,44 +85,56 @@ int execute(const Arguments& arguments) {
     phases.add("start", start_seconds());
     const Cache cache = requested_cache(arguments);
     const run::Report report = run::run_job(single_job(arguments), cache, phases);
+    int signal = report.signal;
+    std::optional<std::vector<run::Finding>> findings;
+    if (arguments.has("--diagnose") && signal == 0) {
+        findings = run::diagnose(single_job(arguments), report, cache);
+        signal = run::stop_signal();
+        if (signal != 0) findings.reset();
+    }
 
     if (arguments.has("--json")) {
-        print(run_json(report, arguments.has("--profile") ? &phases : nullptr).text());
+        std::vector<Json::Field> fields = run_fields(report, arguments.has("--profile") ? &phases : nullptr);
+        if (findings) fields.emplace_back("diagnosis", to_json(*findings));
+        print(Json::object(fields).text());
     } else {
         if (!arguments.has("--quiet")) print_summary(report);
         const std::map<std::string, std::string> notes{
             {"build", fmt::format("decoders: {} solved, {} cached", report.decoders_solved, report.decoders_cached)},
             {"compile", report.program_cached ? "cached" : ""}};
         if (arguments.has("--profile")) print_profile(report, phases, notes);
+        if (findings) print_diagnosis(*findings);
     }
     if (report.failure) {
         print_error(report.failure->what());
         return static_cast<int>(report.failure->code());
     }
-    return report.signal != 0 ? run::signal_exit_base + report.signal : 0;
+    return signal != 0 ? run::signal_exit_base + signal : 0;
 }
 
 }  // namespace
 
 Command run_command() {
-    return {"run", "Simulates a model and writes a result file",
-            with_model_options({
-                {"-o,--output", "FILE", "The result; by default the first free one of MODEL.h5, MODEL-2.h5, ..."},
-                {"--force", "", "Replaces FILE if it exists"},
-                {"--resume", "", "Continues FILE from its checkpoint, or starts it if it is missing"},
-                checkpoint_period_option(),
-                keep_checkpoint_option(),
-                {"--save-build", "", "Also stores the encoders, gains, biases and weights"},
-                device_option(),
-                {"--profile", "", "Times each phase and kernel; --profile=split launches each group alone", true},
-                json_option(),
-                {"-q,--quiet", "", "No progress bar or summary"},
-            }),
-            "  nefsim run models/lorenz.json --profile\n"
-            "  nefsim run model.json -t 10 --set tau=0.05 -o slow.h5\n"
-            "  nefsim run model.json -t 86400 -o day.h5 --resume\n"
-            "  nefsim run model.json --load trained.h5 --no-learning --metrics-only",
-            execute};
+    return {
+        "run", "Simulates a model and writes a result file",
+        with_model_options({
+            {"-o,--output", "FILE", "The result; by default the first free one of MODEL.h5, MODEL-2.h5, ..."},
+            {"--force", "", "Replaces FILE if it exists"},
+            {"--resume", "", "Continues FILE from its checkpoint, or starts it if it is missing"},
+            checkpoint_period_option(),
+            keep_checkpoint_option(),
+            {"--save-build", "", "Also stores the encoders, gains, biases and weights"},
+            device_option(),
+            {"--profile", "", "Times each phase and kernel; --profile=split launches each group alone", true},
+            {"--diagnose", "", "Names the ensembles that leave their radius, fall silent, saturate or decode badly"},
+            json_option(),
+            {"-q,--quiet", "", "No progress bar or summary"},
+        }),
+        "  nefsim run models/lorenz.json --profile\n"
+        "  nefsim run model.json -t 10 --set tau=0.05 -o slow.h5\n"
+        "  nefsim run model.json -t 86400 -o day.h5 --resume\n"
+        "  nefsim run model.json --load trained.h5 --no-learning --metrics-only",
+        execute};
 }
 
 }  // namespace nefsim::app

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/print.hpp"
+#include "model/mistakes.hpp"
 #include "results/learned.hpp"
 #include "run/load.hpp"
 #include "run/tuning_order.hpp"
@@ -39,6 +40,7 @@ void select_probes(ir::Graph& graph, const ModelRequest& request) {
 model::Description read_requested(const ModelRequest& request, const model::Document& document) {
     model::Description description = document.read(request.overrides);
     request.warn_of(description.warnings);
+    if (request.warn) request.warn_of(model::likely_mistakes(description));
     require_known_probes(description, request.only_probes);
     return description;
 }
