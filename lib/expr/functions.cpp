@@ -247,6 +247,14 @@ const Function& find_function(std::string_view name) {
     throw Mistake(fmt::format("unknown function '{}'{}", name, remedy));
 }
 
+const Function& find_pointer_function(std::string_view name) {
+    if (name == pointer_normalize.name()) return pointer_normalize;
+    if (const Function* function = look_up(name)) return *function;
+    throw Mistake(
+        fmt::format("unknown function '{}'{}\npointers have dot(a, b) and normalize(a); a * b binds, and ~a inverts",
+                    name, did_you_mistype(name.substr(name.rfind('.') + 1), {"dot", "normalize"})));
+}
+
 void check_argument_count(const Function& function, std::size_t count) {
     if (count >= function.fewest_arguments && count <= function.most_arguments) return;
     throw Mistake(

@@ -21,8 +21,13 @@ struct Function {
 
 bool is_function(std::string_view name);
 
-/// These two throw a Mistake.
+/// Only pointer expressions have these two, and nothing in this folder computes them.
+inline constexpr Function pointer_inverse{"~"};
+inline constexpr Function pointer_normalize{"normalize(a)"};
+
+/// These three throw a Mistake.
 const Function& find_function(std::string_view name);
+const Function& find_pointer_function(std::string_view name);
 void check_argument_count(const Function& function, std::size_t count);
 
 }  // namespace nefsim::expr

@@ -7,7 +7,7 @@
 
 namespace nefsim::expr {
 
-/// Bad input, found by code that does not know the expression's text. It never leaves this folder.
+/// Bad input, found by code that does not know the expression's text. Whoever does catches it.
 class Mistake : public std::runtime_error {
 public:
     /// The first line says what was found, and later ones what would work.

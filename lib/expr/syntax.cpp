@@ -37,7 +37,8 @@ constexpr std::array updates{Operator{"+=", Op::add}, Operator{"-=", Op::subtrac
 /// Recursive descent with Python's precedence. Only brackets recurse: chains of operators are read in loops.
 class Parser {
 public:
-    explicit Parser(std::string_view text) : text_(text), token_(read_token(text, 0)) {}
+    explicit Parser(std::string_view text, Dialect dialect = Dialect::numbers)
+        : text_(text), dialect_(dialect), token_(read_token(text, 0, dialect)) {}
 
     SyntaxPtr whole_expression() {
         expression();
@@ -67,7 +68,8 @@ public:
 private:
     using Kind = Term::Kind;
 
-    void advance() { token_ = read_token(text_, token_.offset + token_.text.size()); }
+    Token next() const { return read_token(text_, token_.offset + token_.text.size(), dialect_); }
+    void advance() { token_ = next(); }
     bool at(std::string_view symbol) const { return token_.kind == Token::Kind::symbol && token_.text == symbol; }
     void emit(const Term& term) { syntax_.terms.push_back(term); }
     [[noreturn]] void fail(const std::string& message) const { throw Mistake(message).at(text_, token_.offset); }
@@ -159,6 +161,12 @@ private:
         std::vector<Term> pending;
         while (true) {
             if (accept("+")) continue;
+            if (at("~")) {
+                pending.push_back(
+                    {.kind = Kind::call, .count = 1, .offset = token_.offset, .function = &pointer_inverse});
+                advance();
+                continue;
+            }
             std::optional<Term> term = accept_operator({{{"-", Op::negate}}}, 1);
             if (!term) {
                 subscripted();
@@ -241,7 +249,8 @@ private:
 
     void call(const Token& callee) {
         try {
-            const Function& function = find_function(callee.text);
+            const Function& function =
+                (dialect_ == Dialect::pointers ? find_pointer_function : find_function)(callee.text);
             const std::uint32_t count = items(")", [&](std::uint32_t position) { argument(function, position); });
             check_argument_count(function, count);
             emit({.kind = Kind::call, .count = count, .offset = callee.offset, .function = &function});
@@ -251,7 +260,7 @@ private:
     }
 
     void argument(const Function& function, std::uint32_t position) {
-        if (token_.kind == Token::Kind::name && read_token(text_, token_.offset + token_.text.size()).text == "=") {
+        if (token_.kind == Token::Kind::name && next().text == "=") {
             if (token_.text != "axis" || position != 1 || !function.takes_axis) {
                 fail(fmt::format("unexpected named argument\nwrite {}, without naming the arguments", function.usage));
             }
@@ -295,6 +304,7 @@ private:
     }
 
     std::string_view text_;
+    Dialect dialect_;
     Token token_;
     Syntax syntax_;
     std::unordered_map<std::string_view, std::uint32_t> name_indices_;
@@ -304,6 +314,8 @@ private:
 }  // namespace
 
 SyntaxPtr parse(std::string_view text) { return Parser(text).whole_expression(); }
+
+SyntaxPtr parse_pointers(std::string_view text) { return Parser(text, Dialect::pointers).whole_expression(); }
 
 SyntaxPtr parse_index(std::string_view text) { return Parser(text).whole_index(); }
 

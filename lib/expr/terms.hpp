@@ -43,4 +43,8 @@ struct Syntax {
     std::vector<Op> comparisons;
 };
 
+/// A pointer expression: its names may have dots, and `~a` is a call of `pointer_inverse`. The caller gives it a
+/// meaning.
+SyntaxPtr parse_pointers(std::string_view text);
+
 }  // namespace nefsim::expr

@@ -83,20 +83,30 @@ Token read_symbol(std::string_view text, std::size_t offset) {
     throw unexpected_token(found, text, offset, "the operators are + - * / // % ** < <= > >= == !=");
 }
 
-Token first_token(std::string_view text, std::size_t offset) {
+std::size_t dotted_length(std::string_view rest) {
+    std::size_t length = word_length(rest);
+    while (length > 0 && rest.substr(length).starts_with('.') && starts_with_letter(rest.substr(length + 1))) {
+        length += 1 + word_length(rest.substr(length + 1));
+    }
+    return length;
+}
+
+Token first_token(std::string_view text, std::size_t offset, Dialect dialect) {
     const std::string_view rest = text.substr(offset);
     if (rest.empty()) return {};
+    if (dialect == Dialect::pointers && rest[0] == '~') return {Token::Kind::symbol, "~"};
     if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) return read_number(rest);
-    if (const std::size_t length = word_length(rest)) return read_word(rest.substr(0, length));
+    if (const std::size_t length = dialect == Dialect::pointers ? dotted_length(rest) : word_length(rest))
+        return read_word(rest.substr(0, length));
     return read_symbol(text, offset);
 }
 
 }  // namespace
 
-Token read_token(std::string_view text, std::size_t offset) {
+Token read_token(std::string_view text, std::size_t offset, Dialect dialect) {
     offset = std::min(text.find_first_not_of(" \t\r\n", offset), text.size());
     try {
-        Token token = first_token(text, offset);
+        Token token = first_token(text, offset, dialect);
         token.offset = offset;
         return token;
     } catch (const Mistake& mistake) {

@@ -59,6 +59,9 @@ Keys contents() {
         part("networks", "networks", "Inner networks by name: inline, from a file, or prebuilt."),
         part("connections", "connections", "The connections between members."),
         part("probes", "probes", "What to record, by name."),
+        part("vocabulary", "vocabulary", "Named semantic pointers, for this network and those inside it."),
+        part("routes", "pointer_map", "Targets, each with the pointer expression that it always gets."),
+        part("rules", "action_rules", "Actions by name. That with the highest utility is let through."),
     };
 }
 
@@ -151,6 +154,8 @@ Keys probe_options() {
         choice("reduce", none, {"mean", "sum", "min", "max", "rms", "std", "last"}, "Stores one sample: a metric."),
         number("every", none, above(0), "With reduce: one sample for each part of this length."),
         toggle("events", "Stores the time and the neuron of each spike."),
+        optional_part("similarity", "similarity",
+                      "Records the dot product with each of these pointers; true for all words."),
         optional_part("labels", "name_or_names", "A name for each of its values, for figures and tables."),
         optional_part("unit", "text", "The unit of its values, for figures and tables."),
     };
@@ -176,6 +181,21 @@ void add_equation_tables(KeyTables& tables) {
                  needed_part("delta", "expression", "One weight's change in a step, from w, pre, post and error.")}});
     tables.trace = joined({{choice("of", required, {"pre", "post"}, "Whose activities to filter."),
                             synapse("synapse", required, "The filter.")}});
+}
+
+void add_pointer_tables(KeyTables& tables) {
+    tables.vocabulary = joined({{
+        whole("dimensions", required, from_to(2, largest_count), "The size of every pointer."),
+        part("words", "words", "Names of random unit vectors, each with a capital first; n stands for W0 to Wn-1."),
+        part("unitary", "word_list", "More words, which keep the length of what they are bound to."),
+        part("define", "arrays", "More words, each a pointer expression of the others, or numbers."),
+        not_null(number("max_similarity", none, any,
+                        "Words are drawn until their dot products are below it. Default: 0.1.")),
+        member_seed(),
+    }});
+    tables.action_rule = joined(
+        {{needed_part("if", "pointer", "Its utility: a scalar, such as dot(vision, RED)."),
+          part("then", "pointer_map", "Targets, each with what it gets while the rule is chosen."), repetition()}});
 }
 
 KeyTables make_tables() {
@@ -206,6 +226,7 @@ KeyTables make_tables() {
     tables.random_parameter = joined(
         {{object("sample", required, Category::distribution, "The distribution to draw from."), shape, member_seed()}});
     add_equation_tables(tables);
+    add_pointer_tables(tables);
     return tables;
 }
 

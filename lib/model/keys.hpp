@@ -22,9 +22,10 @@ struct KeyTables {
     Keys defaults, ensemble_defaults, connection_defaults, probe_defaults;
     Keys neuron_equations, rule_equations, trace;
     Keys array_file, random_parameter;
+    Keys vocabulary, action_rule;
     NEFSIM_FIELDS(model, inline_network, file_network, node, ensemble, connection, probe, stop, defaults,
                   ensemble_defaults, connection_defaults, probe_defaults, neuron_equations, rule_equations, trace,
-                  array_file, random_parameter)
+                  array_file, random_parameter, vocabulary, action_rule)
 };
 
 const KeyTables& keys();

@@ -26,8 +26,10 @@ public:
         so_far_ += (so_far_.empty() ? "" : ".") + part;
     }
 
+    bool is_at_network() const { return network_ != nullptr || prebuilt_ != nullptr; }
+
     End finish() {
-        if (network_ != nullptr || prebuilt_ != nullptr) {
+        if (is_at_network()) {
             fail(item_, "is {}, which is a whole network\nname something inside it, as in \"{}.NAME\"{}",
                  in_quotes(text_), so_far_, suggest("", names()));
         }
@@ -63,7 +65,7 @@ private:
 
     [[noreturn]] void fail_unknown(const std::string& part) const {
         const std::string owner = so_far_.empty() ? "this network" : so_far_;
-        const bool could_be_attr = network_ == nullptr && prebuilt_ == nullptr && item_->key == "target";
+        const bool could_be_attr = !is_at_network() && item_->key == "target";
         fail(item_, "is {}, but {} has no {}{}{}", in_quotes(text_), owner, in_quotes(part), suggest(part, names()),
              could_be_attr ? "\na probe chooses what to record with \"attr\"" : "");
     }
@@ -142,7 +144,8 @@ Named& Network::add(const std::string& name, const Item& item) {
                                first.line));
 }
 
-Reference resolve(const std::string& text, const Item& item, Network& network, Description& description) {
+Reference resolve(const std::string& text, const Item& item, Network& network, Description& description,
+                  const char* port) {
     const std::size_t bracket = text.find('[');
     Reference reference{{}, text.substr(0, bracket), "", item};
     if (bracket != std::string::npos) {
@@ -158,6 +161,7 @@ Reference resolve(const std::string& text, const Item& item, Network& network, D
         walk.step(reference.name.substr(start, dot - start));
         start = dot + 1;
     }
+    while (port != nullptr && walk.is_at_network()) walk.step(port);
     reference.end = walk.finish();
     return reference;
 }

@@ -42,7 +42,8 @@ struct Reference {
     Slice slice(std::size_t size, Scope& scope) const;
 };
 
-/// `text` is that of `item` with its braces filled in.
-Reference resolve(const std::string& text, const Item& item, Network& network, Description& description);
+/// `text` is that of `item` with its braces filled in. With a `port`, a network stands for its member of that name.
+Reference resolve(const std::string& text, const Item& item, Network& network, Description& description,
+                  const char* port = nullptr);
 
 }  // namespace nefsim::model

@@ -1,10 +1,12 @@
 #include "model/reader.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/census.hpp"
 #include "model/limits.hpp"
 #include "model/members/networks.hpp"
+#include "model/pointers/vocabulary.hpp"
 #include "model/settings.hpp"
 #include "support/files.hpp"
 
@@ -29,12 +31,16 @@ void read_duration(Fields& fields) {
 
 std::vector<Parameter> parameter_values(const Fields& fields) {
     std::vector<Parameter> parameters;
-    if (!fields.has("parameters")) return parameters;
-    for (const Item& item : fields.at("parameters").entries()) {
+    for (const Item& item : fields.has("parameters") ? fields.at("parameters").entries() : std::vector<Item>()) {
         const types::Value* value = fields.scope().find(item->key);
         if (value == nullptr) throw AlreadyReported{};
         parameters.push_back(value->is_array() ? Parameter{item->key, value->array(), ""}
                                                : Parameter{item->key, nullptr, to_json_text(*item.json)});
+    }
+    if (const auto& vocabulary = fields.scope().vocabulary()) {
+        for (const std::string& name : vocabulary->parameter_names())
+            parameters.push_back({name, fields.scope().find(name)->array(), ""});
+        std::ranges::sort(parameters, {}, &Parameter::name);
     }
     return parameters;
 }
@@ -74,6 +80,7 @@ void read_top_level(const Json& root, Reading& reading) {
     // `dt` and `seed` may use parameters, and parameters may use them.
     if (fields.has("dt")) {
         scope.declare(fields.at("dt"));
+        reading.usage.note_read(fields.at("dt").json);
     } else {
         scope.bind("dt", description.dt);
     }

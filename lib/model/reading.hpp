@@ -35,8 +35,9 @@ public:
     Usage usage;
     Scope* around_files = nullptr;  // has `subject` and `trial`
     std::map<Digest, ProgramPtr> programs;
-    std::vector<const ModelFile*> open_files;  // each includes the next
-    double outer_turns = 1;                    // of the `for`s around the present member
+    std::map<std::size_t, std::vector<std::string>> node_labels;  // by the node's index, for its probes
+    std::vector<const ModelFile*> open_files;                     // each includes the next
+    double outer_turns = 1;                                       // of the `for`s around the present member
 
 private:
     std::unordered_map<std::string, expr::SyntaxPtr> syntax_;

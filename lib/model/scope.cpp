@@ -42,7 +42,12 @@ void Scope::bind(const std::string& name, types::Value value, const Item& defini
 }
 
 void Scope::declare(const Item& definition) {
-    bindings_.try_emplace(definition->key, Binding{Binding::State::waiting, definition, {}, std::nullopt});
+    bindings_.try_emplace(definition->key, Binding{Binding::State::waiting, definition, {}, {}, definition->key});
+}
+
+void Scope::declare(const std::string& name, const Item& definition, const Vocabulary& owner,
+                    std::function<types::Value()> make) {
+    bindings_[name] = {Binding::State::waiting, definition, {}, {}, name, &owner, std::move(make)};
 }
 
 void Scope::evaluate_parameters() {
@@ -72,10 +77,10 @@ void Scope::require(Binding& parameter) {
 
 void Scope::evaluate_last() {
     Binding& parameter = *chain_.back();
-    const Usage::Defining defining(reading_->usage, parameter.definition);
+    const Usage::Defining defining(reading_->usage, parameter.make ? Item() : parameter.definition);
     ++nesting_;
-    const bool done =
-        reading_->diagnostics.attempt([&] { parameter.value = read_parameter(parameter.definition, *this); });
+    const bool done = reading_->diagnostics.attempt(
+        [&] { parameter.value = parameter.make ? parameter.make() : read_parameter(parameter.definition, *this); });
     --nesting_;
     parameter.state = done ? Binding::State::done : Binding::State::failed;
     chain_.pop_back();
@@ -84,17 +89,16 @@ void Scope::evaluate_last() {
 void Scope::fail_cycle(const Binding& parameter) const {
     std::string cycle;
     for (auto link = std::ranges::find(chain_, &parameter); link != chain_.end(); ++link) {
-        cycle += (*link)->definition->key + " -> ";
+        cycle += (*link)->name + " -> ";
     }
-    fail(parameter.definition, "depends on itself: {}{}\ngive one of these a value of its own", cycle,
-         parameter.definition->key);
+    fail(parameter.definition, "depends on itself: {}{}\ngive one of these a value of its own", cycle, parameter.name);
 }
 
 Scope::Binding* Scope::binding(const std::string& name) {
     const auto own = bindings_.find(name);
     if (own == bindings_.end()) return outer_ != nullptr ? outer_->binding(name) : nullptr;
     Binding& found = own->second;
-    if (!chain_.empty() && chain_.back() == &found && outer_ != nullptr) {
+    if (!chain_.empty() && chain_.back() == &found && outer_ != nullptr && !found.make) {
         if (Binding* hidden = outer_->binding(name)) return hidden;  // as in "tau": "2 * tau"
     }
     ++reads_;
@@ -107,6 +111,16 @@ Scope::Binding* Scope::binding(const std::string& name) {
 const types::Value* Scope::find(const std::string& name) {
     const Binding* found = binding(name);
     return found != nullptr ? &found->value : nullptr;
+}
+
+Scope::Origin Scope::origin_of(const std::string& name) const {
+    if (this == reading_->around_files) return {};
+    if (const auto own = bindings_.find(name); own != bindings_.end()) return {this, own->second.vocabulary};
+    return outer_ != nullptr ? outer_->origin_of(name) : Origin();
+}
+
+const std::shared_ptr<const Vocabulary>& Scope::vocabulary() const {
+    return vocabulary_ || outer_ == nullptr ? vocabulary_ : outer_->vocabulary();
 }
 
 Digest Scope::digest_of(const std::string& name) {

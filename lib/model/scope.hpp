@@ -8,6 +8,8 @@
 
 namespace nefsim::model {
 
+class Vocabulary;
+
 class Scope {
 public:
     /// The outermost scope of the model file `path`.
@@ -27,12 +29,21 @@ public:
     void bind(const std::string& name, types::Value value, const Item& definition = {});
     /// Adds a parameter, unless its name is bound here already. It is evaluated when first needed.
     void declare(const Item& definition);
+    /// The same for a name of `owner`, whose value is not written out but made.
+    void declare(const std::string& name, const Item& definition, const Vocabulary& owner,
+                 std::function<types::Value()> make);
     /// Evaluates all declared parameters, and records what is wrong with them.
     void evaluate_parameters();
     void declare_type(const Item& definition) { types_.push_back(definition); }
 
     /// Null if unknown. Throws AlreadyReported for a parameter that has a problem.
     const types::Value* find(const std::string& name);
+    /// Where a name in sight comes from, without evaluating it. `subject` and `trial` are nobody's.
+    struct Origin {
+        const Scope* scope = nullptr;
+        const Vocabulary* vocabulary = nullptr;
+    };
+    Origin origin_of(const std::string& name) const;
     /// Of a parameter's value, computed once; zero if it is unknown.
     Digest digest_of(const std::string& name);
     std::vector<std::string> names() const;
@@ -46,6 +57,10 @@ public:
 
     /// The result of `read`, which is not called again in later turns of a `for` unless it used a loop variable.
     types::Value remember(const Item& item, const std::function<types::Value()>& read);
+
+    /// The innermost in sight, or null.
+    const std::shared_ptr<const Vocabulary>& vocabulary() const;
+    void set_vocabulary(std::shared_ptr<const Vocabulary> vocabulary) { vocabulary_ = std::move(vocabulary); }
 
     Reading& reading() const { return *reading_; }
     const std::string& path() const { return *path_; }
@@ -61,6 +76,9 @@ private:
         Item definition;
         types::Value value;
         std::optional<Digest> digest;
+        std::string name{};  // unless it was bound
+        const Vocabulary* vocabulary = nullptr;
+        std::function<types::Value()> make{};
     };
     struct Postponed {
         const Scope* scope;
@@ -76,6 +94,7 @@ private:
     Scope* outer_;
     std::map<std::string, Binding> bindings_;
     std::vector<Item> types_;
+    std::shared_ptr<const Vocabulary> vocabulary_;
     std::vector<Binding*> chain_;  // parameters being evaluated: each needs the next
     std::size_t nesting_ = 0;      // how many of them are on the call stack
     const Json* definition_ = nullptr;

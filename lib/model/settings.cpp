@@ -50,6 +50,14 @@ std::vector<std::string> first_parts(const Json& root) {
     return known;
 }
 
+/// Up to the next dot, unless `here` has a longer key, such as the time "0.5" or the target "motor.input".
+std::size_t first_key_length(const Json* here, std::string_view path) {
+    for (std::size_t end = path.size(); end > path.find('.'); end = path.rfind('.', end - 1)) {
+        if (here != nullptr && here->find(path.substr(0, end)) != nullptr) return end;
+    }
+    return std::min(path.find('.'), path.size());
+}
+
 /// Follows a dotted path. Unknown fields are added, to be judged by the reader, which knows the fields of each object.
 class PathWalk {
 public:
@@ -137,7 +145,7 @@ void apply_setting(Json& root, const std::string& key, const std::string& text, 
     const std::string path = parameters != nullptr && parameters->find(key) != nullptr ? "parameters." + key : key;
     PathWalk walk(root, where);
     for (std::size_t start = 0; start <= path.size();) {
-        const std::size_t dot = std::min(path.find('.', start), path.size());
+        const std::size_t dot = start + first_key_length(&walk.here(), std::string_view(path).substr(start));
         walk.step(path.substr(start, dot - start), dot == path.size());
         start = dot + 1;
     }
@@ -160,7 +168,7 @@ std::string respelt_key(const Json& root, const std::string& word) {
     std::string key;
     const Json* here = &root;
     for (std::size_t start = 0, dot = 0; start <= word.size(); start = dot + 1) {
-        dot = std::min(word.find('.', start), word.size());
+        dot = start + first_key_length(here, std::string_view(word).substr(start));
         const std::string written = word.substr(start, dot - start);
         std::vector<std::string> alike = start == 0 ? first_parts(root) : names_in(here);
         const bool is_exact = std::ranges::count(alike, written) > 0;

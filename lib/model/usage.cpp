@@ -19,7 +19,8 @@ const Json* part_from_option(const Json& value) {
 Usage::Defining::Defining(Usage& usage, const Item& parameter)
     : usage_(usage), outer_(std::exchange(usage.defining_, parameter.json)) {
     const bool is_new = usage.needs_.try_emplace(parameter.json).second;
-    if (is_new && part_from_option(*parameter.json) != nullptr) usage.set_by_options_[parameter.path] = parameter.json;
+    if (is_new && parameter.json != nullptr && part_from_option(*parameter.json) != nullptr)
+        usage.set_by_options_[parameter.path] = parameter.json;
 }
 
 std::set<const Json*> Usage::used() const {

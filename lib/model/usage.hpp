@@ -10,7 +10,7 @@ namespace nefsim::model {
 /// A parameter is known by its definition. It is used if a member reads it, or a parameter that is used.
 class Usage {
 public:
-    /// While one lives, what is read counts as needed by this parameter.
+    /// While one lives, what is read counts as needed by this parameter, or by the members if the item is empty.
     class Defining {
     public:
         Defining(Usage& usage, const Item& parameter);

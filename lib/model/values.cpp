@@ -5,6 +5,7 @@
 
 #include "model/equations.hpp"
 #include "model/formats/text.hpp"
+#include "model/pointers/expression.hpp"
 #include "support/letters.hpp"
 #include "support/memory.hpp"
 #include "support/suggest.hpp"
@@ -33,11 +34,41 @@ std::optional<Item> find_definition(std::string_view name, const Scope& scope) {
     for (const Item& definition : own) {
         if (definition->key == name) return definition;
     }
-    if (const types::Type* builtin = types::find_type(name); builtin != nullptr && builtin->name == name) return {};
+    const types::Type* builtin = types::find_type(name);
+    if (builtin != nullptr && builtin->name == name && builtin->category != Category::network) return {};
     for (const Item& definition : own) {
         if (lower_case(definition->key) == lower_case(name)) return definition;
     }
     return {};
+}
+
+/// A row for each entry of an object from times to values.
+Array knots_of(const Item& item, Scope& scope, ArrayPtr (*read)(const Item&, Scope&)) {
+    Array knots{{0, 2}, {}};
+    for (const Item& knot : item.entries()) {
+        const ArrayPtr time = scope.evaluate(knot->key, knot);
+        const ArrayPtr value = read(knot, scope);
+        if (time->size() != 1) fail(knot, "needs one number as its time, but that is {}", describe(time->shape));
+        if (knots.rows() == 0) knots.shape[1] = 1 + value->size();
+        if (1 + value->size() != knots.columns()) {
+            fail(knot, "has size {}, but the value at another time has size {}", value->size(), knots.columns() - 1);
+        }
+        require_memory(static_cast<double>(knots.size() + value->size()) * 3 * sizeof(double), item->where,
+                       [&] { return item.path; });
+        knots.values.push_back(time->values[0]);
+        knots.values.insert(knots.values.end(), value->values.begin(), value->values.end());
+        ++knots.shape[0];
+    }
+    return knots;
+}
+
+ObjectPtr read_pointers(Fields& fields) {
+    fields.require_sound();
+    const Item data = fields.at("data");
+    if (data.entries().empty())
+        fail(data, "is empty\ngive times and pointers, as in {{\"0\": \"RED\", \"0.5\": \"BLUE\"}}");
+    return finish_object(*types::find_type("Piecewise"),
+                         {{"data", knots_of(data, fields.scope(), pointers::read_constant)}}, fields.item());
 }
 
 ObjectPtr read_typed(const Item& item, Scope& scope, Wanted wanted) {
@@ -48,7 +79,7 @@ ObjectPtr read_typed(const Item& item, Scope& scope, Wanted wanted) {
     const types::Type& type = find_builtin(name, scope, wanted);
     if (type.category == Category::network) fail(item, "is a {}, which belongs under \"networks\"", type.name);
     Fields fields(item, keys_of(type), scope);
-    return read_object(type, fields);
+    return type.name == "Pointers" ? read_pointers(fields) : read_object(type, fields);
 }
 
 bool is_type_name(const std::string& name, const Scope& scope) {
@@ -153,20 +184,7 @@ Value read_states(const Item& item, Scope& scope) {
 
 Value read_knots(const Item& item, Scope& scope) {
     if (!item->is(Json::Kind::object) || item->find("file") != nullptr) return read_value(item, scope);
-    Array knots{{0, 2}, {}};
-    for (const Item& knot : item.entries()) {
-        const ArrayPtr time = scope.evaluate(knot->key, knot);
-        const ArrayPtr value = read_array(knot, scope);
-        if (time->size() != 1) fail(knot, "needs one number as its time, but that is {}", describe(time->shape));
-        if (knots.rows() == 0) knots.shape[1] = 1 + value->size();
-        if (1 + value->size() != knots.columns()) {
-            fail(knot, "has size {}, but the value at another time has size {}", value->size(), knots.columns() - 1);
-        }
-        knots.values.push_back(time->values[0]);
-        knots.values.insert(knots.values.end(), value->values.begin(), value->values.end());
-        ++knots.shape[0];
-    }
-    return knots;
+    return knots_of(item, scope, read_array);
 }
 
 /// Forgives what expressions and files do to a value: rounding errors, 1 for true, and a number in a table of one cell.

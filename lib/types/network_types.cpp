@@ -43,6 +43,40 @@ Type associative_memory() {
             .check = check_associative_memory};
 }
 
+void add_pointer_networks(Catalog& catalog) {
+    const auto add = [&](Type type) { catalog.add(Category::network, std::move(type)); };
+    const Field product_neurons =
+        whole("neurons_per_dimension", 200, positive_count, "For each product of two numbers");
+    add({.name = "State",
+         .description = "Passes a semantic pointer from `input` to `output`, and with feedback remembers it.",
+         .fields = {
+             whole("neurons_per_dimension", 50, positive_count, "For each element of the pointer"),
+             whole("subdimensions", none, positive_count,
+                   "Of each ensemble; if null, the largest number up to 16 that divides the vocabulary's"),
+             flag("represent_cc_identity", true, "Whether element 0 has an ensemble of its own, which can hold a 1"),
+             number("feedback", 0, any, "The strength of the loop; 1 holds the pointer"),
+             object("feedback_synapse", catalog.make("Lowpass", {{"tau", 0.1}}), Category::synapse,
+                    "The synapse of the loop")}});
+    add({.name = "Scalar",
+         .description = "Passes one number from `input` to `output`.",
+         .fields = {whole("n_neurons", 50, positive_count, "Of its ensemble")}});
+    add({.name = "Bind",
+         .description = "Binds the semantic pointers `input_a` and `input_b`.",
+         .fields = {product_neurons, flag("unbind_left", false, "Whether to invert input_a first"),
+                    flag("unbind_right", false, "Whether to invert input_b first")}});
+    add({.name = "Compare",
+         .description = "Gives the dot product of the semantic pointers `input_a` and `input_b`.",
+         .fields = {product_neurons}});
+    add({.name = "Cleanup",
+         .description = "Gives the semantic pointers whose keys `input` resembles, each at full strength.",
+         .fields = {
+             of_kind(FieldKind::pointers, "mapping", none,
+                     "A list of words, or an object from keys to the pointers that they give; all words if null"),
+             number("threshold", 0.3, any, "The similarity at which a key matches"),
+             flag("wta", false, "Whether only the best match responds"),
+             whole("n_neurons", 50, positive_count, "For each key")}});
+}
+
 }  // namespace
 
 void add_networks(Catalog& catalog) {
@@ -90,6 +124,7 @@ void add_networks(Catalog& catalog) {
                     number("difference_gain", 1, any, "How fast the memory follows the input"),
                     synapse("recurrent_synapse", filter(0.1), "The synapse of the loop"),
                     synapse("difference_synapse", none, "The synapse into the memory; recurrent_synapse if null")}});
+    add_pointer_networks(catalog);
 }
 
 }  // namespace nefsim::types

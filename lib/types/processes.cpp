@@ -154,6 +154,12 @@ void add_processes(Catalog& catalog) {
                          "What lies between the times; zero holds each value until the next")},
          .check = check_piecewise},
         {.produce = piecewise, .size = knot_size});
+    // It needs no behaviour, since the reader makes a Piecewise of it.
+    catalog.add(Category::process,
+                {.name = "Pointers",
+                 .description = "Semantic pointers, each held from its time until the next. It is 0 before the first.",
+                 .fields = {of_kind(FieldKind::pointers, "data", required,
+                                    "An object from times to constant pointer expressions")}});
 }
 
 std::optional<std::size_t> process_size(const Object& process) {

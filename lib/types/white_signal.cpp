@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <numbers>
-#include <unsupported/Eigen/FFT>
 
+#include "numerics/fourier.hpp"
 #include "numerics/random_stream.hpp"
 #include "support/files.hpp"
 #include "types/processes.hpp"
@@ -12,58 +10,7 @@
 namespace nefsim::types {
 namespace {
 
-using Complex = std::complex<double>;
-
-/// The sums of c[j] exp(2 pi i j l / n) over j, for each l. Eigen's FFT takes quadratic time in a large prime factor of
-/// n, so such a length is turned into a convolution (Bluestein's algorithm).
-class InverseTransform {
-public:
-    explicit InverseTransform(std::size_t length) : length_(length) {
-        fft_.SetFlag(Eigen::FFT<double>::Unscaled);
-        if (!has_large_factor(length)) return;
-        std::vector<Complex> kernel(std::bit_ceil(2 * length));
-        for (std::size_t j = 0; j < length; ++j) {
-            const auto phase = static_cast<double>(j * j % (2 * length)) / static_cast<double>(length);
-            chirp_.push_back(std::polar(1.0, std::numbers::pi * phase));
-            kernel[j] = kernel[(kernel.size() - j) % kernel.size()] =
-                std::conj(chirp_[j]) / static_cast<double>(kernel.size());
-        }
-        fft_.fwd(kernel_spectrum_, kernel);
-    }
-
-    std::vector<Complex> operator()(std::vector<Complex> coefficients) {
-        std::vector<Complex> result;
-        if (chirp_.empty()) {
-            fft_.inv(result, coefficients);
-            return result;
-        }
-        multiply(coefficients, chirp_);
-        coefficients.resize(kernel_spectrum_.size());
-        fft_.fwd(result, coefficients);
-        multiply(result, kernel_spectrum_);
-        fft_.inv(coefficients, result);
-        coefficients.resize(length_);
-        multiply(coefficients, chirp_);
-        return coefficients;
-    }
-
-private:
-    static bool has_large_factor(std::size_t length) {
-        for (std::size_t factor = 2; factor < 50; ++factor) {
-            while (length % factor == 0) length /= factor;
-        }
-        return length > 1;
-    }
-
-    static void multiply(std::vector<Complex>& values, const std::vector<Complex>& factors) {
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] *= factors[i];
-    }
-
-    std::size_t length_;
-    Eigen::FFT<double> fft_;
-    std::vector<Complex> chirp_;
-    std::vector<Complex> kernel_spectrum_;
-};
+using numerics::Complex;
 
 /// Half the number of steps in a period.
 std::size_t checked_half_length(const Object& signal, std::size_t size, double dt) {
@@ -112,7 +59,7 @@ Array white_signal_table(const Object& signal, std::size_t size, double dt, std:
     // Spreads the whole expected power over the frequencies that are kept.
     const double scale = signal.number("rms") / (2 * std::sqrt(static_cast<double>(std::max<std::size_t>(kept, 1))));
 
-    InverseTransform transform(length);
+    numerics::FourierSums transform(length);
     Array table = Array::filled({length, size});
     for (std::size_t column = 0; column < size; ++column) {
         std::vector<Complex> coefficients(length);

@@ -93,6 +93,18 @@ def test_associative_memory(example):
         assert recalled == pytest.approx(np.eye(4)[item], abs=0.15)
 
 
+@pytest.mark.parametrize(("cue", "answer"), [("BLUE", 3), ("CIRCLE", 0)])
+def test_question(example, cue, answer):
+    result = example("question", "--set", f"cue={cue}")
+    assert result.report["neurons"] == 41130
+    assert mean_between(result, "reply", 0, 0.9) == pytest.approx(np.zeros(4), abs=0.05)
+    assert mean_between(result, "reply", 1.1, 1.5) == pytest.approx(np.eye(4)[answer], abs=0.35)
+    assert mean_between(result, "held", 1.3, 1.5).min() > 0.25
+    idle, reply, store = range(3)
+    for start, rule in [(0.2, store), (0.55, store), (0.8, idle), (1.2, reply)]:
+        assert mean_between(result, "chosen", start, start + 0.1) == pytest.approx(np.eye(3)[rule], abs=0.35)
+
+
 def test_adaptive_exponential(example):
     result = example("adaptive_exponential")
     steady, mild, strong = (intervals(result, "spikes", cell) for cell in range(3))

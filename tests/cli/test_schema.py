@@ -21,7 +21,18 @@ def model(ensemble=(), connection=(), probe=(), **top):
     }
 
 
+WORDS = {"dimensions": 4, "words": ["A", "Ä"], "unitary": ["X"], "define": {"B": "A * X", "C": [1, 0, 0, 0]}}
+
 GOOD = {
+    "labels": model(probe={"labels": ["x"], "unit": "m", "reduce": "std"}),
+    "pointers": model(
+        vocabulary=WORDS,
+        networks={"s": {"type": "State"}, "c": {"type": "Cleanup", "mapping": {"A": 1}}, "all": {"type": "Cleanup"}},
+        parameters={"shown": {"type": "Pointers", "data": {"0.5": "A", "1": 0}}},
+        routes={"s.input": "a * B"},
+        rules={"r{i}": {"for": {"i": [0, 1]}, "if": 0.5, "then": {"c": "s"}}},
+        probes={"p": {"target": "s.output", "similarity": True}, "q": {"target": "c.output", "similarity": ["~A", 1]}},
+    ),
     "empty": {},
     "notes": model({"description": "cells"}, parameters={"description": "none yet"}, **{"$schema": "x.json"}),
     "number_forms": model({"n_neurons": 10.0, "dimensions": "1", "radius": "2 * pi"}),
@@ -46,6 +57,12 @@ GOOD = {
 }
 
 BAD = {
+    "small_word": model(vocabulary={"dimensions": 4, "words": ["red"]}),
+    "one_dimension": model(vocabulary={"dimensions": 1}),
+    "rule_without_if": model(rules={"r": {"then": {"a": 1}}}),
+    "route_as_list": model(routes={"a": ["u"]}),
+    "pointers_as_list": model(vocabulary=WORDS, parameters={"p": {"type": "Pointers", "data": ["A"]}}),
+    "numbers_as_labels": model(probe={"labels": [1]}),
     "top_level_key": model(duraton=1),
     "negative_dt": model(dt=-1),
     "version": model(version=2),

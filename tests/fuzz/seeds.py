@@ -13,10 +13,27 @@ ROOT = Path(__file__).resolve().parents[2]
 NUMBERS = ["0", "-1", "0.5", "1e-300", "1e308", "1e999", "2147483647", "4294967296", "18446744073709551615", "nan"]
 STRING = r'"((?:[^"\\\n]|\\.)*)"'
 USES_FILES = {
-    "parameters": {"w": {"file": "row.csv"}, "r": {"sample": "Uniform", "shape": [2, 3]}},
+    "parameters": {"w": {"file": "row.csv"}, "r": {"sample": "Uniform", "shape": [2, 3]}}
+    | {"a": {"file": "table.csv", "columns": ["a", "t"]}},
     "nodes": {"u": {"output": {"type": "Piecewise", "data": {"file": "table.csv"}}}},
     "networks": {"part_{i}": {"for": {"i": "range(2)"}, "file": "part.json", "parameters": {"n": "i + 1"}}},
     "connections": [{"pre": "u", "post": "part_0.input", "delay": 0.002}],
+}
+USES_POINTERS = {
+    "parameters": {"n": 2, "cue": "W1", "gains": [1, 2]},
+    "vocabulary": {"dimensions": 4, "words": "n", "unitary": ["X"], "define": {"A": "X ** 0.5", "B": [1, 0, 0, 2]}},
+    "nodes": {"u": {"output": {"type": "Pointers", "data": {"0": "normalize(A + cue)", "0.1": 1}}}},
+    "networks": {
+        "s": {"type": "State", "feedback": 1, "subdimensions": 2},
+        "k": {"type": "Scalar"},
+        "b": {"type": "Bind", "unbind_left": True},
+        "c": {"type": "Compare"},
+        "m": {"type": "Cleanup", "mapping": {"A * B": "~W0"}, "wta": True},
+        "part": {"file": "part.json"},
+    },
+    "routes": {"b.input_a": "~(u * A) / 2 - dot(s, B) * X", "c.input_b": "s * ~m", "part": "k * dot(b, s.output)"},
+    "rules": {"r{i}": {"for": {"i": "range(n)"}, "if": "gains[i] * c", "then": {"s": "W{i}", "m": "u + 1", "k": "c"}}},
+    "probes": {"p": {"target": "s.output", "similarity": True}, "q": {"target": "rules.activities[::-1]", "unit": "Hz"}},
 }
 
 
@@ -36,6 +53,7 @@ def models():
         for members in re.findall(r'R"\((.*?)\)"', text, re.DOTALL) + re.findall(STRING, text):
             if re.match(r"""\s*['"]\w+['"]:""", members):
                 yield "{" + members.replace("'", '"') + "}"
+    yield json.dumps(USES_POINTERS)
     yield json.dumps(USES_FILES)
     yield json.dumps(USES_FILES).encode("utf-16")
 
@@ -72,6 +90,7 @@ def words(pattern, source):
 def main(folder):
     functions = words(r'"([a-z]\w*)"', "lib/expr/*.cpp") + ["**", "//", "<=", "==", "::", " if ", " else ", "[[", "]]"]
     keys = [f'"{word}"' for word in words(r'"(\w+)"', "schemas/*.json")]
+    keys += ["~", "normalize(", "W0", "W{i}", "words", "rules.utilities", ".output", "subject"]
     targets = {
         "model": (models(), keys + functions + [".neurons", ".learning_rule", "{i}", "loop.json", "null", "\\u001b"]),
         "expression": (expressions(), functions),

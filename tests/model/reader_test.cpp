@@ -257,6 +257,7 @@ TEST_CASE("A parameter is used if a member depends on it") {
         'nodes': {'u': {'output': 'b * t'}}, 'networks': {'net': {'parameters': {'own': 'c'}}})";
     CHECK(read(model).unused_parameters == std::vector<std::string>{"c", "d"});
     CHECK(read(model, {{"a", "2"}, {"steps", "7"}}).warnings.empty());
+    CHECK(read("", {{"dt", "0.1"}}).warnings.empty());
     const std::vector<Problem> warnings = read(model, {{"c", "2"}, {"networks.net.parameters.own", "7"}}).warnings;
     REQUIRE(warnings.size() == 2);
     CHECK_THAT(warnings[0].message, Contains("networks.net.parameters.own is not used"));

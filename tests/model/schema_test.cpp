@@ -41,16 +41,26 @@ constexpr std::pair<const char*, const char*> plain_forms[] = {
     {"value", R"({"anyOf": [#output, #weights, #neuron, #solver, #linear_solver, #learning_rule, #random_parameter]})"},
     {"equations", R"({"anyOf": [#neuron_equations, #rule_equations]})"},
     {"inner_network", R"({"anyOf": [#inline_network, #file_network, #network]})"},
+    {"pointer", R"({"type": ["string", "number"]})"},
+    {"pointer_list", R"({"type": ["string", "array"], "items": #pointer, "minItems": 1})"},
+    {"mapping", R"({"anyOf": [#pointer_list, #pointer_map]})"},
+    {"similarity", R"({"anyOf": [#pointer_list, {"type": "boolean"}]})"},
+    {"word_list",
+     R"({"type": "array", "items": {"type": "string", "pattern": "^[A-Z]|^[^ -~]"}, "uniqueItems": true})"},
+    {"words", R"({"anyOf": [#word_list, {"type": ["integer", "string"], "minimum": 0}]})"},
     {"connections", R"({"type": "array", "items": #connection})"},
 };
 
 /// Objects from names to one form.
 constexpr std::pair<const char*, const char*> maps[] = {
     {"parameters", "value"}, {"types", "equations"}, {"arrays", "array"},         {"for", "array"},
-    {"states", "samples"},   {"traces", "trace"},    {"functions", "expression"},
+    {"states", "samples"},   {"traces", "trace"},    {"functions", "expression"}, {"pointer_map", "pointer"},
 };
-constexpr std::pair<const char*, const char*> member_maps[] = {
-    {"nodes", "node"}, {"ensembles", "ensemble"}, {"networks", "inner_network"}, {"probes", "probe"}};
+constexpr std::pair<const char*, const char*> member_maps[] = {{"nodes", "node"},
+                                                               {"ensembles", "ensemble"},
+                                                               {"networks", "inner_network"},
+                                                               {"probes", "probe"},
+                                                               {"action_rules", "action_rule"}};
 
 constexpr std::pair<const char*, Category> categories[] = {
     {"neuron", Category::neuron},       {"synapse", Category::synapse},
@@ -105,7 +115,7 @@ Texts alternatives(const Key& key) {
         case FieldKind::states: return {reference("states")};
         case FieldKind::knots: return {reference("knots")};
         case FieldKind::functions: return {reference("functions")};
-        case FieldKind::pointers: return {reference("pointers")};
+        case FieldKind::pointers: return {reference(key.required ? "pointer_map" : "mapping")};
         case FieldKind::word:
             for (const std::string& word : key.words) forms.push_back(text(word));
             return {fmt::format(R"({{"enum": {}}})", list(forms))};

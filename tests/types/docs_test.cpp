@@ -18,7 +18,8 @@ constexpr const char* introduction = R"(# Types
 Everything that a model file can name as a `type`. Write `{"type": "Alpha", "tau": 0.01}`, or just the name, as in
 `"LIFRate"`, to take all defaults. Letter case is free. Times are in seconds and rates in Hz. The names, defaults and
 numbers are Nengo's. [model-format.md](model-format.md) says where each may stand, and how to define a neuron type or a
-learning rule by equations.
+learning rule by equations. `Pointers`, `State`, `Scalar`, `Bind`, `Compare` and `Cleanup` belong to
+[semantic pointers](semantic-pointers.md).
 
 This page is generated from `lib/types` by `cmake --build build --target generate`.
 )";
@@ -67,6 +68,7 @@ std::string kind_text(const Field& field) {
         case FieldKind::wholes: return "whole numbers" + bounds;
         case FieldKind::object: return category_name(field.category);
         case FieldKind::knots: return "object, matrix";
+        case FieldKind::pointers: return field.required ? "object" : "list, object";
         case FieldKind::states:
         case FieldKind::functions: return "object";
         default: return array_kind(field) + bounds;

@@ -65,8 +65,6 @@ void check_noise(const Ensemble& ensemble, const Fields& fields) {
          is_direct ? "dimension" : "neuron");
 }
 
-}  // namespace
-
 void admit_ensemble(const Ensemble& ensemble, const Fields& fields) {
     constexpr double beside_encoders = 6;  // gain, bias, tuning and state
     const auto neurons = static_cast<double>(types::is_direct(*ensemble.neuron_type) ? 1 : ensemble.n_neurons);
@@ -76,6 +74,18 @@ void admit_ensemble(const Ensemble& ensemble, const Fields& fields) {
     require_size(ensemble.dimensions, fields.at("dimensions"));
     if (ensemble.n_eval_points) require_size(*ensemble.n_eval_points, fields.at("n_eval_points"));
 }
+
+void check_ensemble(const Ensemble& ensemble, const Fields& fields) {
+    Diagnostics& diagnostics = fields.scope().reading().diagnostics;
+    diagnostics.attempt([&] { check_noise(ensemble, fields); });
+    if (types::is_direct(*ensemble.neuron_type)) return;
+    if (!fields.any_failed({"gain", "bias"})) diagnostics.attempt([&] { check_tuning(ensemble, fields); });
+    diagnostics.attempt([&] { check_encoders(ensemble, fields); });
+    diagnostics.attempt([&] { check_eval_points(ensemble.eval_points, ensemble, fields.at("eval_points")); });
+    diagnostics.attempt([&] { check_neuron_type(*ensemble.neuron_type, ensemble, fields); });
+}
+
+}  // namespace
 
 void EnsembleDraft::read_tuning(Fields& fields) {
     fields.read("radius", ensemble.radius);
@@ -104,14 +114,20 @@ void check_eval_points(const Values& points, const Ensemble& ensemble, const Ite
          describe(points.array->shape), ensemble.dimensions, ensemble.name);
 }
 
-void check_ensemble(const Ensemble& ensemble, const Fields& fields) {
-    Diagnostics& diagnostics = fields.scope().reading().diagnostics;
-    diagnostics.attempt([&] { check_noise(ensemble, fields); });
-    if (types::is_direct(*ensemble.neuron_type)) return;
-    if (!fields.any_failed({"gain", "bias"})) diagnostics.attempt([&] { check_tuning(ensemble, fields); });
-    diagnostics.attempt([&] { check_encoders(ensemble, fields); });
-    diagnostics.attempt([&] { check_eval_points(ensemble.eval_points, ensemble, fields.at("eval_points")); });
-    diagnostics.attempt([&] { check_neuron_type(*ensemble.neuron_type, ensemble, fields); });
+void check_generated(std::size_t first, const Fields& fields) {
+    Reading& reading = fields.scope().reading();
+    const std::vector<Ensemble>& ensembles = reading.description.ensembles;
+    const std::size_t failures = reading.diagnostics.failures();
+    for (std::size_t i = first; i < ensembles.size() && reading.diagnostics.failures() == failures; ++i) {
+        admit_ensemble(ensembles[i], fields);
+        check_ensemble(ensembles[i], fields);
+    }
+}
+
+void check_generated(std::size_t first, const Item& item, Scope& scope) {
+    const Json no_fields{.kind = Json::Kind::object, .where = item->where};
+    const Keys no_keys;
+    check_generated(first, Fields({&no_fields, item.path}, no_keys, scope));
 }
 
 Ensemble read_ensemble(const Item& item, const std::string& name, Seed seed, EnsembleDraft draft, Scope& scope) {

@@ -18,11 +18,10 @@ struct EnsembleDraft {
 /// known are only recorded, so that its connections are checked too; others throw Error or AlreadyReported.
 Ensemble read_ensemble(const Item& item, const std::string& name, Seed seed, EnsembleDraft draft, Scope& scope);
 
-/// Throws Error if the ensemble is too large.
-void admit_ensemble(const Ensemble& ensemble, const Fields& fields);
-
-/// Records the fields that do not fit the sizes or one another.
-void check_ensemble(const Ensemble& ensemble, const Fields& fields);
+/// For the description's ensembles from `first` on, which a prebuilt network, a route or a rule has added. Throws Error
+/// if they are too large, and records the fields that do not fit their sizes or one another.
+void check_generated(std::size_t first, const Fields& fields);
+void check_generated(std::size_t first, const Item& item, Scope& scope);
 
 /// Throws Error unless `points` is a distribution, or a matrix with a column for each dimension.
 void check_eval_points(const Values& points, const Ensemble& ensemble, const Item& item);

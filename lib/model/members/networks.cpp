@@ -6,6 +6,9 @@
 #include "model/formats/text.hpp"
 #include "model/limits.hpp"
 #include "model/members/node.hpp"
+#include "model/pointers/expression.hpp"
+#include "model/pointers/routing.hpp"
+#include "model/pointers/vocabulary.hpp"
 #include "model/programs.hpp"
 #include "model/repetition.hpp"
 #include "model/settings.hpp"
@@ -63,6 +66,27 @@ double ensemble_count(const types::Object& network) {
     return network.has_field("dimensions") ? 2 * network.number("dimensions") : 0;
 }
 
+Extras read_extras(const types::Object& options, Fields& fields) {
+    Scope& scope = fields.scope();
+    Extras extras;
+    fields.with("outputs", [&](const Item& functions) {
+        for (const Item& output : functions.entries()) {
+            extras.outputs.emplace_back(read_name(output->key, output, scope),
+                                        read_function(output, options.count("ens_dimensions"), scope));
+        }
+    });
+    fields.require_sound();
+    if (options.has_field("neurons_per_dimension"))
+        extras.pointer_size = Vocabulary::needed_by(fields.item(), scope).dimensions();
+    if (options.has_field("mapping")) {
+        const Json all_words{.where = fields.item()->where};
+        const Item mapping = fields.at("mapping");
+        std::tie(extras.keys, extras.values) =
+            pointers::read_mapping(fields.has("mapping") ? mapping : Item{&all_words, mapping.path}, scope);
+    }
+    return extras;
+}
+
 std::shared_ptr<Prebuilt> read_prebuilt(const Item& item, const std::string& name, Seed seed, EnsembleDraft draft,
                                         Scope& scope) {
     Reading& reading = scope.reading();
@@ -76,24 +100,12 @@ std::shared_ptr<Prebuilt> read_prebuilt(const Item& item, const std::string& nam
     auto prebuilt = std::make_shared<Prebuilt>(Prebuilt{name, item->where, read_seed(fields, seed)});
     const ObjectPtr options = read_object(type, fields);
     reading.admit_members(3 * ensemble_count(*options), item);  // each has two connections
-    Outputs outputs;
-    fields.with("outputs", [&](const Item& functions) {
-        for (const Item& output : functions.entries()) {
-            outputs.emplace_back(read_name(output->key, output, scope),
-                                 read_function(output, options->count("ens_dimensions"), scope));
-        }
-    });
-    fields.require_sound();
+    const Extras extras = read_extras(*options, fields);
     if (!draft.is_sound) throw AlreadyReported{};
 
-    std::vector<Ensemble>& ensembles = reading.description.ensembles;
-    const std::size_t first = ensembles.size();
-    add_prebuilt(*prebuilt, *options, draft.ensemble, outputs, reading.description);
-    const std::size_t failures = reading.diagnostics.failures();
-    for (std::size_t i = first; i < ensembles.size() && reading.diagnostics.failures() == failures; ++i) {
-        admit_ensemble(ensembles[i], fields);
-        check_ensemble(ensembles[i], fields);
-    }
+    const std::size_t first = reading.description.ensembles.size();
+    add_prebuilt(*prebuilt, *options, draft.ensemble, extras, reading.description);
+    check_generated(first, fields);
     return prebuilt;
 }
 
@@ -136,7 +148,12 @@ void read_included(const Item& item, const Defaults& defaults, Network& network,
     Fields fields(item, keys().file_network, outer);
     network.seed = read_seed(fields, network.seed);
     const ModelFile& file = open_included(fields.at("file"), outer);
-    Scope scope(reading, file.input.name);
+    Scope around(reading, file.input.name);
+    if (outer.vocabulary() && file.root.find("vocabulary") == nullptr) {
+        around.set_vocabulary(outer.vocabulary());
+        outer.vocabulary()->lend_to(around);
+    }
+    Scope scope = around.inner();
     scope.bind("dt", reading.description.dt);
     fields.with("parameters", [&](const Item& overrides) { override_parameters(overrides, file, outer, scope); });
     fields.require_sound();
@@ -219,7 +236,13 @@ void declare_names(Fields& fields) {
             if (diagnostics.attempt([&] { require_identifier(parameter); })) scope.declare(parameter);
         }
     });
-    if (fields.failed("types") || fields.failed("parameters")) throw AlreadyReported{};
+    if (fields.any_failed({"types", "parameters"})) throw AlreadyReported{};
+    fields.with("vocabulary", [&](const Item& item) {
+        const auto vocabulary = std::make_shared<Vocabulary>(item, scope);
+        scope.set_vocabulary(vocabulary);
+        vocabulary->declare_words();
+    });
+    if (fields.failed("vocabulary")) throw AlreadyReported{};
 }
 
 void read_members(Fields& fields, Defaults defaults, Network& network) {
@@ -245,6 +268,7 @@ void read_members(Fields& fields, Defaults defaults, Network& network) {
         });
     network.lacks_names =
         network.lacks_names || !all_nodes || !all_ensembles || !all_networks || fields.failed("connections");
+    pointers::read_routing(fields, defaults.ensemble, network);
     fields.with("connections",
                 [&](const Item& list) { read_connections(list, defaults.connection, network, fields.scope()); });
     read_probes(fields, defaults.probe, network);

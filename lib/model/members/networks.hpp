@@ -15,10 +15,11 @@ struct Defaults {
     static Defaults builtin();
 };
 
-/// Declares the `types` and `parameters` of a network in its scope. Throws AlreadyReported if they are unreadable.
+/// Declares the `types`, `parameters` and words of a network in its scope. Throws AlreadyReported if they are
+/// unreadable.
 void declare_names(Fields& fields);
 
-/// Reads the rest: defaults, members, connections and probes.
+/// Reads the rest: defaults, members, routes, rules, connections and probes.
 void read_members(Fields& fields, Defaults defaults, Network& network);
 
 /// Throws Error if a model file is of a newer format. Call it before anything else is checked.

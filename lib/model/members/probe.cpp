@@ -6,6 +6,7 @@
 #include "model/formats/text.hpp"
 #include "model/limits.hpp"
 #include "model/members/weights.hpp"
+#include "model/pointers/expression.hpp"
 #include "model/programs.hpp"
 #include "model/repetition.hpp"
 #include "model/values.hpp"
@@ -137,7 +138,11 @@ std::size_t aim(Probe& probe, const Reference& target, const Fields& fields) {
             check_decoding(probe.solver, ensemble, {}, probe.target.slice.count, false, fields);
         }
     }
-    return attribute.is_vector ? probe.target.slice.count : attribute.size;
+    const std::size_t size = attribute.is_vector ? probe.target.slice.count : attribute.size;
+    if (!probe.directions) return size;
+    if (attribute.is_vector && size == probe.directions->columns()) return probe.directions->rows();
+    fail(fields.at("similarity"), "needs a pointer of this vocabulary's {} dimensions, but {} gives {}",
+         probe.directions->columns(), target.name, attribute.is_vector ? counted(size, "value") : "a matrix");
 }
 
 void check_events(const Probe& probe, const Fields& fields) {
@@ -153,6 +158,7 @@ void check_events(const Probe& probe, const Fields& fields) {
     const char* clash = probe.synapse                     ? "synapse"
                         : probe.sample_every              ? "sample_every"
                         : probe.reduce != Reduction::none ? "reduce"
+                        : probe.directions                ? "similarity"
                                                           : nullptr;
     if (clash != nullptr) fail(fields.at(clash), "cannot go with \"events\", which stores every single spike");
 }
@@ -184,11 +190,23 @@ std::size_t finish(ProbeDraft& draft, const std::string& name, Network& network,
         target = resolve(fill_braces(item.text(), item, fields.scope()), item, network,
                          fields.scope().reading().description);
     });
-    if (fields.any_failed({"target", "attr", "reduce", "when"}) || !draft.is_sound) throw AlreadyReported{};
+    if (fields.any_failed({"target", "attr", "reduce", "when", "similarity"}) || !draft.is_sound)
+        throw AlreadyReported{};
     draft.probe.name = network.prefix + name;
     draft.probe.where = fields.item()->where;
     draft.probe.seed = draft.seed.value_or(derived_seed(network.seed, name));
     return aim(draft.probe, *target, fields);
+}
+
+/// Those of the pointers that it is compared with, or of a port that has some.
+std::vector<std::string> implied_labels(const ProbeDraft& draft, const Reading& reading) {
+    if (draft.probe.directions) return draft.pointer_labels;
+    const End& target = draft.probe.target;
+    const auto port = reading.node_labels.find(target.index);
+    std::vector<std::string> labels;
+    if (target.kind != End::Kind::node || port == reading.node_labels.end()) return labels;
+    for (std::size_t i = 0; i < target.slice.count; ++i) labels.push_back(port->second[target.slice[i]]);
+    return labels;
 }
 
 void check_labels(const Probe& probe, std::size_t size, const Fields& fields) {
@@ -216,6 +234,12 @@ void ProbeDraft::read(Fields& fields) {
     fields.read("every", probe.every);
     fields.read("events", probe.events);
     if (const auto word = fields.value("reduce")) probe.reduce = to_reduce(*word);
+    fields.with("similarity", [&](const Item& item) {
+        const bool is_off = item->is(Json::Kind::null) || (item->is(Json::Kind::boolean) && item->number == 0);
+        pointers::Rows rows = is_off ? pointers::Rows() : pointers::read_rows(item, fields.scope());
+        probe.directions = rows.matrix;
+        pointer_labels = std::move(rows.labels);
+    });
     fields.with("unit", [&](const Item& unit) { probe.unit = unit->is(Json::Kind::null) ? "" : read_line(unit); });
     fields.with("labels", [&](const Item& labels) {
         probe.labels = labels->is(Json::Kind::null) ? std::vector<std::string>() : read_distinct_names(labels);
@@ -230,6 +254,7 @@ Probe read_probe(const Item& item, const std::string& name, const ProbeDraft& de
     ProbeDraft draft = events ? ProbeDraft{} : defaults;
     draft.read(fields);
     check_labels(draft.probe, finish(draft, name, network, fields), fields);
+    if (draft.probe.labels.empty()) draft.probe.labels = implied_labels(draft, scope.reading());
     if (draft.probe.events) check_events(draft.probe, fields);
     check_times(draft.probe, fields);
     return std::move(draft.probe);

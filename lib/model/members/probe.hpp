@@ -8,6 +8,7 @@ namespace nefsim::model {
 struct ProbeDraft {
     Probe probe;
     std::optional<Seed> seed;
+    std::vector<std::string> pointer_labels;  // of `similarity`
     bool is_sound = true;
 
     void read(Fields& fields);

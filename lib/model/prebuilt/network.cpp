@@ -83,28 +83,31 @@ End Maker::add_constant(const std::string& name, std::vector<double> values) {
     return add_node(std::move(node), name);
 }
 
-End Maker::add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t dimensions) {
-    const std::string position = std::to_string(network_->ensembles.size());
-    settings.name = network_->name + "." + position;
+End Maker::add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t dimensions, const std::string& name) {
+    const std::string own = name.empty() ? std::to_string(network_->ensembles.size()) : name;
+    settings.name = network_->name + "." + own;
     settings.where = network_->where;
     settings.n_neurons = n_neurons;
     settings.dimensions = dimensions;
-    settings.seed = derived_seed(network_->seed, position);
+    settings.seed = derived_seed(network_->seed, own);
     settings.noise_seed = derived_seed(description_->noise_seed, settings.name);
-    network_->ensembles.push_back(description_->ensembles.size());
     description_->ensembles.push_back(std::move(settings));
-    return ensemble_end(*description_, network_->ensembles.back());
+    End end = ensemble_end(*description_, description_->ensembles.size() - 1);
+    if (!name.empty()) return network_->ports[name] = end;
+    network_->ensembles.push_back(end.index);
+    return end;
 }
 
 Maker Maker::add_network(const std::string& name) {
-    Prebuilt& added = *(network_->inner[name] = std::make_unique<Prebuilt>(Prebuilt{
-                            network_->name + "." + name, network_->where, derived_seed(network_->seed, name)}));
-    return {added, *description_};
+    Prebuilt added{network_->name + "." + name, network_->where, derived_seed(network_->seed, name), subject()};
+    return {*(network_->inner[name] = std::make_unique<Prebuilt>(std::move(added))), *description_};
 }
 
 void Maker::connect(const End& pre, const End& post, Link link) {
     Connection connection;
-    connection.name = description_->name_of(pre) + "->" + description_->name_of(post).substr(network_->name.size() + 1);
+    connection.name = link.name.empty() ? description_->name_of(pre) + "->" +
+                                              description_->name_of(post).substr(network_->name.size() + 1)
+                                        : network_->name + "." + link.name;
     connection.where = network_->where;
     connection.pre = pre;
     connection.post = post;
@@ -179,11 +182,11 @@ void Maker::require_room_for_weights(std::size_t rows, std::size_t columns) cons
 }
 
 void Maker::require_room(double bytes) const {
-    require_memory(bytes, network_->where, [&] { return "networks." + network_->name; });
+    require_memory(bytes, network_->where, [&] { return subject(); });
 }
 
 void Maker::fail(const std::string& message) const {
-    throw Error(network_->where, fmt::format("networks.{}: {}", network_->name, message));
+    throw Error(network_->where, fmt::format("{}: {}", subject(), message));
 }
 
 End part_of(End whole, std::size_t start, std::size_t count) {

@@ -10,6 +10,7 @@ struct Link {
     ObjectPtr synapse;
     ProgramPtr function;
     ObjectPtr solver;
+    std::string name;  // needed if post lies outside the network
 };
 
 ArrayPtr times(double factor);
@@ -27,7 +28,8 @@ public:
     /// Makes an inner network's port one of this network's own.
     void adopt_port(const std::string& name, const End& port) { network_->ports[name] = port; }
     End add_constant(const std::string& name, std::vector<double> values);
-    End add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t dimensions);
+    /// Without a name, it is known by its position.
+    End add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t dimensions, const std::string& name = "");
     Maker add_network(const std::string& name);
     void connect(const End& pre, const End& post, Link link = {});
 
@@ -44,11 +46,13 @@ public:
     void require_room_for_members(double count) const;
     void require_room_for_weights(std::size_t rows, std::size_t columns) const;
 
+    [[noreturn]] void fail(const std::string& message) const;
+
 private:
+    std::string subject() const { return network_->subject.empty() ? "networks." + network_->name : network_->subject; }
     End add_node(Node node, const std::string& name);
     End add_neuron_port(const std::string& name, bool is_input);
     void require_room(double bytes) const;
-    [[noreturn]] void fail(const std::string& message) const;
 
     Prebuilt* network_;
     Description* description_;

@@ -11,7 +11,8 @@ struct Prebuilt {
     std::string name;  // full and dotted
     Location where;
     Seed seed = 0;
-    std::map<std::string, End> ports;
+    std::string subject{};             // its name in messages, if that is not "networks.NAME"
+    std::map<std::string, End> ports;  // and the ensembles that have names
     std::map<std::string, std::unique_ptr<Prebuilt>> inner;
     std::vector<std::size_t> ensembles;  // named by their position here
     ObjectPtr solver;                    // for all of an array's outputs; null for the default
@@ -34,9 +35,17 @@ struct Prebuilt {
 /// An EnsembleArray's further ports: functions of an x of `ens_dimensions` values, one for all ensembles.
 using Outputs = std::vector<std::pair<std::string, ProgramPtr>>;
 
+/// What the reader makes of the fields that it keeps itself, and of the vocabulary.
+struct Extras {
+    Outputs outputs;
+    std::size_t pointer_size = 0;
+    ArrayPtr keys;  // of a Cleanup, as rows
+    ArrayPtr values;
+};
+
 /// Appends the members of `network`, whose type and fields are `options`, to `description`. `settings` holds the
 /// ensemble defaults in force, with an EnsembleArray's own ensemble fields on top. Throws Error.
-void add_prebuilt(Prebuilt& network, const types::Object& options, const Ensemble& settings, const Outputs& outputs,
+void add_prebuilt(Prebuilt& network, const types::Object& options, const Ensemble& settings, const Extras& extras,
                   Description& description);
 
 }  // namespace nefsim::model

@@ -14,6 +14,14 @@ void make_thalamus(Maker net, const types::Object& options, const Ensemble& sett
 void make_associative_memory(Maker net, const types::Object& options, const Ensemble& settings);
 void make_input_gated_memory(Maker net, const types::Object& options, const Ensemble& settings);
 
+void make_scalar(Maker net, const types::Object& options, const Ensemble& settings);
+/// These three are for pointers of `size` values.
+void make_state(Maker net, const types::Object& options, const Ensemble& settings, std::size_t size);
+void make_bind(Maker net, const types::Object& options, const Ensemble& settings, std::size_t size);
+void make_compare(Maker net, const types::Object& options, const Ensemble& settings, std::size_t size);
+void make_cleanup(Maker net, const types::Object& options, const Ensemble& settings, const ArrayPtr& keys,
+                  const Array& values);
+
 /// Lowpass(0.005), Nengo's default.
 const ObjectPtr& usual_synapse();
 
