@@ -8,10 +8,13 @@
 #include "app/command.hpp"
 #include "app/json.hpp"
 #include "app/output.hpp"
+#include "device/compiler.hpp"
 #include "run/signals.hpp"
 
 namespace nefsim::app {
 namespace {
+
+constexpr std::string_view compiler_word = "--serve-compiler";  // how this program calls itself
 
 // OpenBLAS starts its threads while it is loaded, so the top of `main` is too late to block signals in all of them.
 [[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = run::block_stop_signals;
@@ -34,6 +37,10 @@ int report(const Error& error, bool as_json) {
 int execute(int argc, const char* const* argv) {
     const bool as_json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
     try {
+        if (argc == 4 && argv[1] == compiler_word) return device::serve_compiler(argv[2], argv[3]);
+        device::compiler_command() = {"/proc/self/exe", std::string(compiler_word)};
+        const auto is_quiet = [](std::string_view word) { return word == "-q" || word == "--quiet"; };
+        const auto display = std::ranges::any_of(std::span(argv, argc), is_quiet) ? nullptr : show_set_up();
         return execute_command_line(
             {run_command(), sweep_command(), fit_command(), merge_command(), stats_command(), show_command(),
              plot_command(), export_command(), check_command(), plan_command(), devices_command(), cache_command()},

@@ -1,6 +1,7 @@
 #include "app/options.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -33,7 +34,7 @@ model::ReadOptions overrides(const Arguments& arguments) {
 plan::Options planning(const Arguments& arguments) {
     plan::Options options;
     if (arguments.choice("--precision", {"float32", "float64"}) == "float64") options.precision = Precision::float64;
-    if (arguments.choice("--profile", {"split"}) == "split") options.mode = plan::Mode::split;
+    if (arguments.choice("--profile", {"split", "members"}) == "split") options.mode = plan::Mode::split;
     if (arguments.has("--no-optimize")) options.mode = plan::Mode::plain;
     options.block_steps = static_cast<std::uint32_t>(arguments.whole("--prealloc", 1, INT32_MAX).value_or(0));
     return options;
@@ -90,6 +91,12 @@ run::Job requested_job(const Arguments& arguments, const char* progress_unit) {
                  .profiling = arguments.has("--profile"),
                  .command = arguments.command_line(),
                  .progress = arguments.has("--quiet") ? nullptr : progress_bar(progress_unit)};
+    // A log gets it only once, and a program that reads our JSON never.
+    if (!arguments.has("--quiet")) {
+        job.tell = [is_read = arguments.has("--json")](const std::string& text, bool is_news) {
+            if (isatty(STDERR_FILENO) != 0 || (is_news && !is_read)) print_error(text);
+        };
+    }
     double& period = job.checkpoints.seconds;
     period = arguments.number("--checkpoint-every").value_or(period);
     if (period < 0) {

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,5 +34,8 @@ void print_table(std::string_view alignment, const std::vector<Row>& rows);
 /// A function that counts `unit`s in one line on standard error, or none if that is no terminal. It is cheap enough
 /// to call for every block. The first call starts the clock, and the line is erased with the last copy of the function.
 std::function<void(std::uint64_t done, std::uint64_t total)> progress_bar(const char* unit);
+
+/// While the result lives, a terminal shows what a set-up on this thread is doing, once it has taken a second.
+std::shared_ptr<void> show_set_up();
 
 }  // namespace nefsim::app

@@ -5,6 +5,7 @@
 #include "app/options.hpp"
 #include "app/output.hpp"
 #include "codegen/program.hpp"
+#include "device/program.hpp"
 #include "ir/print.hpp"
 #include "lower/lower.hpp"
 #include "run/device_opener.hpp"
@@ -37,13 +38,13 @@ void print_operators(const ir::Graph& graph, std::size_t limit) {
     print(lines.erase(lines.find_last_not_of('\n') + 1));
 }
 
-void print_region(const plan::Plan& plan, std::size_t number) {
+void print_region(const plan::Plan& plan, const codegen::Code& code, std::size_t number) {
     const plan::Region& region = plan.regions[number];
     print(fmt::format("\nRegion {}: {}; launched once a {}", number + 1, printable(region.description),
                       region.each_step ? "step" : "block"));
     std::vector<Row> rows = {{"launch", "kernel", "groups", "size", "FLOP/step", "bytes/step", "members"}};
     for (const plan::Launch& launch : region.launches) {
-        rows.push_back({printable(launch.name), launch.kernel,
+        rows.push_back({printable(launch.name), code.function(launch.kernel),
                         describe_count(launch.groups_for(region.each_step ? 1 : plan.block_steps)),
                         describe_count(launch.group_size), fmt::format("{:.3g}", launch.flops),
                         fmt::format("{:.3g}", launch.bytes), run::summarize_members(launch.members, plan.members)});
@@ -61,7 +62,8 @@ void print_launches(const plan::Plan& plan, const device::Device& device) {
                        {"signals", describe_bytes(plan.signals.bytes)},
                        {"probes, twice", describe_bytes(plan.probe_bytes)},
                        {"all device memory", describe_bytes(plan.device_bytes())}});
-    for (std::size_t i = 0; i < plan.regions.size(); ++i) print_region(plan, i);
+    const codegen::Code code(plan, plan.fixed_weights.sizes.size());
+    for (std::size_t i = 0; i < plan.regions.size(); ++i) print_region(plan, code, i);
 }
 
 void write_kernels(const plan::Plan& plan, const std::string& folder) {
@@ -70,9 +72,8 @@ void write_kernels(const plan::Plan& plan, const std::string& folder) {
                     fmt::format("cannot create the folder '{}': {}", folder, describe_errno(errno)));
     }
     const std::string path = folder + "/program.cl";
-    write_file(path,
-               fmt::format("{}\n// Build options: {}\n", codegen::program_source(plan, plan.fixed_weights.sizes.size()),
-                           codegen::build_options));
+    write_file(path, fmt::format("{}\n// Build options: {}\n",
+                                 codegen::Code(plan, plan.fixed_weights.sizes.size()).source(), device::build_options));
     print("\nWrote " + printable(path));
 }
 

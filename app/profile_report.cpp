@@ -4,6 +4,7 @@
 
 #include "app/output.hpp"
 #include "support/counts.hpp"
+#include "support/files.hpp"
 
 namespace nefsim::app {
 namespace {
@@ -54,7 +55,38 @@ void print_profile(const run::JobReport& report, const run::Phases& phases,
     }
     print();
     print_table("<>>>>><", rows);
-    print(fmt::format("\nKernels took {} of the run.", percent(total, report.run_seconds)));
+    // The batches of a sweep may have several devices, or one device's cores, at the same time.
+    if (total > report.run_seconds) {
+        print(fmt::format("\nKernels ran side by side, {:.2f} at a time on average.", total / report.run_seconds));
+    } else {
+        print(fmt::format("\nKernels took {} of the run.", percent(total, report.run_seconds)));
+    }
+}
+
+void add_member_profile(std::vector<Json::Field>& fields, const run::Report& report) {
+    std::vector<Json> members;
+    for (const run::MemberLine& line : run::member_tree(report.members, report.kernels, report.member_figures)) {
+        members.push_back(Json::object({{"name", line.name},
+                                        {"depth", line.depth},
+                                        {"is_network", line.is_network},
+                                        {"build_s", line.build_seconds},
+                                        {"step_share", line.step_share},
+                                        {"device_bytes", line.device_bytes},
+                                        {"probe_bytes", line.probe_bytes}}));
+    }
+    fields.emplace_back("members", Json::list(members));
+}
+
+void print_member_profile(const run::Report& report) {
+    const auto bytes = [](std::uint64_t count) { return count == 0 ? "-" : describe_bytes(count); };
+    std::vector<Row> rows = {{"member", "build", "share of a step", "device memory", "probe data"}};
+    for (const run::MemberLine& line : run::member_tree(report.members, report.kernels, report.member_figures)) {
+        rows.push_back({std::string(2 * line.depth, ' ') + printable(line.name),
+                        line.build_seconds > 0 ? describe_seconds(line.build_seconds) : "-",
+                        percent(line.step_share, 1), bytes(line.device_bytes), bytes(line.probe_bytes)});
+    }
+    print();
+    print_table("<>>>>", rows);
 }
 
 }  // namespace nefsim::app

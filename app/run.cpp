@@ -66,7 +66,8 @@ std::vector<Json::Field> run_fields(const run::Report& report, const run::Phases
                                        {"device_bytes", report.device_bytes},
                                        {"decoders_solved", report.decoders_solved},
                                        {"decoders_cached", report.decoders_cached},
-                                       {"program_cached", report.program_cached}};
+                                       {"program_cached", report.program_cached},
+                                       {"general_steps", report.general_steps}};
     if (report.failure) fields.emplace_back("errors", to_json(report.failure->problems()));
     if (phases != nullptr) add_profile(fields, report, *phases);
     return fields;
@@ -93,8 +94,10 @@ int execute(const Arguments& arguments) {
         if (signal != 0) findings.reset();
     }
 
+    const bool by_member = arguments.text("--profile") == "members";
     if (arguments.has("--json")) {
         std::vector<Json::Field> fields = run_fields(report, arguments.has("--profile") ? &phases : nullptr);
+        if (by_member) add_member_profile(fields, report);
         if (findings) fields.emplace_back("diagnosis", to_json(*findings));
         print(Json::object(fields).text());
     } else {
@@ -103,6 +106,7 @@ int execute(const Arguments& arguments) {
             {"build", fmt::format("decoders: {} solved, {} cached", report.decoders_solved, report.decoders_cached)},
             {"compile", report.program_cached ? "cached" : ""}};
         if (arguments.has("--profile")) print_profile(report, phases, notes);
+        if (by_member) print_member_profile(report);
         if (findings) print_diagnosis(*findings);
     }
     if (report.failure) {
@@ -125,7 +129,7 @@ Command run_command() {
             keep_checkpoint_option(),
             {"--save-build", "", "Also stores the encoders, gains, biases and weights"},
             device_option(),
-            {"--profile", "", "Times each phase and kernel; --profile=split launches each group alone", true},
+            {"--profile", "", "Times each phase and kernel; =members adds each member, =split launches each group alone", true},
             {"--diagnose", "", "Names the ensembles that leave their radius, fall silent, saturate or decode badly"},
             json_option(),
             {"-q,--quiet", "", "No progress bar or summary"},

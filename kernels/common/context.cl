@@ -1,4 +1,4 @@
-// Where a task is: its arenas, its step and its lane.
+// Where a task is: its arenas, its step and its lane. A switch that is data needs a pointer `c` to this in scope.
 // The generator supplies FIXED_BUFFERS and LEARNED_BUFFERS, and EACH_FIXED(DO) and EACH_LEARNED(DO) for their numbers.
 
 // Sums over lanes that a task has left in local memory.
@@ -24,6 +24,10 @@ typedef struct {
     uint lane;
     uint ring_mask, ring_frame, local_frame;
     scalar dt;
+#if GENERAL  // see drivers/general.cl
+    global const uint *forms, *form;
+    global exact* workspace;
+#endif
 } Context;
 
 #define FIXED_ARGUMENT(i) , global const scalar* restrict fixed_##i
@@ -77,6 +81,24 @@ DEVICE_FN uint steps_of_run(const Context* c, uint run, uint steps) {
 DEVICE_FN void advance(Context* c, uint steps) {
     c->step += steps;
     c->block_step += steps;
+}
+
+// Moves to the steps of a stage that this work-group takes, which are `tile_steps` or with 0 all, and gives the task
+// of this team, which may have no steps. The entry is the first row and the number of rows.
+DEVICE_FN global const uint* stage_task(Context* c, uint entry, const uint teams, const uint tile_steps, uint* steps) {
+    uint group = get_group_id(0);
+    if (tile_steps > 0) {
+        // Neighbours differ in time, and so find the same weights in the cache.
+        const uint tiles = (*steps + tile_steps - 1) / tile_steps;
+        const uint skipped = group % tiles * tile_steps;
+        group /= tiles;
+        advance(c, skipped);
+        *steps = min(*steps - skipped, tile_steps);
+    }
+    *steps = steps_of_run(c, get_global_id(1), *steps);
+    const uint task = group * teams + (teams == 1 ? 0 : get_local_id(0) / LANES);
+    if (task >= c->tables[entry + 1]) *steps = 0;
+    return c->tables + c->tables[entry] + task * ROW_WORDS;
 }
 
 // These select, because an index that is not a constant would move the whole context from registers to memory.

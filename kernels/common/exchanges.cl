@@ -59,7 +59,14 @@ DEVICE_FN scalar pack_sum(const Context* c, real pack) {
     return pack;
 }
 
-#if HAS_PTX
+#if HAS_PTX && GENERAL
+DEVICE_FN void store_pack_sums(const Context* c, const real* packs, uint size, global scalar* to, uint count) {
+    ROLLED for (uint i = 0; i < count; ++i) {
+        const scalar sum = pack_sum(c, packs[i]);  // adds the same pairs as halving does
+        if (c->lane == 0) to[i] = sum;
+    }
+}
+#elif HAS_PTX
 // Lanes that are `gap` apart each keep one half of 2 * `kept` sums, and add their partner's. Both are constants.
 DEVICE_FN void halve_sums(const Context* c, real* sums, const uint kept, const uint gap) {
     const bool upper = c->lane & gap;

@@ -1,13 +1,22 @@
 // The number types, and the maths that neuron models and learning rules are written in.
-// The generator defines FLOAT64, HAS_FLOAT64, HAS_PTX, VECTOR, LANES, EXPM1_TERMS and LOG1P_TERMS.
+// The generator defines FLOAT64, HAS_FLOAT64, HAS_PTX, VECTOR, LANES, SERIES and GENERAL.
 #pragma OPENCL FP_CONTRACT OFF
 
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
 #define DEVICE_FN static inline __attribute__((always_inline))
 #define MODEL_FN DEVICE_FN
-#define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+
+// In the general kernel a form's switches may be data. Arrays and `#if` then go by the largest value, MOST(SWITCH).
+#if GENERAL
+#define SHARED_FN static __attribute__((noinline))
+#define UNROLLED
+#define MOST(name) MOST_##name
+#else
+#define UNROLLED _Pragma("unroll")
+#define MOST(name) name
+#endif
 
 #if HAS_FLOAT64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -46,35 +55,30 @@ typedef JOIN(WHOLE_TYPE, VECTOR) mask;
 #define where(m, a, b) ((m) ? (real)(a) : (real)(b))
 #define clip(x, low, high) smaller(larger(x, low), high)
 
-// Taylor series, with as many terms as the model's largest argument needs; 0 terms means the built-in.
-MODEL_FN real expm1_small(real x) {
-#if EXPM1_TERMS == 0
-    return expm1(x);
-#else
+MODEL_FN real expm1_series(real x, const int terms) {
     scalar factorial = 1;
-    UNROLLED for (int n = 2; n <= EXPM1_TERMS; ++n) factorial *= n;
+    _Pragma("unroll") for (int n = 2; n <= terms; ++n) factorial *= n;
     real sum = 1 / factorial;
-    UNROLLED for (int n = EXPM1_TERMS; n > 1; --n) {
+    _Pragma("unroll") for (int n = terms; n > 1; --n) {
         factorial /= n;
         sum = fma(sum, x, (real)(1 / factorial));
     }
     return sum * x;
-#endif
 }
+
+MODEL_FN real log1p_series(real x, const int terms) {
+    real sum = SCALAR(terms % 2 ? 1 : -1) / terms;
+    _Pragma("unroll") for (int n = terms - 1; n > 0; --n) sum = fma(sum, x, (real)(SCALAR(n % 2 ? 1 : -1) / n));
+    return sum * x;
+}
+
+// SERIES says which Taylor series are exact for the model's largest argument: short ones, long ones, or with 0 none.
+#define expm1_small(x) (SERIES == 1 ? expm1_series(x, 4) : SERIES == 2 ? expm1_series(x, 6) : expm1(x))
+#define log1p_small(x) (SERIES == 1 ? log1p_series(x, 5) : SERIES == 2 ? log1p_series(x, 10) : log1p(x))
 
 // For a user's equations, where the argument is mostly a step over a time constant but has no known bound.
-MODEL_FN real expm1_often_small(real x) {
-    if (EXPM1_TERMS == 0) return expm1(x);
+#define expm1_often_small(x) (SERIES == 0 ? expm1(x) : expm1_unless_small(x, expm1_small(x)))
+MODEL_FN real expm1_unless_small(real x, real if_small) {
     const mask is_large = !(fabs(x) <= REAL(0.0525));
-    return any_of(is_large) ? where(is_large, expm1(x), expm1_small(x)) : expm1_small(x);
-}
-
-MODEL_FN real log1p_small(real x) {
-#if LOG1P_TERMS == 0
-    return log1p(x);
-#else
-    real sum = SCALAR(LOG1P_TERMS % 2 ? 1 : -1) / LOG1P_TERMS;
-    UNROLLED for (int n = LOG1P_TERMS - 1; n > 0; --n) sum = fma(sum, x, (real)(SCALAR(n % 2 ? 1 : -1) / n));
-    return sum * x;
-#endif
+    return any_of(is_large) ? where(is_large, expm1(x), if_small) : if_small;
 }

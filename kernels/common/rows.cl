@@ -1,9 +1,10 @@
 // The tables that the planner writes and the kernels read; the host includes this file too.
-// A task is one row of ROW_WORDS words, whose first says which form runs it.
+// A task is one row of ROW_WORDS words, whose first says which of its kernel's forms runs it.
 // A `ref` names an element of a signal. Other offsets count elements of the arena that the field is named after.
 
 enum {
     ROW_WORDS = 24,
+    FORM_WORD = ROW_WORDS - 1,  // has the form's number in the whole plan
     // A ref is an offset within a frame, and these bits.
     REF_DELAYED_BIT = 30,  // in the frame of the step before
     REF_LOCAL_BIT = 31,    // in one of the two frames that alternate, not in the ring that holds a whole block

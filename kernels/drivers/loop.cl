@@ -14,16 +14,16 @@
 #define CLOSE_SUMS
 #endif
 
-#define BEGIN_HELD(slot, form)                                                    \
-    global const uint* held_##form = agenda + phases + 2 + 2 * (slot * TEAMS + team); \
-    const uint phase_##form = held_##form[1];                                     \
-    Held_##form task_##form;                                                      \
-    if (phase_##form != NOWHERE) begin_##form(&c, c.tables + held_##form[0], &task_##form);
-#define STEP_HELD(slot, form)                                        \
-    if (phase == phase_##form) step_held_##form(&c, &task_##form); \
+#define BEGIN_HELD(slot, form)                                                       \
+    global const uint* held##form = agenda + phases + 2 + 2 * (slot * TEAMS + team); \
+    const uint phase##form = held##form[1];                                          \
+    Held##form task##form;                                                           \
+    if (phase##form != NOWHERE) begin##form(&c, c.tables + held##form[0], &task##form);
+#define STEP_HELD(slot, form)                                                        \
+    if (phase == phase##form) step_held##form(&c, &task##form);                      \
     CLOSE_SUMS
-#define END_HELD(slot, form) \
-    if (phase_##form != NOWHERE) end_##form(&c, &task_##form);
+#define END_HELD(slot, form)                                                         \
+    if (phase##form != NOWHERE) end##form(&c, &task##form);
 
 kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KERNEL_ARGUMENTS) {
     local scalar exchange[TEAMS * SUMS * SUM_STRIDE] __attribute__((aligned(32)));

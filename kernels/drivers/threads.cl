@@ -31,17 +31,23 @@ DEVICE_FN bool JOIN(KERNEL, _phase)(const Context* c, Counters counters, global 
     return true;
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void KERNEL(KERNEL_ARGUMENTS) {
-    if (steps == 0) return;
-    Context c = make_context(PASS_ARGUMENTS, 0);
-    steps = steps_of_run(&c, get_global_id(1), steps);
-    const Counters counters = (Counters)(c.state + c.tables[entry]);
+DEVICE_FN void JOIN(KERNEL, _on_threads)(Context* c, uint entry, uint steps) {
+    steps = steps_of_run(c, get_global_id(1), steps);
+    const Counters counters = (Counters)(c->state + c->tables[entry]);
     uint ends[MOST_HANDS];
     for (uint hand = 0; hand < get_num_groups(0); ++hand) ends[hand] = 0;
-    ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) {
-        ROLLED for (uint phase = 0; phase < c.tables[entry + 1]; ++phase) {
-            if (!JOIN(KERNEL, _phase)(&c, counters, c.tables + c.tables[entry + 2 + phase], ends)) return;
+    ROLLED for (uint done = 0; done < steps; ++done, advance(c, 1)) {
+        ROLLED for (uint phase = 0; phase < c->tables[entry + 1]; ++phase) {
+            if (!JOIN(KERNEL, _phase)(c, counters, c->tables + c->tables[entry + 2 + phase], ends)) return;
         }
     }
     note_gone(counters, atomic_inc(GONE(counters)));
 }
+
+#if !GENERAL
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void KERNEL(KERNEL_ARGUMENTS) {
+    if (steps == 0) return;
+    Context c = make_context(PASS_ARGUMENTS, 0);
+    JOIN(KERNEL, _on_threads)(&c, entry, steps);
+}
+#endif

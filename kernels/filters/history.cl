@@ -12,12 +12,10 @@ DEVICE_FN void NAME(load)(const Context* c, const CellsRow* row, uint first, NAM
 DEVICE_FN real NAME(step)(const Context* c, const CellsRow* row, NAME(Filter) * filter, real input) {
     real output = HAS_TAPS ? (real)0 : load_pack(c, filter->ring + filter->slot * WIDTH);
     store_pack(c, filter->ring + filter->slot * WIDTH, input);
-#if HAS_TAPS
-    for (uint age = 0; age < row->length; ++age) {
+    for (uint age = 0; HAS_TAPS && age < row->length; ++age) {
         const uint slot = filter->slot - age + (age > filter->slot ? row->length : 0);
         output = fma((real)c->constants[row->constants + age], load_pack(c, filter->ring + slot * WIDTH), output);
     }
-#endif
     filter->slot = filter->slot + 1 == row->length ? 0 : filter->slot + 1;
     return output;
 }

@@ -1,6 +1,6 @@
 // y = c x + d u, and then x += a x + b u, with ORDER states. The constants are d, c, b and a.
 typedef struct {
-    real x[ORDER + 1];
+    real x[MOST(ORDER) + 1];
 } NAME(Filter);
 
 DEVICE_FN void NAME(load)(const Context* c, const CellsRow* row, uint first, NAME(Filter) * filter) {
@@ -10,7 +10,7 @@ DEVICE_FN void NAME(load)(const Context* c, const CellsRow* row, uint first, NAM
 DEVICE_FN real NAME(step)(const Context* c, const CellsRow* row, NAME(Filter) * filter, real input) {
     global const scalar* constants = c->constants + row->constants;
     real output = constants[0] * input;
-    real changes[ORDER + 1];
+    real changes[MOST(ORDER) + 1];
     for (uint i = 0; i < ORDER; ++i) {
         output = fma((real)constants[1 + i], filter->x[i], output);
         changes[i] = constants[1 + ORDER + i] * input;

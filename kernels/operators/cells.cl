@@ -2,15 +2,19 @@
 // With FIXED_POINT the input is what spikes_atomic.cl added up, and is set back to 0.
 
 DEVICE_FN void NAME(inputs)(const Context* c, const CellsRow* row, uint first, real* inputs) {
-#if FIXED_POINT
-    global long* sums = (global long*)signal_at(c, row->fixed_point) + first + c->lane;
-    long found[PACKS];
-    UNROLLED for (uint p = 0; p < PACKS; ++p) found[p] = first + p * WIDTH + c->lane < row->count ? sums[p * WIDTH] : 0;
-    UNROLLED for (uint p = 0; p < PACKS; ++p) {
-        if (found[p] != 0) sums[p * WIDTH] = 0;
-        inputs[p] = (scalar)found[p] * c->constants[row->unit];
+#if MOST(FIXED_POINT)
+    if (FIXED_POINT) {
+        global long* sums = (global long*)signal_at(c, row->fixed_point) + first + c->lane;
+        long found[PACKS];
+        UNROLLED for (uint p = 0; p < PACKS; ++p) found[p] = first + p * WIDTH + c->lane < row->count ? sums[p * WIDTH] : 0;
+        UNROLLED for (uint p = 0; p < PACKS; ++p) {
+            if (found[p] != 0) sums[p * WIDTH] = 0;
+            inputs[p] = (scalar)found[p] * c->constants[row->unit];
+        }
+        return;
     }
-#elif PACKS * STEPS == 1
+#endif
+#if PACKS * STEPS == 1
     inputs[0] = gather_deep(c, row->input, row->count, first);
 #else
     gather_packs(c, row->input, row->count, first, PACKS, STEPS, inputs);

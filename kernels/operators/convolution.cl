@@ -7,7 +7,7 @@
 // For few filters: a pack is one filter at PLACES_AT_ONCE places, and there are PACKS filters.
 DEVICE_FN void NAME(tile)(const Context* c, const ConvolutionRow* row, global const uint* tile) {
     global const scalar* input = signal_at(c, row->input);
-    real sums[PACKS];
+    real sums[MOST(PACKS)];
     UNROLLED for (uint p = 0; p < PACKS; ++p) sums[p] = 0;
     global const uint* tap = c->tables + tile[0] + 1;
     ROLLED for (uint left = tap[-1]; left > 0; --left, tap += 1 + WIDTH) {
@@ -27,7 +27,7 @@ DEVICE_FN void NAME(tile)(const Context* c, const ConvolutionRow* row, global co
 #elif ACROSS_CHANNELS
 // For few filters on many channels that lie side by side. Here a tap's weights are a row of channels for each filter.
 DEVICE_FN void NAME(tile)(const Context* c, const ConvolutionRow* row, global const uint* tile) {
-    real sums[PACKS];
+    real sums[MOST(PACKS)];
     UNROLLED for (uint p = 0; p < PACKS; ++p) sums[p] = 0;
     global const uint* tap = c->tables + tile[0] + 1;
     ROLLED for (uint left = tap[-1]; left > 0; --left, tap += 2) {
@@ -62,7 +62,7 @@ DEVICE_FN void NAME(add_tap)(const Context* c, const ConvolutionRow* row, global
 #else
 // With DEPTHWISE each filter has a channel of its own, and those lie side by side.
 DEVICE_FN void NAME(add_tap)(const Context* c, const ConvolutionRow* row, global const uint* tap, real* sums) {
-    global const scalar* inputs[PLACES_AT_ONCE];
+    global const scalar* inputs[MOST(PLACES_AT_ONCE)];
     UNROLLED for (uint i = 0; i < PLACES_AT_ONCE; ++i) {
         inputs[i] = tap[1 + i] == NOWHERE ? c->constants + row->zeros : signal_at(c, row->input) + tap[1 + i];
     }
@@ -81,7 +81,7 @@ DEVICE_FN void NAME(add_tap)(const Context* c, const ConvolutionRow* row, global
 #endif
 
 DEVICE_FN void NAME(tile)(const Context* c, const ConvolutionRow* row, global const uint* tile) {
-    real sums[PLACES_AT_ONCE * PACKS];
+    real sums[MOST(PLACES_AT_ONCE) * MOST(PACKS)];
     UNROLLED for (uint i = 0; i < PLACES_AT_ONCE * PACKS; ++i) sums[i] = 0;
     global const uint* tap = c->tables + tile[0] + 1;
     ROLLED for (uint left = tap[-1]; left > 0; --left, tap += 1 + PLACES_AT_ONCE) NAME(add_tap)(c, row, tap, sums);
@@ -100,14 +100,14 @@ DEVICE_FN void NAME(tile)(const Context* c, const ConvolutionRow* row, global co
 
 DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {
     const ConvolutionRow row = *(global const ConvolutionRow*)task;
-    Context c = *start;
-    ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) {
-        global const uint* tile = c.tables + row.tables;
+    Context c[] = {*start};
+    ROLLED for (uint done = 0; done < steps; ++done, advance(c, 1)) {
+        global const uint* tile = c->tables + row.tables;
         ROLLED for (uint left = row.tiles; left > 0; --left, tile += 2 + PLACES_AT_ONCE) {
             ConvolutionRow own = row;
             own.input += tile[1];
             own.span -= tile[1];
-            NAME(tile)(&c, &own, tile);
+            NAME(tile)(c, &own, tile);
         }
     }
 }

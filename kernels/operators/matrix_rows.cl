@@ -2,7 +2,7 @@
 // zeros up to a multiple of PACKS packs. With LEARNS the rules change each weight on its way to the product.
 
 DEVICE_FN void NAME(step)(const Context* c, const MatrixRow* row) {
-    real sums[ROWS];
+    real sums[MOST(ROWS)];
     UNROLLED for (uint r = 0; r < ROWS; ++r) sums[r] = 0;
 #if LEARNS
     global scalar* weights = learned_at(c, row->weights);
@@ -10,7 +10,7 @@ DEVICE_FN void NAME(step)(const Context* c, const MatrixRow* row) {
         const uint r = (uint)c->step % row->rows;
         NAME(audit)(c, row, weights + r * WIDTH, ROWS * WIDTH, ROW_OPERANDS, r, row->columns);
     }
-    real operands[ROWS][OPERANDS + 1];
+    real operands[MOST(ROWS)][MOST(OPERANDS) + 1];
     UNROLLED for (uint r = 0; r < ROWS; ++r) {
         NAME(read_values)(c, row, ~(ulong)(ROW_OPERANDS | COLUMN_OPERANDS), 0, operands[r]);
         NAME(read_values)(c, row, ROW_OPERANDS, min(r, row->rows - 1), operands[r]);
@@ -21,7 +21,7 @@ DEVICE_FN void NAME(step)(const Context* c, const MatrixRow* row) {
 #endif
     global const scalar* input = signal_at(c, row->input);
     ROLLED for (uint first = 0; first < row->columns; first += PACKS * WIDTH, weights += PACKS * ROWS * WIDTH) {
-        real inputs[PACKS], values[PACKS][ROWS];
+        real inputs[PACKS], values[PACKS][MOST(ROWS)];
         UNROLLED for (uint p = 0; p < PACKS; ++p) {
             const uint at = first + p * WIDTH;
             inputs[p] = load_some(c, input + at, row->columns - at);

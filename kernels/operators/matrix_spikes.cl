@@ -1,7 +1,7 @@
 // A tile of a matrix times spikes. It is stored by columns of PACKS packs, and only those of spikes are read.
 DEVICE_FN void NAME(run)(const Context* c, global const uint* task, uint steps) {
     const MatrixRow row = *(global const MatrixRow*)task;
-    real sums[PACKS];
+    real sums[MOST(PACKS)];
     UNROLLED for (uint p = 0; p < PACKS; ++p) sums[p] = 0;
     global const scalar* input = signal_at(c, row.input);
     ROLLED for (uint first = 0; first < row.columns; first += 32) {

@@ -22,7 +22,7 @@ DEVICE_FN real NAME(deviation)(real* squares, real* lost, real* mean, real* mean
     return root(quotient(*squares, count));
 }
 
-DEVICE_FN real NAME(reduce)(real* total, real* lost, real value, scalar count) {
+DEVICE_FN real NAME(reduce)(const Context* c, real* total, real* lost, real value, scalar count) {
     if (count == 1) {
         *total = RMS ? value * value : value;
         *lost = 0;
@@ -37,31 +37,31 @@ DEVICE_FN real NAME(reduce)(real* total, real* lost, real value, scalar count) {
 DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {
     const ProbeRow row = *(global const ProbeRow*)task;
     ROLLED for (uint first = 0; first < row.count; first += WIDTH) {
-        Context c = *start;
-        global scalar* state = c.state + row.state + (STD ? 4 : 2) * first;
-        real total = load_pack(&c, state), lost = load_pack(&c, state + WIDTH);
-        real mean = STD ? load_pack(&c, state + 2 * WIDTH) : REAL(0);
-        real mean_lost = STD ? load_pack(&c, state + 3 * WIDTH) : REAL(0);
+        Context c[] = {*start};
+        global scalar* state = c->state + row.state + (STD ? 4 : 2) * first;
+        real total = load_pack(c, state), lost = load_pack(c, state + WIDTH);
+        real mean = STD ? load_pack(c, state + 2 * WIDTH) : REAL(0);
+        real mean_lost = STD ? load_pack(c, state + 3 * WIDTH) : REAL(0);
         ROLLED for (uint done = 0; done < steps; done += STEPS) {
             real values[STEPS];
-            gather_packs(&c, row.input, row.count, first, 1, STEPS, values);
+            gather_packs(c, row.input, row.count, first, 1, STEPS, values);
             UNROLLED for (uint s = 0; s < STEPS; ++s) {
                 if (done + s >= steps) break;
-                global const uint* feed = c.feed + row.feed + 2 * c.block_step;
+                global const uint* feed = c->feed + row.feed + 2 * c->block_step;
                 if (feed[0] != NOWHERE) {
                     const scalar count = as_float(feed[1]);
                     const real result = STD ? NAME(deviation)(&total, &lost, &mean, &mean_lost, values[s], count)
-                                            : NAME(reduce)(&total, &lost, values[s], count);
-                    global scalar* to = (global scalar*)(c.probes + row.probes) + (size_t)feed[0] * row.width;
-                    store_some(&c, to + first, result, row.count - first);
-                    if (is_tripped(watched(watched(0, values[s]), result))) report(&c, row.fault);
+                                            : NAME(reduce)(c, &total, &lost, values[s], count);
+                    global scalar* to = (global scalar*)(c->probes + row.probes) + (size_t)feed[0] * row.width;
+                    store_some(c, to + first, result, row.count - first);
+                    if (is_tripped(watched(watched(0, values[s]), result))) report(c, row.fault);
                 }
-                advance(&c, 1);
+                advance(c, 1);
             }
         }
-        store_pack(&c, state, total);
-        store_pack(&c, state + WIDTH, lost);
-        if (STD) store_pack(&c, state + 2 * WIDTH, mean);
-        if (STD) store_pack(&c, state + 3 * WIDTH, mean_lost);
+        store_pack(c, state, total);
+        store_pack(c, state + WIDTH, lost);
+        if (STD) store_pack(c, state + 2 * WIDTH, mean);
+        if (STD) store_pack(c, state + 3 * WIDTH, mean_lost);
     }
 }

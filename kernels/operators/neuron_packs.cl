@@ -11,7 +11,8 @@ typedef scalar NAME(Value);
 
 typedef struct {
     real bias, gain;
-    real encoders[DIMENSIONS + 1], decoders[OUTPUTS + 1], own_parameters[OWN_PARAMETERS + 1], state[STATES + 1];
+    real encoders[MOST(DIMENSIONS) + 1], decoders[MOST(OUTPUTS) + 1];
+    real own_parameters[MOST(OWN_PARAMETERS) + 1], state[MOST(STATES) + 1];
 } NAME(Pack);
 
 typedef struct {
@@ -63,13 +64,13 @@ DEVICE_FN void NAME(step_packs)(const Context* c, NAME(Held) * tile, uint first,
         UNROLLED for (int i = 0; i < DIMENSIONS; ++i) current = fma(pack->encoders[i], (real)x[i], current);
         if (HAS_GAINED) current = fma(pack->gain, gained[p], current);
         if (HAS_CURRENT) current += direct[p];
-        real further[FURTHER_INPUTS + 1];
+        real further[MOST(FURTHER_INPUTS) + 1];
         UNROLLED for (int i = 0; i < FURTHER_INPUTS; ++i) {
             further[i] = gather_pack(c, ((global const Gather*)(extras + STATES))[i], row->count, at);
         }
 
-        real activity = NAME(respond)(c->constants + row->parameters + SHARED_PARAMETERS, tile->parameters,
-                                      pack->own_parameters, pack->state, current, further, c->dt);
+        real activity = NAME(respond)(c, c->constants + row->parameters, tile->parameters, pack->own_parameters,
+                                      pack->state, current, further);
 
         // A spiking neuron turns NaN into silence, so it has to be caught here.
         real seen = HAS_GAINED || HAS_CURRENT ? watched(0, current) : (real)0;

@@ -6,7 +6,7 @@ DEVICE_FN uint NAME(own_dimension)(const Context* c, uint first) { return DIMENS
 
 DEVICE_FN void NAME(step_held)(const Context* c, NAME(Held) * tile) {
     const NeuronsRow* row = &tile->row;
-    scalar x[DIMENSIONS + 1];
+    scalar x[MOST(DIMENSIONS) + 1];
     scalar input_watch = 0;
 #if GATHERS_ALONE
     UNROLLED for (int i = 0; i < DIMENSIONS; ++i) x[i] = 0;
@@ -26,7 +26,7 @@ DEVICE_FN void NAME(step_held)(const Context* c, NAME(Held) * tile) {
         }
     }
 #endif
-    real decoded[OUTPUTS + 1];
+    real decoded[MOST(OUTPUTS) + 1];
     UNROLLED for (int i = 0; i < OUTPUTS; ++i) decoded[i] = 0;
     real watch = 0;
 #if STREAMS
@@ -59,13 +59,13 @@ DEVICE_FN void NAME(end)(const Context* c, const NAME(Held) * tile) {
 }
 
 DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {
-    Context c = *start;
+    Context c[] = {*start};
     NAME(Held) tile;
-    NAME(begin)(&c, task, &tile);
-    ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) {
-        if (HAS_GAINED && done + 4 < steps) fetch_runs_early(&c, tile.row.gained, tile.row.count / WIDTH, 4);
-        if (HAS_CURRENT && done + 4 < steps) fetch_runs_early(&c, tile.row.current, tile.row.count / WIDTH, 4);
-        NAME(step_held)(&c, &tile);
+    NAME(begin)(c, task, &tile);
+    ROLLED for (uint done = 0; done < steps; ++done, advance(c, 1)) {
+        if (HAS_GAINED && done + 4 < steps) fetch_runs_early(c, tile.row.gained, tile.row.count / WIDTH, 4);
+        if (HAS_CURRENT && done + 4 < steps) fetch_runs_early(c, tile.row.current, tile.row.count / WIDTH, 4);
+        NAME(step_held)(c, &tile);
     }
-    NAME(end)(&c, &tile);
+    NAME(end)(c, &tile);
 }

@@ -2,14 +2,14 @@
 #if IN_PACKS
 DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {
     const ElementsRow row = *(global const ElementsRow*)task;
-    Context c = *start;
-    global const scalar* constants = c.constants + row.constants;
+    Context c[] = {*start};
+    global const scalar* constants = c->constants + row.constants;
     const scalar scale = constants[0], values[] = {constants[1], constants[2], constants[row.degree]};
-    ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) {
-        global scalar* output = signal_at(&c, row.output);
+    ROLLED for (uint done = 0; done < steps; ++done, advance(c, 1)) {
+        global scalar* output = signal_at(c, row.output);
         ROLLED for (uint first = row.first; first < row.end; first += WIDTH) {
-            const Words words = noise_words(row.seed, c.step, first + converted(uint, places_in_pack(&c)), 0);
-            store_some(&c, output + first, scale * noise_pack(LAW, values, words), row.end - first);
+            const Words words = noise_words(row.seed, c->step, first + converted(uint, places_in_pack(c)), 0);
+            store_some(c, output + first, scale * noise_pack(LAW, values, words), row.end - first);
         }
     }
 }

@@ -18,7 +18,7 @@ DEVICE_FN void NAME(read_packs)(const Context* c, const MatrixRow* row, const ul
 
 // The first `count` weights of a pack after learning. Nothing is learned before the first step.
 DEVICE_FN real NAME(learned)(const Context* c, const MatrixRow* row, real weights, const real* operands, int count) {
-    const real change = NAME(change)(c->constants + row->parameters, weights, operands, c->dt);
+    const real change = NAME(change)(c, c->constants + row->parameters, weights, operands);
     return where(first_of_pack(c, c->step > 1 ? count : 0), weights + change, weights);
 }
 
@@ -32,7 +32,7 @@ DEVICE_FN bool NAME(is_audited)(const Context* c) {
 // in packs `stride` apart, and the operands in `across` have their value number `index` for all of them.
 DEVICE_FN void NAME(audit)(const Context* c, const MatrixRow* row, global const scalar* weights, uint stride,
                            const ulong across, uint index, uint count) {
-    real operands[OPERANDS + 1];
+    real operands[MOST(OPERANDS) + 1];
     NAME(read_values)(c, row, ~(ulong)(ROW_OPERANDS | COLUMN_OPERANDS), 0, operands);
     NAME(read_values)(c, row, across, index, operands);
     global scalar* sums = c->state + row->audit;
@@ -41,7 +41,7 @@ DEVICE_FN void NAME(audit)(const Context* c, const MatrixRow* row, global const 
         NAME(read_packs)(c, row, (ROW_OPERANDS | COLUMN_OPERANDS) & ~across, first, count, operands);
         const real before = load_pack(c, weights);
         const real change =
-            where(first_of_pack(c, count - first), NAME(change)(c->constants + row->parameters, before, operands, c->dt), 0);
+            where(first_of_pack(c, count - first), NAME(change)(c, c->constants + row->parameters, before, operands), 0);
         wanted += fabs(change);
         missed += fabs(((before + change) - before) - change);
     }

@@ -4,13 +4,15 @@
 #include "builder/fingerprints.hpp"
 #include "builder/members.hpp"
 #include "builder/saved_build.hpp"
+#include "support/progress.hpp"
 
 namespace nefsim::builder {
 
 Built build(const model::Description& description, const Options& options) {
     const NodeCuts cuts = cut_cycles(description);
-    const Numbers numbers = make_numbers(description, options);
+    Numbers numbers = make_numbers(description, options);
 
+    const Progress::Stage stage("connecting the members");
     Assembly assembly(description, numbers, options);
     start_nodes(assembly, cuts);
     start_ensembles(assembly);
@@ -25,7 +27,8 @@ Built build(const model::Description& description, const Options& options) {
     Built built{.graph = std::move(assembly.graph),
                 .warnings = std::move(assembly.warnings),
                 .decoders_solved = numbers.decoders_solved,
-                .decoders_cached = numbers.decoders_cached};
+                .decoders_cached = numbers.decoders_cached,
+                .seconds = std::move(numbers.seconds)};
     for (const EnsembleNumbers& ensemble : numbers.ensembles)
         built.neurons += ensemble.gain ? ensemble.gain->size() : 0;
     built.fingerprints = fingerprints(description, numbers);

@@ -12,6 +12,9 @@ namespace nefsim {
 class Cache;
 class Memo;
 }  // namespace nefsim
+namespace nefsim::numerics {
+class Accelerator;
+}
 namespace nefsim::model {
 struct Description;
 }
@@ -19,11 +22,12 @@ struct Description;
 namespace nefsim::builder {
 
 struct Options {
-    const Cache* cache = nullptr;  // for sampled neurons and decoders; null means none
-    Memo* memo = nullptr;          // shares ensembles and process tables among the builds of a sweep
-    bool only_check = false;       // finds the sizes and nearly all errors, but leaves every decoder 0
-    bool no_learning = false;      // learned matrices keep their starting values, and are still saved
-    bool save_build = false;       // fills `Built::saved`
+    const Cache* cache = nullptr;                  // for sampled neurons and decoders; null means none
+    Memo* memo = nullptr;                          // shares ensembles and process tables among the builds of a sweep
+    numerics::Accelerator* accelerator = nullptr;  // for large solves
+    bool only_check = false;                       // finds the sizes and nearly all errors, but leaves every decoder 0
+    bool no_learning = false;                      // learned matrices keep their starting values, and are still saved
+    bool save_build = false;                       // fills `Built::saved`
 
     /// The nodes, by name, whose output the host computes instead. Inputs and outputs are left for `build` to fill in.
     std::map<std::string, ir::HostCall> host_nodes;
@@ -47,7 +51,8 @@ struct Built {
     std::vector<Problem> warnings;
     std::uint64_t neurons = 0;
     std::size_t decoders_solved = 0;
-    std::size_t decoders_cached = 0;  // taken from the cache instead
+    std::size_t decoders_cached = 0;                      // taken from the cache instead
+    std::vector<std::pair<std::string, double>> seconds;  // of drawing and solving, for the members that have any
     std::vector<SavedArray> saved;
     std::vector<Fingerprint> fingerprints;
 };

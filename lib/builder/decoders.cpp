@@ -24,6 +24,11 @@ using numerics::RandomStream;
 
 bool has_own_points(const DecoderRequest& request) { return request.connection && request.connection->eval_points; }
 
+std::size_t count_points(const DecoderRequest& request, const model::Ensemble& ensemble) {
+    return count_eval_points(ensemble,
+                             has_own_points(request) ? request.connection->eval_points : ensemble.eval_points);
+}
+
 bool draws_points(const DecoderRequest& request) {
     return request.connection && request.connection->eval_points.distribution;
 }
@@ -69,10 +74,10 @@ Array first_row(const Array& points) {
 /// Keeps the last activities and the last factorisation, so it serves requests best that are sorted by those.
 class Solving {
 public:
-    Solving(const model::Ensemble& ensemble, SampledEnsemble& sampled, bool only_check)
+    Solving(const model::Ensemble& ensemble, SampledEnsemble& sampled, const Options& options)
         : ensemble_(ensemble),
           sampled_(sampled),
-          only_check_(only_check),
+          options_(options),
           ensemble_points_(share(std::move(sampled.eval_points))) {}
 
     Decoders solve(const DecoderRequest& request) {
@@ -93,7 +98,7 @@ public:
             const Array mix = numerics::multiply(*request.post_encoders, *as_matrix(transform, targets->columns()));
             targets = share(numerics::multiply(*targets, mix, numerics::Transpose::no, numerics::Transpose::yes));
         }
-        solved.rows = share(decode(*request.solver, *targets, stream));
+        solved.rows = share(decode(request, *targets, stream));
         if (!request.post_encoders) draw_transform();
         return solved;
     }
@@ -103,33 +108,43 @@ private:
         ArrayPtr points =
             has_own_points(request) ? share(own_eval_points(*request.connection, ensemble_, stream)) : ensemble_points_;
         const Digest key = points_digest(request);
-        if (activities_ && key == points_key_) return;
+        if (points_ && key == points_key_) return;
         decoding_.reset();
         activities_.reset();
-        // The first point nearly always shows that some neuron fires.
-        Array activities = only_check_ ? activities_at(first_row(*points), ensemble_, sampled_) : Array{};
-        if (all_zero(activities)) activities = activities_at(*points, ensemble_, sampled_);
-        if (all_zero(activities)) {
-            throw Error(Exit::bad_input,
-                        fmt::format("no neuron of the ensemble {} fires at any evaluation point\n"
-                                    "nothing can be decoded from silence\n"
-                                    "check its intercepts or its gain and bias, its radius and the eval_points",
-                                    ensemble_.name));
-        }
-        activities_ = share(std::move(activities));
         points_ = std::move(points);
         points_key_ = key;
     }
 
-    Array decode(const types::Object& solver, const Array& targets, RandomStream& stream) {
+    Error silence() const {
+        return {Exit::bad_input,
+                fmt::format("no neuron of the ensemble {} fires at any evaluation point\n"
+                            "nothing can be decoded from silence\n"
+                            "check its intercepts or its gain and bias, its radius and the eval_points",
+                            ensemble_.name)};
+    }
+
+    const ArrayPtr& activities() {
+        if (!activities_) activities_ = share(activities_at(*points_, ensemble_, sampled_));
+        if (all_zero(*activities_)) throw silence();
+        return activities_;
+    }
+
+    Array decode(const DecoderRequest& request, const Array& targets, RandomStream& stream) {
+        const types::Object& solver = *request.solver;
         const bool shareable = !types::solver_draws(solver);
         // Learning usually starts from the function 0, which needs no factorisation.
-        if (only_check_ || (shareable && all_zero(targets)))
+        if (options_.only_check || (shareable && all_zero(targets))) {
+            // The first point nearly always shows that some neuron fires.
+            if (all_zero(activities_at(first_row(*points_), ensemble_, sampled_))) activities();
             return Array::filled({targets.columns(), ensemble_.n_neurons});
+        }
         const Digest key = types::solver_digest(solver);
         if (!decoding_ || !shareable || key != solver_key_) {
             decoding_.reset();
-            decoding_ = types::make_decoding(solver, activities_, stream);
+            decoding_ = request.accelerated ? types::make_decoding(solver, activity_rows(*points_, ensemble_, sampled_),
+                                                                   *options_.accelerator)
+                                            : types::make_decoding(solver, activities(), stream);
+            if (!decoding_) throw silence();
             solver_key_ = key;
         }
         return decoding_->solve(targets);
@@ -137,7 +152,7 @@ private:
 
     const model::Ensemble& ensemble_;
     const SampledEnsemble& sampled_;
-    bool only_check_;
+    const Options& options_;
     ArrayPtr ensemble_points_;
     ArrayPtr points_;
     ArrayPtr activities_;
@@ -173,12 +188,18 @@ Digest DecoderRequest::digest() const {
         const expr::Program* function = function_of(*this);
         digest.add_all(indices).add(function ? function->digest() : Digest{});
     }
+    if (accelerated) digest.add(*accelerated);
     if (draws(*this) || draws_transform()) digest.add(seed);
     if (post_encoders || draws_transform()) {
         add_values(digest, connection->transform.values);
         digest.add(connection->size_out);
     }
     return post_encoders ? digest.add(*post_encoders) : digest;
+}
+
+void choose_place(DecoderRequest& request, const model::Ensemble& ensemble, numerics::Accelerator& accelerator) {
+    if (types::can_be_accelerated(*request.solver))
+        request.accelerated = accelerator.offer(count_points(request, ensemble), ensemble.n_neurons);
 }
 
 ArrayPtr targets_at(const ArrayPtr& points, const DecoderRequest& request) {
@@ -192,11 +213,11 @@ ArrayPtr targets_at(const ArrayPtr& points, const DecoderRequest& request) {
 }
 
 SolvedEnsemble solve_ensemble(const model::Description& description, const model::Ensemble& ensemble,
-                              const std::vector<DecoderRequest>& requests, bool only_check) {
+                              const std::vector<DecoderRequest>& requests, const Options& options) {
     SampledEnsemble sampled = sample_ensemble(ensemble);
     SolvedEnsemble solved;
     solved.decoders.resize(requests.size());
-    Solving solving(ensemble, sampled, only_check);
+    Solving solving(ensemble, sampled, options);
     for (const std::size_t index : sharing_order(requests)) {
         const DecoderRequest& request = requests[index];
         try {
@@ -218,17 +239,19 @@ numerics::Job estimate_solving(const model::Ensemble& ensemble, const std::vecto
     const auto d = static_cast<double>(ensemble.dimensions);
     const double drawn = (static_cast<double>(count_eval_points(ensemble, ensemble.eval_points)) + 2 * n) * d;
     double m = 0;
-    for (const DecoderRequest& request : requests) {
-        const model::Values& points = has_own_points(request) ? request.connection->eval_points : ensemble.eval_points;
-        m = std::max(m, static_cast<double>(count_eval_points(ensemble, points)));
-    }
+    for (const DecoderRequest& request : requests)
+        m = std::max(m, static_cast<double>(count_points(request, ensemble)));
+    const auto accelerated = static_cast<std::size_t>(
+        std::ranges::count_if(requests, [](const DecoderRequest& request) { return request.accelerated.has_value(); }));
     const double side = std::min(m, n);
     constexpr double flops_per_value = 200;  // for a draw or a rate
     constexpr double least_divisible_flops = 5e8;
     const double solving_flops = m * n * (side + flops_per_value);
+    const double matrices = accelerated < requests.size() ? m * n + side * side : 0;
     const numerics::Job job{.cost = solving_flops + drawn * flops_per_value,
-                            .bytes = sizeof(double) * (drawn + 4 * n + m * (n + d) + side * side),
-                            .divisible = solving_flops > least_divisible_flops};
+                            .bytes = sizeof(double) * (drawn + 4 * n + m * d + matrices),
+                            .divisible = solving_flops > least_divisible_flops,
+                            .is_alone = accelerated > 0};
     require_memory(
         job.bytes, ensemble.where,
         [&] { return (requests.empty() ? "sampling the ensemble " : "decoding the ensemble ") + ensemble.name; },

@@ -7,12 +7,15 @@
 #include "builder/decoders.hpp"
 #include "builder/errors.hpp"
 #include "builder/matrices.hpp"
+#include "builder/shelf.hpp"
 #include "model/decoding.hpp"
 #include "numerics/jobs.hpp"
 #include "numerics/linear_algebra.hpp"
 #include "support/cache.hpp"
 #include "support/memo.hpp"
 #include "support/memory.hpp"
+#include "support/progress.hpp"
+#include "support/stopwatch.hpp"
 #include "types/neurons.hpp"
 #include "types/registry.hpp"
 #include "types/rules.hpp"
@@ -37,7 +40,18 @@ struct Task {
     std::vector<DecoderRequest> distinct;
     Digest key;
     std::optional<SolvedEnsemble> solved;
+    numerics::Job job;
+    double seconds = 0;
 };
+
+/// Tasks that one thread does in a row, since the cache keeps them together.
+struct Lot {
+    Shelf shelf;
+    std::vector<Task*> tasks;
+};
+
+constexpr double largest_shelved_cost = 1e8;  // a few milliseconds
+constexpr std::size_t most_small_files = 1000, shelves = 128;
 
 const model::ObjectPtr& solver_or_default(const model::ObjectPtr& solver) {
     static const model::ObjectPtr fallback = types::make_object("LstsqL2");
@@ -82,10 +96,10 @@ public:
         std::erase_if(tasks, [&](const Task& task) {
             return types::is_direct(*description_.ensembles[task.ensemble].neuron_type);
         });
-        complete(tasks);
+        complete(tasks, 1);
         numerics::for_each_index(tasks.size(), [&](std::size_t i) { keep_neurons(tasks[i]); });
         solve_whole_weights();
-        make_transforms(description_, numbers_.connections, options_.memo);
+        make_transforms(description_, numbers_, options_.memo);
         return std::move(numbers_);
     }
 
@@ -148,24 +162,51 @@ private:
             tasks[connection.pre.index].orders.push_back(std::move(order));
         }
         std::erase_if(tasks, [](const Task& task) { return task.orders.empty(); });
-        complete(tasks);
+        complete(tasks, 2);
     }
 
-    void complete(std::vector<Task>& tasks) {
-        std::vector<numerics::Job> jobs(tasks.size());
+    /// A task stays on its shelf whatever else the model has, so an edit solves only what it has changed.
+    std::vector<Lot> into_lots(std::vector<Task>& tasks, int round) const {
+        const auto is_small = [](const Task& task) {
+            return task.job.cost < largest_shelved_cost && !task.job.is_alone;
+        };
+        const auto small = static_cast<std::size_t>(std::ranges::count_if(tasks, is_small));
+        std::vector<Lot> lots;
+        for (std::size_t i = 0; small > most_small_files && i < shelves; ++i) {
+            const Digest key = Digest().add("shelf").add(description_.seed).add(round).add(i);
+            lots.push_back({Shelf(cache_, key, 64 + 3 * small / shelves)});
+        }
+        for (Task& task : tasks) {
+            Lot& lot = small > most_small_files && is_small(task) ? lots[task.key.low % shelves]
+                                                                  : lots.emplace_back(Lot{Shelf(cache_)});
+            lot.tasks.push_back(&task);
+        }
+        return lots;
+    }
+
+    void complete(std::vector<Task>& tasks, int round) {
         numerics::for_each_index(tasks.size(), [&](std::size_t i) {
             Task& task = tasks[i];
-            merge_equal_orders(task, description_.ensembles[task.ensemble]);
-            if (!options_.memo) look_up(task);
-            if (!task.solved) jobs[i] = estimate_solving(description_.ensembles[task.ensemble], task.distinct);
-            jobs[i].index = i;
+            const model::Ensemble& ensemble = description_.ensembles[task.ensemble];
+            for (Order& order : task.orders) {
+                if (options_.accelerator && !options_.only_check)
+                    choose_place(order.request, ensemble, *options_.accelerator);
+            }
+            merge_equal_orders(task, ensemble);
+            task.job = estimate_solving(ensemble, task.distinct);
+        });
+        std::vector<Lot> lots = into_lots(tasks, round);
+        numerics::for_each_index(options_.memo ? 0 : lots.size(), [&](std::size_t i) {
+            for (Task* task : lots[i].tasks) look_up(*task, lots[i].shelf);
+            if (std::erase_if(lots[i].tasks, [](const Task* task) { return task->solved; }); lots[i].tasks.empty())
+                lots[i].shelf.close();
         });
         for (const Task& task : tasks) {
             (task.solved ? numbers_.decoders_cached : numbers_.decoders_solved) += task.distinct.size();
         }
-        std::erase_if(jobs, [&](const numerics::Job& job) { return tasks[job.index].solved.has_value(); });
-        numerics::run_jobs(std::move(jobs), [&](std::size_t i) { options_.memo ? recall(tasks[i]) : solve(tasks[i]); });
+        solve_all(lots);
         for (const Task& task : tasks) {
+            numbers_.seconds.emplace_back(description_.ensembles[task.ensemble].name, task.seconds);
             for (const Order& order : task.orders) {
                 const Decoders& answer = task.solved->decoders[order.answer];
                 *order.decoders = answer.rows;
@@ -174,23 +215,45 @@ private:
         }
     }
 
-    void look_up(Task& task) const {
-        if (!cache_) return;
-        if (const auto bytes = cache_->get(Cache::Section::decoders, task.key)) {
-            task.solved = unpack_entry(*bytes, task.distinct.size());
+    void solve_all(std::vector<Lot>& lots) const {
+        std::vector<numerics::Job> jobs;
+        double total = 0;
+        for (std::size_t i = 0; i < lots.size(); ++i) {
+            if (lots[i].tasks.empty()) continue;
+            numerics::Job& job = jobs.emplace_back(lots[i].tasks[0]->job);
+            job.index = i;
+            for (const Task* task : std::span(lots[i].tasks).subspan(1)) job.cost += task->job.cost;
+            total += job.cost;
         }
+        const Progress::Stage stage("solving for decoders", total);
+        numerics::run_jobs(std::move(jobs), [&](std::size_t i) {
+            Lot& lot = lots[i];
+            // What was solved before an error or an interruption is kept.
+            const std::unique_ptr<Shelf, decltype([](Shelf* shelf) { shelf->close(); })> closer(&lot.shelf);
+            for (Task* task : lot.tasks) {
+                const Progress::Piece piece(description_.ensembles[task->ensemble].name, task->job.cost);
+                options_.memo ? recall(*task, lot.shelf) : solve(*task, lot.shelf);
+            }
+        });
     }
 
-    void solve(Task& task) const {
-        task.solved =
-            solve_ensemble(description_, description_.ensembles[task.ensemble], task.distinct, options_.only_check);
-        if (cache_) cache_->put(Cache::Section::decoders, task.key, pack_entry(*task.solved));
+    static void look_up(Task& task, Shelf& shelf) {
+        const Stopwatch watch;
+        if (const auto bytes = shelf.get(task.key)) task.solved = unpack_entry(*bytes, task.distinct.size());
+        task.seconds += watch.seconds();
     }
 
-    void recall(Task& task) const {
+    void solve(Task& task, Shelf& shelf) const {
+        const Stopwatch watch;
+        task.solved = solve_ensemble(description_, description_.ensembles[task.ensemble], task.distinct, options_);
+        if (cache_) shelf.put(task.key, pack_entry(*task.solved));
+        task.seconds += watch.seconds();
+    }
+
+    void recall(Task& task, Shelf& shelf) const {
         const auto make = [&] {
-            look_up(task);
-            if (!task.solved) solve(task);
+            look_up(task, shelf);
+            if (!task.solved) solve(task, shelf);
             return task.solved.value();
         };
         task.solved = options_.memo->get<SolvedEnsemble>(Digest(task.key).add(options_.only_check), make, entry_bytes);

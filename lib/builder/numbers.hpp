@@ -28,6 +28,7 @@ struct Numbers {
     std::vector<ArrayPtr> probe_decoders;  // in the order of `all_probes`; null where nothing is decoded
     std::size_t decoders_solved = 0;
     std::size_t decoders_cached = 0;
+    std::vector<std::pair<std::string, double>> seconds;  // as in `Built`
 };
 
 bool learns_encoders(const model::Rule& rule);
@@ -41,7 +42,7 @@ std::vector<const model::Probe*> all_probes(const model::Description& descriptio
 Numbers make_numbers(const model::Description& description, const Options& options);
 
 /// Fills in each connection's `transform` or `sparse`, unless solving has drawn it already. Throws Error.
-void make_transforms(const model::Description& description, std::vector<ConnectionNumbers>& connections, Memo* memo);
+void make_transforms(const model::Description& description, Numbers& numbers, Memo* memo);
 
 /// The weights of a connection as one array, with decoders, transform and (for full weights) encoders multiplied out.
 /// A sparse matrix is made dense. Null if there is neither a transform nor decoding.

@@ -3,6 +3,8 @@
 #include "numerics/jobs.hpp"
 #include "support/memo.hpp"
 #include "support/memory.hpp"
+#include "support/progress.hpp"
+#include "support/stopwatch.hpp"
 #include "types/distributions.hpp"
 #include "types/transform_types.hpp"
 
@@ -35,7 +37,9 @@ ir::Weights recall(const Connection& connection, Memo& memo) {
 
 }  // namespace
 
-void make_transforms(const model::Description& description, std::vector<ConnectionNumbers>& connections, Memo* memo) {
+void make_transforms(const model::Description& description, Numbers& numbers, Memo* memo) {
+    std::vector<ConnectionNumbers>& connections = numbers.connections;
+    std::vector<double> seconds(connections.size());
     std::vector<numerics::Job> jobs;
     double bytes = 0;
     for (std::size_t i = 0; i < connections.size(); ++i) {
@@ -54,8 +58,13 @@ void make_transforms(const model::Description& description, std::vector<Connecti
             },
             "use fewer weights, for instance a Sparse transform with a lower fan_in");
     }
-    numerics::run_jobs(std::move(jobs), [&](std::size_t i) {
+    double entries = 0;
+    for (const numerics::Job& job : jobs) entries += job.cost;
+    const Progress::Stage stage("drawing weights", entries);
+    numerics::run_jobs(jobs, [&](std::size_t i) {
         const Connection& connection = description.connections[i];
+        const Progress::Piece piece(connection.name, count_entries(connection));
+        const Stopwatch watch;
         try {
             const ir::Weights weights = memo ? recall(connection, *memo) : draw(connection);
             if (weights.pattern) {
@@ -66,7 +75,10 @@ void make_transforms(const model::Description& description, std::vector<Connecti
         } catch (const Error& error) {
             throw blamed(error, "the transform of " + description.describe(connection) + ": ", connection.where);
         }
+        seconds[i] = watch.seconds();
     });
+    for (const numerics::Job& job : jobs)
+        numbers.seconds.emplace_back(description.connections[job.index].name, seconds[job.index]);
 }
 
 }  // namespace nefsim::builder

@@ -97,6 +97,23 @@ void derive_gain_and_bias(SampledEnsemble& sampled, const Ensemble& ensemble) {
     }
 }
 
+Array directions_of(const Ensemble& ensemble, const SampledEnsemble& sampled) {
+    Array directions = sampled.encoders;
+    for (double& value : directions.values) value /= ensemble.radius;
+    return directions;
+}
+
+/// For whole rows.
+void projections_to_rates(std::span<double> values, const Ensemble& ensemble, const SampledEnsemble& sampled) {
+    const std::size_t n = ensemble.n_neurons;
+    for (std::size_t first = 0; first < values.size(); first += n) {
+        double* currents = &values[first];
+#pragma omp simd
+        for (std::size_t i = 0; i < n; ++i) currents[i] = sampled.gain[i] * currents[i] + sampled.bias[i];
+    }
+    types::currents_to_rates(*ensemble.neuron_type, values, n);
+}
+
 }  // namespace
 
 SampledEnsemble sample_ensemble(const Ensemble& ensemble) {
@@ -158,22 +175,23 @@ Array scale_encoders(const Ensemble& ensemble, const SampledEnsemble& sampled) {
 }
 
 Array activities_at(const Array& points, const Ensemble& ensemble, const SampledEnsemble& sampled) {
-    Array directions = sampled.encoders;
-    for (double& value : directions.values) value /= ensemble.radius;
-    Array rates = numerics::multiply(points, directions, numerics::Transpose::no, numerics::Transpose::yes);
-
+    using numerics::Transpose;
+    Array rates = numerics::multiply(points, directions_of(ensemble, sampled), Transpose::no, Transpose::yes);
     constexpr std::size_t block_values = std::size_t{1} << 16;
     const std::size_t n = ensemble.n_neurons;
     const std::size_t block_rows = std::max<std::size_t>(1, block_values / n);
     numerics::for_each_block(rates.rows(), block_rows, [&](std::size_t /*block*/, std::size_t first, std::size_t end) {
-        for (std::size_t row = first; row < end; ++row) {
-            double* currents = &rates(row, 0);
-#pragma omp simd
-            for (std::size_t i = 0; i < n; ++i) currents[i] = sampled.gain[i] * currents[i] + sampled.bias[i];
-        }
-        types::currents_to_rates(*ensemble.neuron_type, {&rates(first, 0), (end - first) * n}, n);
+        projections_to_rates({&rates(first, 0), (end - first) * n}, ensemble, sampled);
     });
     return rates;
+}
+
+numerics::RowSource activity_rows(const Array& points, const Ensemble& ensemble, const SampledEnsemble& sampled) {
+    const auto fill = [&, directions = directions_of(ensemble, sampled)](std::size_t first, std::span<double> rates) {
+        numerics::multiply_rows(points, first, directions, rates);
+        projections_to_rates(rates, ensemble, sampled);
+    };
+    return {points.rows(), ensemble.n_neurons, fill};
 }
 
 }  // namespace nefsim::builder

@@ -1,6 +1,7 @@
 // Draws an ensemble's evaluation points and neurons.
 #pragma once
 #include "model/description.hpp"
+#include "numerics/accelerator.hpp"
 #include "numerics/random_stream.hpp"
 
 namespace nefsim::builder {
@@ -31,5 +32,8 @@ Array scale_encoders(const model::Ensemble& ensemble, const SampledEnsemble& sam
 
 /// The steady rates, points x neurons.
 Array activities_at(const Array& points, const model::Ensemble& ensemble, const SampledEnsemble& sampled);
+
+/// The same, a few rows at a time. The arguments must outlive it.
+numerics::RowSource activity_rows(const Array& points, const model::Ensemble& ensemble, const SampledEnsemble& sampled);
 
 }  // namespace nefsim::builder

@@ -14,15 +14,15 @@ bool has_same_names(const std::vector<ir::NamedValues>& a, const std::vector<ir:
 
 /// The file has only the function's name, so its code is that of the release that reads it.
 void link_built_in(const Column& at, ir::DeviceFunction& function) {
-    std::optional<ir::DeviceFunction> known = types::built_in_neuron_function(function.name);
-    if (!known) known = types::built_in_rule_function(function.name);
-    at.require(
-        known && has_same_names(known->parameters, function.parameters) && has_same_names(known->state, function.state),
-        "names an unknown neuron type or learning rule");
-    known->parameters = std::move(function.parameters);
-    known->state = std::move(function.state);
-    known->small_argument_bound = function.small_argument_bound;
-    function = std::move(*known);
+    static const std::vector<ir::DeviceFunction> all = types::built_in_functions();
+    const auto known = std::ranges::find(all, function.name, &ir::DeviceFunction::name);
+    at.require(known != all.end() && has_same_names(known->parameters, function.parameters) &&
+                   has_same_names(known->state, function.state),
+               "names an unknown neuron type or learning rule");
+    ir::DeviceFunction stored = std::exchange(function, *known);
+    function.parameters = std::move(stored.parameters);
+    function.state = std::move(stored.state);
+    function.small_argument_bound = stored.small_argument_bound;
 }
 
 }  // namespace

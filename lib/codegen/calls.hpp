@@ -2,34 +2,50 @@
 #pragma once
 #include <string>
 
+#include "codegen/call_encoder.hpp"
 #include "plan/lowering.hpp"
 
 namespace nefsim::codegen {
 
-using Names = std::vector<std::string>;
+/// A value as the generated code spells it, and as the operand of an instruction.
+struct Name {
+    std::string text;
+    std::size_t operand = 0;
+};
+using Names = std::vector<Name>;
 
-/// Hands out the elements of an array, as `pattern` spells them.
+/// Hands out the elements of an array, as `pattern` spells them. They are the operands from `first_operand` on.
 struct Elements {
     const char* pattern;
+    std::size_t first_operand = 0;
     std::size_t next = 0;
 
     /// `before`, and then the next `count`.
     Names take(std::size_t count, Names before = {});
 };
 
-/// Writes a function that calls built-in and user-defined ones.
+/// Writes a function of `value` that calls built-in and user-defined ones.
 class Caller {
 public:
-    /// Adds statements that set `result`. Equations find their constants from `constants[next_constant]` on.
-    void call(const ir::DeviceFunction& function, const Names& parameters, const Names& state, const Names& inputs,
-              const std::string& result, std::size_t& next_constant);
+    /// Either each call's result is the `value` of the next, or all results are added up.
+    explicit Caller(bool adds) : adds_(adds) {}
+
+    /// `inputs` follow the value. Equations find their constants from `constants[next_constant]` on.
+    void call(const ir::DeviceFunction& function, const Names& parameters, const Names& state, Names inputs,
+              std::size_t& next_constant);
     /// With the definitions that it needs.
-    std::string function(const char* signature, const char* first_statement, const char* returned) const;
+    plan::Calls finish(const char* signature);
 
 private:
-    std::string definitions_, body_;
+    bool adds_;
     std::size_t count_ = 0;
+    std::string definitions_, body_;
+    CallEncoder encoder_;
 };
+
+/// Statements that call a built-in function and put `result` before it.
+std::string call_built_in(const ir::DeviceFunction& function, const Names& parameters, const Names& state,
+                          const Names& inputs, const std::string& result);
 
 inline bool is_per_neuron(const ir::NamedValues& parameter) { return parameter.values->size() > 1; }
 

@@ -37,6 +37,7 @@ public:
         values_.line("return faults;");
         return values_.text();
     }
+    const std::set<NodeId>& nodes_in_packs() const { return values_.nodes_in_packs(); }
 
 private:
     /// Writes one element; `only_lane` is set where all lanes have the same.
@@ -109,23 +110,28 @@ private:
     bool is_result_ = false;
 };
 
-/// ", {declaration}{k}" for first <= k < end.
-std::string numbered(std::string_view declaration, std::size_t first, std::size_t end) {
+/// A comma and `pattern` for each first <= k < end.
+std::string numbered(std::string_view pattern, std::size_t first, std::size_t end) {
     std::string text;
-    for (std::size_t k = first; k < end; ++k) text += fmt::format(", {}{}", declaration, k);
+    for (std::size_t k = first; k < end; ++k) text += ", " + fmt::format(fmt::runtime(pattern), k);
     return text;
 }
 
 }  // namespace
 
-std::string expression_function(const expr::Lowered& lowered, std::string_view name) {
+plan::Calls expression_calls(const expr::Lowered& lowered, ExpressionUse use) {
     const expr::Schedule& schedule = *lowered.schedule;
-    return fmt::format(
-        "DEVICE_FN uint {}(const Context* c, uint part, uint parts, exact t, global const scalar* constants, global "
-        "const exact* exact_constants,\n"
-        "        global const uint* integers, global scalar* scratch, global exact* exact_scratch{}{}) {{\n{}}}\n",
-        name, numbered("global const scalar* in", 0, schedule.variable_count),
-        numbered("global scalar* out", 0, schedule.dag->results.size()), StageWriter(schedule).body());
+    const std::size_t inputs = schedule.variable_count, results = schedule.dag->results.size();
+    StageWriter writer(schedule);
+    plan::Calls calls{fmt::format(
+        "DEVICE_FN uint NAME(expression)(const Context* c, uint part, uint parts, exact t,\n"
+        "        global const scalar* constants, global const exact* exact_constants, global const uint* integers,\n"
+        "        global scalar* scratch, global exact* exact_scratch{}{}) {{\n{}}}\n"
+        "#define OPERANDS_OF_EXPRESSION {}{}\n",
+        numbered("global const scalar* in{}", 0, inputs), numbered("global scalar* out{}", 0, results), writer.body(),
+        numbered("inputs[{}]", 0, inputs), numbered("outputs[{}]", 0, results))};
+    encode_expression(lowered, use, writer.nodes_in_packs(), calls);
+    return calls;
 }
 
 std::string equations_function(const expr::Lowered& lowered, std::string_view name) {
@@ -138,7 +144,7 @@ std::string equations_function(const expr::Lowered& lowered, std::string_view na
     }
     values.line(fmt::format("return {};", values.read(results.at(0).node, "0", Type::scalar)));
     return fmt::format("MODEL_FN real {}(global const scalar* constants{}{}) {{\n{}}}\n", name,
-                       numbered("real v", 0, schedule.variable_count), numbered("real* result", 1, results.size()),
+                       numbered("real v{}", 0, schedule.variable_count), numbered("real* result{}", 1, results.size()),
                        values.text());
 }
 

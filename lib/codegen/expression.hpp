@@ -2,7 +2,7 @@
 #include <string>
 #include <string_view>
 
-#include "expr/lowered.hpp"
+#include "codegen/expression_encoder.hpp"
 
 // Both kinds of function need kernels/expressions.cl before them.
 namespace nefsim::codegen {
@@ -11,9 +11,9 @@ namespace nefsim::codegen {
 inline constexpr unsigned result_not_finite = 1;
 inline constexpr unsigned index_out_of_range = 2;
 
-/// OpenCL C that defines
+/// Its instructions, and OpenCL C that defines
 ///
-///     DEVICE_FN uint NAME(const Context* c, uint part, uint parts, exact t,
+///     DEVICE_FN uint NAME(expression)(const Context* c, uint part, uint parts, exact t,
 ///                         global const scalar* constants, global const exact* exact_constants,
 ///                         global const uint* integers, global scalar* scratch, global exact* exact_scratch,
 ///                         global const scalar* in0, ..., global scalar* out0, ...)
@@ -22,7 +22,7 @@ inline constexpr unsigned index_out_of_range = 2;
 /// It writes one of `parts` shares of each result, and each part needs scratch memory of its own.
 /// All LANES lanes call it together, and each returns the faults that it saw. It neither begins nor ends with
 /// team_sync(), so the caller needs one before the results are read or the scratch memory is used again.
-std::string expression_function(const expr::Lowered& lowered, std::string_view name);
+plan::Calls expression_calls(const expr::Lowered& lowered, ExpressionUse use);
 
 /// For a program that is elementwise and has no `t`, OpenCL C that defines
 ///

@@ -95,6 +95,12 @@ std::string along(const expr::Axis& axis, const std::string& outer, const std::s
 
 }  // namespace
 
+std::string spelled(Op op, bool is_exact, const std::string& first, const std::string& last) {
+    if (!is_exact && op == Op::sqrt) return "root(" + first + ")";
+    if (!is_exact && op == Op::divide) return fmt::format("quotient({}, {})", first, last);
+    return fmt::format(fmt::runtime(spelling(op)), first, last);
+}
+
 std::string index_sum(const std::string& base, const std::string& index) {
     if (base == "0") return index;
     return index == "0" ? base : base + " + " + index;
@@ -247,13 +253,11 @@ ValueWriter::Code ValueWriter::elementwise(NodeId id, const std::string& index) 
         const bool is_condition = takes_truths || (op == Op::select && operands.empty());
         operands.push_back(read(operand, index, is_condition ? Type::truth : type_of(id)));
     }
+    if (!in_pack_.empty()) nodes_in_packs_.insert(id);
     if (op == Op::select) return {choice(operands[0], operands[1], operands[2]), type_of(id)};
-    if (type_of(id) == Type::scalar && op == Op::sqrt) return {"root(" + operands[0] + ")", Type::scalar};
-    if (type_of(id) == Type::scalar && op == Op::divide)
-        return {fmt::format("quotient({}, {})", operands[0], operands[1]), Type::scalar};
     if (op == Op::expm1 && dialect_ == Dialect::equations)
         return {"expm1_often_small(" + operands[0] + ")", type_of(id)};
-    return {fmt::format(fmt::runtime(spelling(op)), operands.front(), operands.back()),
+    return {spelled(op, placement(id).is_exact, operands.front(), operands.back()),
             expr::is_logical(op) ? Type::truth : type_of(id)};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,9 @@ namespace nefsim::codegen {
 
 /// "base + index", without a term that is 0.
 std::string index_sum(const std::string& base, const std::string& index);
+
+/// An operation on `exact` values or on the others, whose conditions are truths. Not for a selection.
+std::string spelled(expr::Op op, bool is_exact, const std::string& first, const std::string& last);
 
 /// Writes the statements that compute elements of a scheduled expression.
 /// An index is OpenCL text of type uint that needs no brackets: a name or a number.
@@ -36,6 +40,8 @@ public:
     /// Whether such a value is NaN or infinite.
     std::string is_not_finite(const std::string& value) const;
     const std::string& text() const { return text_; }
+    /// The elementwise ones that have been computed so.
+    const std::set<expr::NodeId>& nodes_in_packs() const { return nodes_in_packs_; }
 
     /// Computes a node that is placed as a number, for the rest of the function.
     void define_number(expr::NodeId id);
@@ -83,6 +89,7 @@ private:
     Dialect dialect_;
     std::string in_pack_;  // within a loop over packs: how many of the values exist
     std::string text_;
+    std::set<expr::NodeId> nodes_in_packs_;
     std::size_t name_count_ = 0;
     /// The elements already computed in each open block, by node and index.
     std::vector<std::map<std::pair<expr::NodeId, std::string>, Code>> blocks_{1};

@@ -117,6 +117,8 @@ void prepare_once() {
     limit_pocl_threads();
     enlarge_thread_stacks();
     setenv("POCL_SIGFPE_HANDLER", "0", 1);  // or PoCL hides the host's own divisions by zero
+    // Otherwise PoCL ignores the code in a program's binary, and compiles each kernel again at its first launch.
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     if (!linker_is_on_path()) {
         const std::string path = environment("PATH");
         setenv("PATH", (path + (path.empty() ? "" : ":") + "/usr/bin:/bin").c_str(), 1);

@@ -10,7 +10,7 @@ void prepare_drivers();
 
 /// The private folder in which PoCL compiles, removed at exit. Empty if no place could hold one.
 /// PoCL lists no device if its folder is read-only, and aborts if it is full, is mounted noexec or holds a damaged
-/// file. So it never gets a shared one: `Program` moves files between this folder and our own cache.
+/// file. So it never gets a shared one, and our own cache keeps the binaries.
 const std::string& compiler_folder();
 
 /// Throws an `Error` if PoCL would fail to link a kernel, which it reports by aborting.

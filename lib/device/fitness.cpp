@@ -18,8 +18,7 @@ std::string try_long_loop(const Device& device) {
     std::uint64_t turns_made = 0;
     const Context context(device);
     const Buffer result(context, sizeof turns_made);
-    Kernel kernel =
-        Program(context, std::string(embedded_file("kernels/fitness.cl")), "", nullptr).kernel("count_turns");
+    Kernel kernel = Program(context, std::string(embedded_file("kernels/fitness.cl"))).kernel("count_turns");
     kernel.set(0, result);
     kernel.set(1, turns);
     Queue queue(context);

@@ -89,7 +89,7 @@ void measure_copies(const Context& context, Queue& queue, Measurements& found) {
 }  // namespace
 
 Measurements measure(const Context& context) {
-    const Program program(context, std::string(embedded_file("kernels/measure.cl")), "", nullptr);
+    const Program program(context, std::string(embedded_file("kernels/measure.cl")));
     Queue queue(context);
     Measurements found;
     measure_launches(context, program, queue, found);

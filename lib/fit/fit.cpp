@@ -130,7 +130,7 @@ Outcome read_outcome(const std::string& path, const Objective& objective) {
 
 }  // namespace
 
-Report run_fit(const Job& job, const Cache& cache, run::Phases& phases) {
+Report run_fit(Job job, const Cache& cache, run::Phases& phases) {
     sweep::Crew crew(job, cache);
     const Experiment experiment(job, cache);
     std::optional destination = job.claim_output();

@@ -37,6 +37,6 @@ struct Report : sweep::Report {
 
 /// Once the result file exists, a stop signal ends the fit, and loses the present generation. Failures of single runs
 /// are in the report; any other is thrown.
-Report run_fit(const Job& job, const Cache& cache, run::Phases& phases);
+Report run_fit(Job job, const Cache& cache, run::Phases& phases);
 
 }  // namespace nefsim::fit

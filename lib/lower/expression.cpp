@@ -1,11 +1,7 @@
 // A large expression is run in parts, which each write a share of the results. Its working memory holds for each part
 // the doubles and then the scalars, and after those the inputs that need gathering.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <unordered_map>
 
-#include "codegen/calls.hpp"
 #include "codegen/expression.hpp"
 #include "lower/shared/kind.hpp"
 #include "lower/shared/slices.hpp"
@@ -56,10 +52,15 @@ struct Expressions : LoweringOf<ir::Expression> {
         return divide_up(divide_up(size, 32), parts) * 32;
     }
 
-    std::uint32_t parts_of(OperatorId id) const {
-        const expr::Lowered& lowered = *prepared(id).lowered;
+    std::uint32_t largest_result(OperatorId id) const {
         std::uint32_t size = 1;
         for (const ir::SignalId output : op(id).outputs) size = std::max(size, graph.size_of(output));
+        return size;
+    }
+
+    std::uint32_t parts_of(OperatorId id) const {
+        const expr::Lowered& lowered = *prepared(id).lowered;
+        const std::uint32_t size = largest_result(id);
         const double shared = real(lowered.flops - lowered.repeated_flops) + size;
         // A GPU has teams to spare for what each part repeats.
         const double least = std::max(4.0 * tuning.light_task_values, real(lowered.repeated_flops) / tuning.lanes);
@@ -104,18 +105,13 @@ struct Expressions : LoweringOf<ir::Expression> {
     Form form(OperatorId id) const override {
         const std::size_t inputs = op(id).inputs.size() + prepared(id).fed_inputs();
         const std::size_t results = op(id).outputs.size();
-        const auto calls = [=, lowered = prepared(id).lowered] {
-            const codegen::Names operands =
-                codegen::Elements{"outputs[{}]"}.take(results, codegen::Elements{"inputs[{}]"}.take(inputs));
-            return codegen::expression_function(*lowered, "NAME(expression)") +
-                   fmt::format("#define OPERANDS_OF_EXPRESSION {}\n", fmt::join(operands, ", "));
-        };
+        const codegen::ExpressionUse use{part_size(largest_result(id), parts_of(id)), gathers_packs(id)};
         return {.name = "expressions",
                 .templates = {"kernels/operators/expression.cl"},
                 .switches = {{"INPUTS", inputs}, {"RESULTS", results}, {"IN_PACKS", gathers_packs(id)}},
                 .tile_steps = tuning.stateless_steps,
-                .libraries = {"kernels/expressions.cl"},
-                .calls = calls,
+                .libraries = {"kernels/expressions.cl", "kernels/operators/expression_input.cl"},
+                .calls = [use, lowered = prepared(id).lowered] { return codegen::expression_calls(*lowered, use); },
                 .calls_digest = prepared(id).lowered->structure};
     }
 

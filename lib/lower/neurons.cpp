@@ -11,22 +11,24 @@ namespace {
 
 constexpr std::uint32_t max_fused_dimensions = 64;
 
-std::string respond_function(const std::vector<ir::DeviceFunction>& stages) {
-    codegen::Caller caller;
-    codegen::Elements shared{"(real)shared[{}]"}, own{"own[{}]"}, state{"state[{}]"}, further{"further[{}]"};
+plan::Calls respond_function(const std::vector<ir::DeviceFunction>& stages) {
+    using namespace codegen::instructions;
+    codegen::Caller caller(false);
+    codegen::Elements shared{"(real)shared[{}]", FIRST_CONSTANT}, own{"own[{}]", OWN_REGISTERS};
+    codegen::Elements state{"state[{}]", STATE_REGISTERS}, further{"further[{}]", INPUT_REGISTERS};
     std::size_t constant = 0;
+    for (const ir::DeviceFunction& stage : stages)
+        constant += stage.parameters.size() - std::ranges::count_if(stage.parameters, codegen::is_per_neuron);
     for (const ir::DeviceFunction& stage : stages) {
         codegen::Names parameters;
         for (const ir::NamedValues& parameter : stage.parameters) {
             parameters = (codegen::is_per_neuron(parameter) ? own : shared).take(1, parameters);
         }
-        caller.call(stage, parameters, state.take(stage.state.size()), further.take(stage.further_inputs, {"value"}),
-                    "value =", constant);
+        caller.call(stage, parameters, state.take(stage.state.size()), further.take(stage.further_inputs), constant);
     }
-    return caller.function(
-        "real NAME(respond)(global const scalar* constants, const scalar* shared, const real* own, real* state,\n"
-        "        real value, const real* further, scalar dt)",
-        "", "value");
+    return caller.finish(
+        "real NAME(respond)(const Context* c, global const scalar* constants, const scalar* shared, const real* own,\n"
+        "        real* state, real value, const real* further)");
 }
 
 struct Ensembles : LoweringOf<ir::Neurons> {

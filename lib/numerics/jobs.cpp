@@ -4,12 +4,14 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <exception>
 #include <map>
 #include <mutex>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/progress.hpp"
 
 namespace nefsim::numerics {
 namespace {
@@ -21,6 +23,7 @@ class Failures {
 public:
     void attempt(std::size_t index, const std::function<void(std::size_t)>& work) {
         try {
+            Progress::check();
             work(index);
         } catch (...) {
             const std::lock_guard lock(mutex_);
@@ -53,13 +56,42 @@ private:
     std::map<std::size_t, std::exception_ptr> thrown_;
 };
 
+/// Some of the memory that all builds of the process share, as those of a sweep do. A job waits for it unless it would
+/// be alone.
+class MemoryClaim {
+public:
+    MemoryClaim(double bytes, double limit) : bytes_(static_cast<std::uint64_t>(bytes)) {
+        std::unique_lock lock(mutex_);
+        freed_.wait(lock,
+                    [&] { return claimed_ == 0 || bytes_ == 0 || static_cast<double>(claimed_) + bytes <= limit; });
+        claimed_ += bytes_;
+    }
+    ~MemoryClaim() {
+        const std::scoped_lock lock(mutex_);
+        claimed_ -= bytes_;
+        freed_.notify_all();
+    }
+    MemoryClaim(const MemoryClaim&) = delete;
+    MemoryClaim& operator=(const MemoryClaim&) = delete;
+
+private:
+    static inline std::mutex mutex_;
+    static inline std::condition_variable freed_;
+    static inline std::uint64_t claimed_ = 0;
+    std::uint64_t bytes_;
+};
+
 }  // namespace
 
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work) {
     Failures failures;
     if (count > 1 && omp_in_parallel() == 0) {
+        Progress* const progress = Progress::current();
 #pragma omp parallel for schedule(dynamic)
-        for (std::size_t index = 0; index < count; ++index) failures.attempt(index, work);
+        for (std::size_t index = 0; index < count; ++index) {
+            const Progress::Scope scope(progress);
+            failures.attempt(index, work);
+        }
     } else {
         for (std::size_t index = 0; index < count; ++index) failures.attempt(index, work);
     }
@@ -74,12 +106,16 @@ void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& wor
     for (const Job& job : jobs) total += job.cost;
     std::ranges::stable_sort(jobs, std::greater{}, &Job::cost);
     const auto together = std::ranges::stable_partition(jobs, [&](const Job& job) {
-        return (job.divisible && job.cost * threads > 1.5 * total) || job.bytes * threads > memory / 2;
+        return job.is_alone || (job.divisible && job.cost * threads > 1.5 * total) || job.bytes * threads > memory / 2;
     });
 
     Failures failures;
-    for (auto job = jobs.begin(); job != together.begin(); ++job) failures.attempt(job->index, work);
-    for_each_index(together.size(), [&](std::size_t i) { failures.attempt(together[i].index, work); });
+    const auto run = [&](const Job& job) {
+        const MemoryClaim claim(job.bytes, memory / 2);
+        failures.attempt(job.index, work);
+    };
+    std::for_each(jobs.begin(), together.begin(), run);
+    for_each_index(together.size(), [&](std::size_t i) { run(together[i]); });
     failures.rethrow();
 }
 

@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "numerics/jobs.hpp"
 #include "support/error.hpp"
 
 // OpenBLAS has these if it chooses its kernels at run time.
@@ -93,10 +94,10 @@ void for_each_tile(int rows, int columns, int side, const Work& work) {
         work(Tile{top, left, std::min(side, rows - top), std::min(side, columns - left)});
     };
     if (rows <= side && columns <= side) return do_tile(0, 0);
-#pragma omp parallel for schedule(dynamic) collapse(2)
-    for (int top = 0; top < rows; top += side) {
-        for (int left = 0; left < columns; left += side) do_tile(top, left);
-    }
+    const int across = (columns + side - 1) / side, down = (rows + side - 1) / side;
+    for_each_index(static_cast<std::size_t>(down) * across, [&](std::size_t index) {
+        do_tile(static_cast<int>(index / across) * side, static_cast<int>(index % across) * side);
+    });
 }
 
 /// Adds one tile of scale * a * b to the part of `sum` that starts at row and column `corner`.
@@ -161,6 +162,13 @@ Array multiply(const Array& a, const Array& b, Transpose of_a, Transpose of_b) {
                       [&](const Tile& tile) { add_product(left, right, terms, 1, tile, product, 0); });
     }
     return product;
+}
+
+void multiply_rows(const Array& a, std::size_t first, const Array& b, std::span<double> product) {
+    const SerialBlas serial;
+    const int inner = length(a.columns()), columns = length(b.rows());
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, length(product.size() / b.rows()), columns, inner, 1,
+                &a.values[first * a.columns()], inner, b.values.data(), inner, 0, product.data(), columns);
 }
 
 Array transposed(const Array& matrix) {

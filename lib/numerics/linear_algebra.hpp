@@ -43,6 +43,9 @@ enum class Transpose { no, yes };
 /// The product of two matrices, either of which may be read transposed.
 Array multiply(const Array& a, const Array& b, Transpose of_a = Transpose::no, Transpose of_b = Transpose::no);
 
+/// As many rows of a b' as fill `product`, from row `first` on.
+void multiply_rows(const Array& a, std::size_t first, const Array& b, std::span<double> product);
+
 Array transposed(const Array& matrix);
 
 /// a' a, or a a' if `of_a` is yes. Only the upper triangle is filled in.

@@ -9,6 +9,7 @@
 #include "ir/visit.hpp"
 #include "passes/rewrites.hpp"
 #include "support/counts.hpp"
+#include "support/progress.hpp"
 #include "support/stopwatch.hpp"
 
 namespace nefsim::passes {
@@ -55,6 +56,7 @@ public:
 
     /// Returns whether the pass changed anything.
     bool run(const Pass& pass) {
+        Progress::check();
         const Stopwatch stopwatch;
         const std::size_t count = pass.function(graph_);
         ir::verify_in_tests(graph_);

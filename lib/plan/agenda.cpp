@@ -28,8 +28,7 @@ Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel) {
                 agenda.held[slot * kernel.teams + taken[slot]++] = {add_rows(out, {task}), phase};
                 continue;
             }
-            passing.push_back(task);
-            kernel.add_form(task.form());
+            passing.emplace_back(task).row[0] = kernel.add_form(task.form());
         }
         agenda.starts.push_back(static_cast<std::uint32_t>(passing.size()) * rows::ROW_WORDS);
     }
@@ -79,9 +78,9 @@ std::pair<std::uint32_t, std::uint32_t> add_thread_agenda(Emitter& out, const Sh
     std::vector<std::vector<Chunks>> turns;
     bool was_alone = false;
     std::uint32_t threads = 1;
-    for (const std::vector<Task>& tasks : phases) {
+    for (std::vector<Task> tasks : phases) {
         if (tasks.empty()) continue;
-        for (const Task& task : tasks) kernel.add_form(task.form());
+        for (Task& task : tasks) task.row[0] = kernel.add_form(task.form());
         const std::vector<std::vector<Task>> hands = split_among_threads(tasks, out.machine);
         threads = std::max(threads, static_cast<std::uint32_t>(hands.size()));
         // Phases in a row that each take one thread need no wait between them.

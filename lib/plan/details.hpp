@@ -9,15 +9,17 @@ struct Kernel {
     /// Its file in kernels/drivers.
     enum class Kind { stage, loop, threads };
 
-    std::string name;
     Kind kind = Kind::stage;
     std::uint32_t teams = 1;
     std::vector<std::uint32_t> forms;       // of the tasks that it runs; one for a stage
     std::vector<std::uint32_t> held_forms;  // each team can keep one task of each in registers
     bool resident = false;
 
-    void add_form(std::uint32_t form) {
-        if (std::ranges::find(forms, form) == forms.end()) forms.push_back(form);
+    /// Returns its place in `forms`.
+    std::uint32_t add_form(std::uint32_t form) {
+        const auto place = static_cast<std::uint32_t>(std::ranges::find(forms, form) - forms.begin());
+        if (place == forms.size()) forms.push_back(form);
+        return place;
     }
 };
 

@@ -14,7 +14,7 @@ struct Task {
     double cost = 0;
     bool can_be_held = false;  // in the registers of a GPU's team, for a whole block
 
-    std::uint32_t form() const { return row[0]; }
+    std::uint32_t form() const { return row[rows::FORM_WORD]; }
 };
 
 /// Collects the tasks of operators, and the contents of the arenas that they refer to.
@@ -28,12 +28,13 @@ public:
     Plan& plan;
     Details& details;
     ArenaBuilder constants, tables, state;
-    ArenaBuilder feed, probes;  // only their sizes are used
-    std::vector<Task> tasks;    // since the caller last took them
+    ArenaBuilder feed, probes;                             // only their sizes are used
+    std::vector<Task> tasks;                               // since the caller last took them
+    std::map<std::uint32_t, std::uint32_t> stage_kernels;  // by form
 
     template <class Row>
     void add_task(const Row& row, double cost) {
-        static_assert(sizeof row <= sizeof(Task::row));
+        static_assert(sizeof row < sizeof(Task::row));
         tasks.push_back({{}, cost});
         std::memcpy(tasks.back().row.data(), &row, sizeof row);
     }

@@ -24,7 +24,7 @@ public:
           schedule_(out.work.schedule.regions[groups[0].place.region]) {
         for (const Group& group : groups) {
             out.work.lowering_of(group.operators[0]).emit(out, group.operators);
-            for (Task& task : out.tasks) task.row[0] = group.form;
+            for (Task& task : out.tasks) task.row[rows::FORM_WORD] = group.form;
             tasks_.push_back(std::exchange(out.tasks, {}));
         }
     }
@@ -54,11 +54,13 @@ public:
     }
 
 private:
-    /// A launch that is credited with the groups of phases [first, end) that have `form`, or any form.
+    /// A launch that is credited with the groups of phases [first, end) that have `form`, or any form. It runs the
+    /// kernel that is added to the plan next.
     Launch launch_for(const Kernel& kernel, std::string name, std::uint32_t first, std::uint32_t end,
                       std::optional<std::uint32_t> form = {}) const {
-        Launch launch{
-            .kernel = kernel.name, .name = std::move(name), .group_size = kernel.teams * machine_.tuning.lanes};
+        Launch launch{.kernel = static_cast<std::uint32_t>(out_.details.kernels.size()),
+                      .name = std::move(name),
+                      .group_size = kernel.teams * machine_.tuning.lanes};
         // Only islands repeat their phases, so elsewhere a long chain need not search all groups for each.
         auto group = groups_.begin();
         if (schedule_.islands == 1)
@@ -72,21 +74,10 @@ private:
                 launch.bytes += own.bytes + (schedule_.driver == Driver::stages ? 0 : own.array_bytes);
                 const ir::MemberId member = out_.work.graph.operators[id].member,
                                    whole = out_.plan.members[member].part_of;
-                launch.members.push_back(whole == ir::no_member ? member : whole);
+                launch.members.push_back({whole == ir::no_member ? member : whole, own.cost});
             }
         }
-        std::ranges::sort(launch.members);
-        launch.members.erase(std::unique(launch.members.begin(), launch.members.end()), launch.members.end());
         return launch;
-    }
-
-    const Kernel& stage_kernel(std::uint32_t form) {
-        std::vector<Kernel>& kernels = out_.details.kernels;
-        const std::string name = fmt::format("stage_{}", form);
-        const auto found = std::ranges::find(kernels, name, &Kernel::name);
-        if (found != kernels.end()) return *found;
-        return kernels.emplace_back(
-            Kernel{name, Kernel::Kind::stage, std::min(machine_.group_teams(true), 2U), {form}});
     }
 
     std::vector<Launch> group_launches() {
@@ -98,8 +89,11 @@ private:
         std::vector<Launch> launches;
         for (const auto& [key, tasks] : by_phase_and_form) {
             const auto [phase, form] = key;
-            const Kernel& kernel = stage_kernel(form);
+            const Kernel kernel{Kernel::Kind::stage, std::min(machine_.group_teams(true), 2U), {form}};
             Launch launch = launch_for(kernel, out_.details.forms[form].name, phase, phase + 1, form);
+            const auto [known, is_new] = out_.stage_kernels.try_emplace(form, launch.kernel);
+            if (is_new) out_.details.kernels.push_back(kernel);
+            launch.kernel = known->second;
             launch.entry =
                 out_.tables.add(std::vector{add_rows(out_, tasks), static_cast<std::uint32_t>(tasks.size())});
             launch.groups = divide_up(tasks.size(), kernel.teams);
@@ -150,7 +144,7 @@ private:
                 std::size_t{out_.details.forms[group.form].sums} * rows::SUM_STRIDE * machine_.real_bytes;
             if (machine_.exchanges_at_barriers() && bytes * teams > local_bytes) teams = local_bytes / bytes;
         }
-        return {fmt::format("loop_{}", groups_[0].place.region), Kernel::Kind::loop, static_cast<std::uint32_t>(teams)};
+        return {Kernel::Kind::loop, static_cast<std::uint32_t>(teams)};
     }
 
     std::vector<Agenda> add_agendas(const std::vector<Share>& shares, Kernel& kernel) {
@@ -182,7 +176,9 @@ private:
         Kernel kernel = loop_kernel(std::min(busiest, most_teams));
         kernel.held_forms = held;
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
-        return loop_launch(out_.details.kernels.emplace_back(kernel), agendas, 0, schedule_.phases);
+        Launch launch = loop_launch(kernel, agendas, 0, schedule_.phases);
+        out_.details.kernels.push_back(kernel);
+        return launch;
     }
 
     /// One work-group on each compute unit. The tables serve both forms, so that one can take over from the other.
@@ -199,7 +195,6 @@ private:
         kernel.held_forms = forms_to_hold(56, kernel.teams).first;
         kernel.resident = resident;
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
-        out_.details.kernels.push_back(kernel);
         out_.plan.has_resident = out_.plan.has_resident || resident;
 
         const Launch whole = loop_launch(kernel, agendas, 0, schedule_.phases);
@@ -210,6 +205,7 @@ private:
             for (const Agenda& agenda : agendas) parts.push_back(agenda.only_phase(phase));
             by_phase.push_back(loop_launch(kernel, parts, phase, phase + 1));
         }
+        out_.details.kernels.push_back(kernel);
         return {whole, by_phase};
     }
 

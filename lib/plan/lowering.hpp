@@ -34,6 +34,13 @@ struct Price {
     std::function<std::uint64_t(std::uint32_t block_steps)> sample_bytes;  // if it is for the host to read
 };
 
+/// A model's own equations, as a form's templates call them.
+struct Calls {
+    std::string text;
+    std::vector<std::uint32_t> instructions;  // the same for the general kernel; none if that cannot run them
+    std::uint64_t workspace = 0;              // the values that it needs for those
+};
+
 /// Everything that shapes the code of a task. Operators of one form share that code, whatever their sizes and numbers.
 struct Form {
     std::string name;                    // for people
@@ -44,9 +51,8 @@ struct Form {
     std::uint32_t sums = 0;        // the most packs that it gives to `store_pack_sums`
     std::vector<std::string> libraries;  // files that a program includes once
 
-    /// Writes the functions that the templates call, for the model's own equations.
-    std::function<std::string()> calls;
-    Digest calls_digest;  // equal where that text is
+    std::function<Calls()> calls;
+    Digest calls_digest;  // equal where those are
 
     /// Equal where the code is equal.
     Digest digest() const;

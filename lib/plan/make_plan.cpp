@@ -87,6 +87,26 @@ std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& gro
     return frames - 1;
 }
 
+void count_member_bytes(Emitter& out) {
+    const ir::Graph& graph = out.work.graph;
+    std::vector<std::uint64_t>& bytes = out.plan.member_bytes;
+    bytes.resize(graph.members.size());
+    const auto add = [&](const ir::Operator& op, std::uint64_t values) {
+        const ir::MemberId whole = graph.members[op.member].part_of;
+        bytes[whole == ir::no_member ? op.member : whole] += values * out.machine.real_bytes;
+    };
+    for (const ir::Operator& op : graph.operators) {
+        ir::for_each<ir::Weights>(op.kind,
+                                  [&](const ir::Weights& own) { add(op, own.size() * (own.pattern ? 2 : 1)); });
+        ir::for_each_output(op, [&](ir::SignalId signal) {
+            const bool is_local = (out.layout.ref(signal) >> rows::REF_LOCAL_BIT) != 0;
+            add(op, std::uint64_t{graph.size_of(signal)} * (is_local ? 2 : std::bit_ceil(out.plan.block_steps + 1)));
+        });
+    }
+    for (const PackedState& piece : out.details.states)
+        add(graph.operators[piece.op], std::uint64_t{piece.count} * piece.variables);
+}
+
 void finish_arenas(Emitter& out) {
     Plan& plan = out.plan;
     const std::uint32_t ring_frames = std::bit_ceil(plan.block_steps + 1);
@@ -143,6 +163,7 @@ Plan make_plan(ir::Graph graph, const target::Target& device, const Options& opt
         add_region(out, {first, end});
     }
     locate_delayed(out, delayed, std::move(partial_sums));
+    if (options.counts_members) count_member_bytes(out);
     finish_arenas(out);
     // A grid barrier needs all groups of a batch to run at once.
     const double shares = work.machine.shares();

@@ -24,6 +24,7 @@ struct Options {
     std::uint64_t steps = 0;        // of the whole run; only bounds the block
     std::uint32_t block_steps = 0;  // 0: chosen from the model. Never changes a result
     bool keeps_graph = false;       // for checkpoints
+    bool counts_members = false;    // fills `Plan::member_bytes`
 
     // For a run of a sweep
     std::uint64_t runs = 1;        // of the whole sweep, so that every part of it is planned alike
@@ -53,16 +54,22 @@ enum class Argument {
     weights
 };
 
+/// A member's part of some work. It may have several.
+struct MemberCost {
+    ir::MemberId member = 0;
+    double cost = 0;
+};
+
 struct Launch {
-    std::string kernel;  // the function in the program
-    std::string name;    // for people; launches of one name share a line in the profile
+    std::uint32_t kernel = 0;  // among those of the plan's details
+    std::string name;          // for people; launches of one name share a line in the profile
     std::uint32_t entry = 0;
     std::uint32_t group_size = 1;
     std::uint64_t groups = 1;  // for each `tile_steps` steps, or in all if that is 0
     std::uint32_t tile_steps = 0;
     double flops = 0;  // estimates for one step
     double bytes = 0;
-    std::vector<ir::MemberId> members;
+    std::vector<MemberCost> members;
 
     std::uint64_t groups_for(std::uint32_t steps) const {
         return tile_steps == 0 ? groups : groups * ((steps + tile_steps - 1) / tile_steps);
@@ -128,12 +135,13 @@ struct Plan {
     Options options;
     double dt = 0;
     std::vector<ir::Member> members;
-    std::uint32_t block_steps = 1;  // the most steps in a block; any smaller number works too
-    double step_seconds = 0;        // a rough estimate
-    double runs_at_once = 1;        // how many such runs keep the device busy
-    std::uint32_t least_runs = 1;   // in a batch, if they gain from one another
-    bool can_stop = false;          // some kernel may report `stop_requested`
-    bool has_resident = false;      // some launch has a grid barrier
+    std::vector<std::uint64_t> member_bytes;  // of their weights, states and signals on the device
+    std::uint32_t block_steps = 1;            // the most steps in a block; any smaller number works too
+    double step_seconds = 0;                  // a rough estimate
+    double runs_at_once = 1;                  // how many such runs keep the device busy
+    std::uint32_t least_runs = 1;             // in a batch, if they gain from one another
+    bool can_stop = false;                    // some kernel may report `stop_requested`
+    bool has_resident = false;                // some launch has a grid barrier
 
     /// Only `state`, `learned_weights` and `signals` change from step to step. To undo the latest block, copy the
     /// first two and the first `signal_bytes_to_undo` of the third back to what they were at its start.

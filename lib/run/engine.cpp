@@ -30,16 +30,35 @@ Engine::Engine(const device::Context& context, Options options)
       memory_(context, queue_),
       slots_{Slot(context, queue_), Slot(context, queue_)} {}
 
+Engine::~Engine() {
+    queue_.abandon();
+    const std::scoped_lock lock(options_.programs->mutex);
+    for (auto& [key, supply] : options_.programs->supplies) supply.save_history();
+}
+
 void Engine::load(Batch batch, Phases& phases) {
     launcher_.reset();
     batch_ = std::move(batch);
     const Digest key = codegen::program_digest(plan()).add(batch_.fixed_weights().sizes.size());
-    compile_and_upload(key, phases);
+    // Each batch of a sweep would pay for a thread, and seldom needs a compiler.
+    const bool is_first = supply_ == nullptr;
+    std::future<Kernels> kernels =
+        std::async(is_first && allows_threads(context_) ? std::launch::async : std::launch::deferred,
+                   [&] { return find_kernels(key); });
+    upload();
+    phases.end("upload");
+    launcher_.emplace(context_, plan(), memory_.arenas(), options_.profiling,
+                      static_cast<std::uint32_t>(batch_.runs.size()),
+                      trusts_barriers_ ? context_.device().target.compute_units : 0);
+    launcher_->use(kernels.get(), queue_);
+    if (is_first || !program_was_cached()) launcher_->warm_up(queue_, slots_[0].probes.on_device());
+    general_steps_ = 0;
+    phases.end("compile");
 
     const Digest paced = Digest(key).add(plan().block_steps).add(plan().step_seconds).add(batch_.runs.size());
     if (std::exchange(paced_, paced) != paced) pacer_.emplace(plan());
     host_.emplace(context_, queue_, memory_, batch_);
-    if (needs_replays()) {
+    if (plan().needs_replays(plan().has_resident && trusts_barriers_)) {
         if (host_->takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
         memory_.save();  // so that a lack of memory shows before the first step
     }
@@ -59,36 +78,34 @@ void Engine::upload() {
     }
 }
 
-void Engine::compile_and_upload(const Digest& key, Phases& phases) {
-    // A program's files in the cache are those that PoCL made since it was created, so only one may be in the making.
-    static std::mutex compiling;
-    std::unique_lock lock(compiling);
+Kernels Engine::find_kernels(const Digest& key) {
     Programs& programs = *options_.programs;
-    if (const auto known = programs.find(key); known != programs.end()) {
-        lock.unlock();
-        upload();
-        make_launcher(known->second);
-        return;
-    }
-    const std::string source = codegen::program_source(plan(), batch_.fixed_weights().sizes.size());
-    phases.end("generate");
-    std::future<device::Program> compiled =
-        std::async(allows_threads(context_) ? std::launch::async : std::launch::deferred,
-                   [&] { return device::Program(context_, source, codegen::build_options, options_.cache); });
-    upload();
-    phases.end("upload");
-    const device::Program& program = programs.emplace(key, compiled.get()).first->second;
-    make_launcher(program);
-    launcher_->warm_up(queue_, context_.device(), slots_[0].probes.on_device());
-    program.store();
-    phases.end("compile");
+    const std::scoped_lock lock(programs.mutex);
+    if (!programs.store) programs.store.emplace(context_, options_.cache);
+    supply_ =
+        &programs.supplies.try_emplace(key, *programs.store, plan(), batch_.fixed_weights().sizes.size()).first->second;
+    // A script's steps have no end that is known beforehand.
+    const std::uint64_t steps = batch_.runs[0].steps == to_the_end ? 0 : batch_.runs[0].steps;
+    const double turns = std::max(1.0, static_cast<double>(plan().options.runs) / plan().runs_at_once);
+    Kernels kernels =
+        supply_->supply(plan(), {batch_.runs.size(), static_cast<double>(steps) * plan().step_seconds * turns,
+                                 options_.profiling, options_.tell});
+    generation_ = programs.store->generation();
+    return kernels;
 }
 
-void Engine::make_launcher(const device::Program& program) {
-    const std::uint32_t groups_at_once = trusts_barriers_ ? context_.device().target.compute_units : 0;
-    launcher_.emplace(plan(), program, memory_.arenas(), options_.profiling,
-                      static_cast<std::uint32_t>(batch_.runs.size()), groups_at_once);
-    program_was_cached_ = program.was_cached();
+/// After a block of `steps` has been queued with the general kernel.
+void Engine::renew_kernels(std::uint32_t steps, std::uint64_t to_come) {
+    general_steps_ += steps;
+    // Another engine may be waiting for a compiler.
+    const std::unique_lock lock(options_.programs->mutex, std::try_to_lock);
+    if (!lock || steps == 0) return;
+    const double turns = std::max(1.0, static_cast<double>(batch_.runs.size()) / plan().runs_at_once);
+    supply_->note_general_steps(general_time_.lap(), steps * plan().step_seconds * turns,
+                                static_cast<double>(to_come) / steps);
+    const std::size_t generation = options_.programs->store->generation();
+    if (std::exchange(generation_, generation) != generation)
+        launcher_->use(supply_->renewed(launcher_->kernels()), queue_);
 }
 
 void Engine::move_to_start() {
@@ -123,6 +140,8 @@ void Engine::advance(std::uint64_t steps, const Deliver& deliver, const std::fun
 }
 
 void Engine::run_blocks(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going) {
+    const std::uint64_t last_step = std::ranges::max(last_steps_);
+    general_time_.lap();
     for (std::size_t turn = 0; steps > 0; ++turn) {
         Slot& slot = slots_[turn % slots_in_use_];
         reclaim(slot);
@@ -138,6 +157,10 @@ void Engine::run_blocks(std::uint64_t steps, const Deliver& deliver, const std::
         next_step_ += slot.block.count;
         steps -= slot.block.count;
         slot.delivered = writer_.submit([this, &slot, &deliver] { hand_over(slot, deliver); });
+        if (!launcher_->kernels().general) continue;
+        // The block's time is needed, and the general kernel is not worth keeping busy.
+        slot.delivered.wait();
+        renew_kernels(slot.block.count, std::min(steps, last_step + 1 - next_step_));
     }
     for (Slot& slot : slots_) reclaim(slot);
     host_->rethrow();

@@ -16,9 +16,6 @@
 
 namespace nefsim::run {
 
-/// The compiled programs of one context, which its engines may share.
-using Programs = std::map<Digest, device::Program>;
-
 /// Simulates one batch after another on a device, block by block, while a thread of its own delivers the block before.
 /// Each run ends on its own: at its last step, at its `stop` or at a fault. Memory does not grow with the number of
 /// steps, and neither the size of blocks nor the other runs ever change a result.
@@ -28,6 +25,7 @@ public:
         const Cache* cache = nullptr;  // for compiled programs
         bool profiling = false;
         std::shared_ptr<Programs> programs = std::make_shared<Programs>();
+        Tell tell;
     };
 
     /// How far a run has been delivered.
@@ -43,7 +41,7 @@ public:
     static constexpr std::uint64_t to_the_end = UINT64_MAX;
 
     Engine(const device::Context& context, Options options);
-    ~Engine() { queue_.abandon(); }
+    ~Engine();
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
 
@@ -80,7 +78,9 @@ public:
     std::uint64_t step() const { return step_; }
     /// Without the first contents of its buffers.
     const Batch& batch() const { return batch_; }
-    bool program_was_cached() const { return program_was_cached_; }
+    bool program_was_cached() const { return launcher_->kernels().was_cached; }
+    /// The steps of the present batch in which the general kernel has stood in for any other.
+    std::uint64_t general_steps() const { return general_steps_; }
     /// Of the present batch. Times need `Options::profiling`.
     std::vector<KernelProfile> kernel_profile() const { return merge_by_name(launcher_->profile()); }
 
@@ -113,8 +113,8 @@ private:
     SampleReader& reader(std::size_t index);
 
     void upload();
-    void compile_and_upload(const Digest& key, Phases& phases);
-    void make_launcher(const device::Program& program);
+    Kernels find_kernels(const Digest& key);
+    void renew_kernels(std::uint32_t steps, std::uint64_t to_come);
     void move_to_start();
 
     void run_blocks(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going);
@@ -138,8 +138,11 @@ private:
     std::optional<Launcher> launcher_;
     std::optional<HostCalls> host_;
     std::optional<Pacer> pacer_;
-    Digest paced_;  // the kind of batch that `pacer_` has learned from
-    bool program_was_cached_ = false;
+    Digest paced_;                    // the kind of batch that `pacer_` has learned from
+    KernelSupply* supply_ = nullptr;  // among `options_.programs`
+    std::size_t generation_ = 0;      // of their store, when the launcher got its kernels
+    Stopwatch general_time_;          // since that was last noted
+    std::uint64_t general_steps_ = 0;
     bool trusts_barriers_ = true;  // until one has timed out
     std::array<Slot, 2> slots_;
     std::size_t slots_in_use_ = 0;

@@ -4,7 +4,7 @@
 
 #include "lower/lower.hpp"
 #include "run/checkpointer.hpp"
-#include "run/device_opener.hpp"
+#include "run/device_solver.hpp"
 #include "run/result_layout.hpp"
 #include "run/resume.hpp"
 #include "run/signals.hpp"
@@ -13,9 +13,15 @@ namespace nefsim::run {
 namespace {
 
 /// Lets go of the description as soon as it can, since it holds the model's arrays once more.
-ir::Graph build_graph(model::Description description, const Job& job, const Cache& cache, Phases& phases,
-                      results::Layout& layout, Report& report) {
-    builder::Built built = prepare(description, job.model, cache, phases).built;
+ir::Graph build_graph(model::Description description, const Job& job, const Cache& cache, const DeviceOpener& opener,
+                      Phases& phases, results::Layout& layout, Report& report) {
+    DeviceSolver solver(opener, cache);
+    ModelRequest request = job.model;
+    request.accelerator = &solver;
+    builder::Built built = prepare(description, request, cache, phases).built;
+    if (job.profiling) {
+        for (const auto& [name, seconds] : built.seconds) report.member_figures.build_seconds[name] += seconds;
+    }
     description = {};
     for (const builder::SavedArray& saved : built.saved) layout.build.push_back({build_path(saved), saved.values});
     report.neurons = built.neurons;
@@ -42,6 +48,7 @@ plan::Plan plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& 
     plan::Options options = job.model.planning;
     options.steps = layout.steps;
     options.keeps_graph = true;
+    options.counts_members = job.profiling;
     plan::Plan plan = lower::make_plan(std::move(graph), device.target, options);
     layout.probes = probe_layouts(plan);
     report.device = layout.device = device.name;
@@ -50,6 +57,17 @@ plan::Plan plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& 
     report.device_bytes = plan.device_bytes();
     phases.end("plan");
     return plan;
+}
+
+std::map<std::string, std::uint64_t> probe_bytes(const results::Writer& writer) {
+    constexpr std::uint64_t event_bytes = sizeof(double) + sizeof(std::uint32_t);
+    std::map<std::string, std::uint64_t> bytes;
+    const results::Rows rows = writer.rows(0);
+    for (const results::ProbeLayout& probe : writer.layout().probes) {
+        const std::uint64_t sample = element_count(probe.sample_shape) * real_bytes(writer.layout().precision);
+        bytes[probe.name] = rows.at(probe.name) * (probe.has_events() ? event_bytes : sample);
+    }
+    return bytes;
 }
 
 void simulate(Engine& engine, results::Writer& writer, Checkpointer& checkpointer, const Job& job, Phases& phases,
@@ -89,13 +107,13 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
     report.output = destination->path();
     if (saved) description = {};
     ir::Graph graph = saved ? saved_graph(*saved, layout, report)
-                            : build_graph(std::move(description), job, cache, phases, layout, report);
+                            : build_graph(std::move(description), job, cache, opener, phases, layout, report);
     Batch batch;
     Batch::Run& run = batch.add(plan_for_device(std::move(graph), job, opener, phases, layout, report), layout.steps);
     if (saved) run.start = std::move(saved->runs[0].position);
     const device::Context& context = opener.context(0);
     phases.end("open device");
-    Engine engine(context, {.cache = &cache, .profiling = job.profiling});
+    Engine engine(context, {.cache = &cache, .profiling = job.profiling, .tell = job.tell});
     engine.load(std::move(batch), phases);
 
     defer_stop_signals();
@@ -115,9 +133,12 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
     simulate(engine, writer, checkpointer, job, phases, report);
     report.run_seconds = phases.total() - report.setup_seconds;
     report.program_cached = engine.program_was_cached();
+    report.general_steps = engine.general_steps();
     if (job.profiling) {
         report.kernels = engine.kernel_profile();
         report.members = engine.batch().plan->members;
+        report.member_figures.device_bytes = engine.batch().plan->member_bytes;
+        report.member_figures.probe_bytes = probe_bytes(writer);
     }
     return report;
 }

@@ -5,6 +5,7 @@
 #include "results/destination.hpp"
 #include "results/layout.hpp"
 #include "results/metric.hpp"
+#include "run/member_profile.hpp"
 #include "run/prepare.hpp"
 
 namespace nefsim::run {
@@ -27,6 +28,8 @@ struct Job {
 
     /// Counts the steps of a run, or the runs of a sweep. Called from any thread, but one at a time.
     std::function<void(std::uint64_t done, std::uint64_t total)> progress;
+    /// As `run::Tell`.
+    std::function<void(const std::string& text, bool is_news)> tell;
 
     results::Destination claim_output() const {
         return results::Destination::claim(output, replace_output || resume, model.path);
@@ -59,6 +62,8 @@ struct Report : JobReport {
     std::uint64_t device_bytes = 0;
     std::size_t decoders_solved = 0, decoders_cached = 0;
     bool program_cached = false;
+    std::uint64_t general_steps = 0;
+    MemberFigures member_figures;  // only with `Job::profiling`
     std::vector<results::Metric> metrics;
 };
 

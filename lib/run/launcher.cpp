@@ -19,14 +19,64 @@ void set(device::Kernel& kernel, Argument argument, const Value& value) {
 
 }  // namespace
 
-Launcher::Launcher(const plan::Plan& plan, device::Program program, const Arenas& arenas, bool profiling,
+Launcher::Launcher(device::Context context, const plan::Plan& plan, const Arenas& arenas, bool profiling,
                    std::uint32_t runs, std::uint32_t groups_at_once)
-    : plan_(plan), program_(std::move(program)), arenas_(arenas), profiling_(profiling), runs_(runs) {
-    arrange(groups_at_once);
+    : context_(std::move(context)),
+      plan_(plan),
+      arenas_(arenas),
+      profiling_(profiling),
+      runs_(runs),
+      groups_at_once_(groups_at_once) {}
+
+void Launcher::use(Kernels kernels, device::Queue& queue) {
+    kernels_ = std::move(kernels);
+    if (kernels_.general && records_.size() == 0) {
+        const auto words = std::as_bytes(std::span(kernels_.records->words));
+        records_ = device::Buffer(context_, words.size());
+        queue.write(records_, 0, words);
+        std::uint64_t bytes = 0;
+        for (const plan::Region& region : plan_.regions) {
+            for (const plan::Launch& launch : region.launches)
+                bytes = std::max(bytes, codegen::as_general(plan_, launch, *kernels_.records).workspace_bytes);
+        }
+        workspace_ = device::Buffer(context_, bytes * runs_);
+    }
+    arrange();
 }
 
-void Launcher::arrange(std::uint32_t groups_at_once) {
-    const auto fits = [&](const plan::Launch& launch) { return launch.groups * runs_ <= groups_at_once; };
+void Launcher::give_up_barriers() {
+    groups_at_once_ = 0;
+    arrange();
+}
+
+Launcher::Entry Launcher::make_entry(const plan::Launch& launch) const {
+    const std::optional<Kernels::Own>& own = kernels_.own[launch.kernel];
+    Entry entry{launch, own ? own->program.kernel(own->function) : kernels_.general->kernel(codegen::general_function)};
+    device::Kernel& kernel = entry.kernel;
+    set(kernel, Argument::constants, arenas_.constants);
+    set(kernel, Argument::tables, arenas_.tables);
+    set(kernel, Argument::state, arenas_.state);
+    set(kernel, Argument::signals, arenas_.signals);
+    set(kernel, Argument::feed, arenas_.feed);
+    set(kernel, Argument::entry, launch.entry);
+    auto next = static_cast<unsigned>(Argument::weights);
+    for (const auto* buffers : {&arenas_.fixed, &arenas_.learned}) {
+        for (const device::Buffer& buffer : *buffers) kernel.set(next++, buffer);
+    }
+    if (own) return entry;
+    const codegen::GeneralLaunch general = codegen::as_general(plan_, launch, *kernels_.records);
+    entry.launch = general.launch;
+    for (const device::Buffer* buffer : {&records_, &workspace_}) kernel.set(next++, *buffer);
+    for (const std::uint32_t word : {static_cast<std::uint32_t>(general.workspace_stride), general.driver,
+                                     general.launch.tile_steps, general.held})
+        kernel.set(next++, word);
+    return entry;
+}
+
+void Launcher::arrange() {
+    const auto fits = [&](const plan::Launch& launch) {
+        return kernels_.own[launch.kernel] && launch.groups * runs_ <= groups_at_once_;
+    };
     regions_.clear();
     uses_barrier_ = false;
     for (const plan::Region& region : plan_.regions) {
@@ -35,40 +85,21 @@ void Launcher::arrange(std::uint32_t groups_at_once) {
         const bool avoids_barrier = has_barrier && !std::ranges::all_of(region.launches, fits);
         if (has_barrier && !avoids_barrier) uses_barrier_ = true;
         for (const plan::Launch& launch : avoids_barrier ? region.without_barrier : region.launches) {
-            if (launch.groups == 0) continue;
-            device::Kernel kernel = program_.kernel(launch.kernel);
-            set(kernel, Argument::constants, arenas_.constants);
-            set(kernel, Argument::tables, arenas_.tables);
-            set(kernel, Argument::state, arenas_.state);
-            set(kernel, Argument::signals, arenas_.signals);
-            set(kernel, Argument::feed, arenas_.feed);
-            set(kernel, Argument::entry, launch.entry);
-            auto next = static_cast<unsigned>(Argument::weights);
-            for (const auto* buffers : {&arenas_.fixed, &arenas_.learned}) {
-                for (const device::Buffer& buffer : *buffers) kernel.set(next++, buffer);
-            }
-            entries_.push_back({launch, kernel});
+            if (launch.groups > 0) entries_.push_back(make_entry(launch));
         }
         regions_.push_back({begin, entries_.size(), region.each_step || avoids_barrier});
     }
 }
 
-void Launcher::warm_up(device::Queue& queue, const device::Device& device, const device::Buffer& probes) {
-    // PoCL compiles one version for ranges below this size, and another for the rest.
-    constexpr std::uint64_t pocl_small_range = 65535;
-    std::set<std::tuple<std::string, std::uint32_t, bool>> warm;
+void Launcher::warm_up(device::Queue& queue, const device::Buffer& probes) {
+    std::set<std::uint32_t> warm;
     for (Entry& entry : entries_) {
-        const plan::Launch& launch = entry.launch;
+        if (!warm.insert(entry.launch.kernel).second) continue;
         set(entry.kernel, Argument::probes, probes);
         set(entry.kernel, Argument::first_step, std::uint64_t{1});
         set(entry.kernel, Argument::steps, std::uint32_t{0});
         set(entry.kernel, Argument::block_offset, std::uint32_t{0});
-        for (const std::uint64_t groups : {launch.groups_for(1), launch.groups_for(plan_.block_steps)}) {
-            const bool is_large =
-                device.driver == device::Driver::pocl && groups * launch.group_size >= pocl_small_range;
-            if (!warm.emplace(launch.kernel, launch.group_size, is_large).second) continue;
-            queue.launch(entry.kernel, {is_large ? pocl_small_range / launch.group_size + 1 : 1, launch.group_size});
-        }
+        queue.launch(entry.kernel, {1, entry.launch.group_size});
     }
     queue.finish();
 }
@@ -153,6 +184,11 @@ std::vector<KernelProfile> Launcher::profile() const {
                            .flops = entry.launch.flops * steps,
                            .bytes = entry.launch.bytes * steps,
                            .members = entry.launch.members});
+        double cost = 0;
+        for (const plan::MemberCost& part : entry.launch.members) cost += part.cost;
+        // Without times the members keep their order.
+        for (plan::MemberCost& part : kernels.back().members)
+            part.cost *= (kernels.back().seconds + 1e-15) / (cost + 1e-9);
     }
     return kernels;
 }

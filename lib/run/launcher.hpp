@@ -1,8 +1,8 @@
 #pragma once
 #include <vector>
 
-#include "device/program.hpp"
 #include "run/device_memory.hpp"
+#include "run/kernel_supply.hpp"
 #include "run/profile.hpp"
 
 namespace nefsim::run {
@@ -18,14 +18,18 @@ public:
 
     /// A region uses its grid barrier if the work-groups of all `runs` are no more than `groups_at_once`. `plan` and
     /// `arenas` must outlive the launcher.
-    Launcher(const plan::Plan& plan, device::Program program, const Arenas& arenas, bool profiling, std::uint32_t runs,
+    Launcher(device::Context context, const plan::Plan& plan, const Arenas& arenas, bool profiling, std::uint32_t runs,
              std::uint32_t groups_at_once);
 
+    /// For all later launches. Its kernels get what they need through `queue`.
+    void use(Kernels kernels, device::Queue& queue);
+    const Kernels& kernels() const { return kernels_; }
+
     bool uses_barrier() const { return uses_barrier_; }
-    void give_up_barriers() { arrange(0); }
+    void give_up_barriers();
 
     /// Launches every kernel with no steps to do, so that the driver compiles and loads it before the run.
-    void warm_up(device::Queue& queue, const device::Device& device, const device::Buffer& probes);
+    void warm_up(device::Queue& queue, const device::Buffer& probes);
 
     /// Never waits.
     std::vector<Timing> enqueue(device::Queue& queue, Block block, const device::Buffer& probes);
@@ -52,19 +56,23 @@ private:
         bool each_step = false;
     };
 
-    void arrange(std::uint32_t groups_at_once);
+    void arrange();
+    Entry make_entry(const plan::Launch& launch) const;
     bool is_timed(std::uint64_t step) const;
     void aim_region(const Region& region, const device::Buffer& probes, std::uint32_t steps);
     void enqueue_region(device::Queue& queue, const Region& region, Block steps, std::uint32_t block_offset,
                         std::vector<Timing>* timings);
 
+    device::Context context_;
     const plan::Plan& plan_;
-    device::Program program_;
+    Kernels kernels_;
+    device::Buffer records_, workspace_;  // of the general kernel
     const Arenas& arenas_;
     std::vector<Entry> entries_;  // also those that have been given up, for the profile
     std::vector<Region> regions_;
     bool profiling_;
     std::uint32_t runs_;  // of a batch
+    std::uint32_t groups_at_once_;
     bool uses_barrier_ = false;
     double busy_seconds_ = 0;
 };

@@ -9,6 +9,7 @@
 #include "results/learned.hpp"
 #include "run/load.hpp"
 #include "run/tuning_order.hpp"
+#include "support/progress.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::run {
@@ -38,6 +39,7 @@ void select_probes(ir::Graph& graph, const ModelRequest& request) {
 }  // namespace
 
 model::Description read_requested(const ModelRequest& request, const model::Document& document) {
+    const Progress::Stage stage("reading the model");
     model::Description description = document.read(request.overrides);
     request.warn_of(description.warnings);
     if (request.warn) request.warn_of(model::likely_mistakes(description));
@@ -57,6 +59,7 @@ PreparedModel prepare(const model::Description& description, const ModelRequest&
     PreparedModel prepared;
     prepared.built = builder::build(description, {.cache = &cache,
                                                   .memo = request.memo,
+                                                  .accelerator = request.accelerator,
                                                   .only_check = request.only_check,
                                                   .no_learning = request.no_learning,
                                                   .save_build = request.save_build,
@@ -71,6 +74,7 @@ PreparedModel prepare(const model::Description& description, const ModelRequest&
     prepared.operators_before_passes = ir::count_kinds(graph);
     phases.end("build");
 
+    const Progress::Stage stage("optimising");
     if (request.planning.mode != plan::Mode::plain) prepared.passes = passes::optimize(graph);
     prepared.planning = request.planning;
     prepared.planning.steps = description.steps();

@@ -29,6 +29,7 @@ struct ModelRequest {
     std::map<std::string, ir::HostCall> host_nodes;  // as in `builder::Options`
     Memo* memo = nullptr;                            // likewise
     bool only_check = false;                         // likewise
+    numerics::Accelerator* accelerator = nullptr;    // likewise
 
     Warn warn;  // may be empty
 

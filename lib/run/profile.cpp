@@ -21,19 +21,21 @@ std::string family_of(const std::string& name) {
 struct Family {
     std::string pattern;
     std::vector<ir::MemberId> members;
+    double cost = 0;
 };
 
-std::vector<Family> families_of(std::span<const ir::MemberId> ids, const std::vector<ir::Member>& members) {
-    std::vector<ir::MemberId> distinct(ids.begin(), ids.end());
-    std::ranges::sort(distinct);
-    distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+std::vector<Family> families_of(std::span<const plan::MemberCost> costs, const std::vector<ir::Member>& members) {
+    std::map<ir::MemberId, double> distinct;
+    for (const auto& [id, cost] : costs) distinct[id] += cost;
     std::vector<Family> families;
     std::unordered_map<std::string, std::size_t> places;
-    for (const ir::MemberId id : distinct) {
+    for (const auto& [id, cost] : distinct) {
         const auto [place, is_new] = places.try_emplace(family_of(members[id].name), families.size());
         if (is_new) families.push_back({place->first, {}});
         families[place->second].members.push_back(id);
+        families[place->second].cost += cost;
     }
+    std::ranges::stable_sort(families, std::greater(), &Family::cost);
     return families;
 }
 
@@ -82,11 +84,11 @@ std::vector<KernelProfile> merge_by_name(std::vector<KernelProfile> kernels) {
     return merged;
 }
 
-std::string summarize_members(std::span<const ir::MemberId> ids, const std::vector<ir::Member>& members) {
+std::string summarize_members(std::span<const plan::MemberCost> costs, const std::vector<ir::Member>& members) {
     constexpr std::size_t enough_characters = 60;
     std::string text;
     std::size_t left_out = 0;
-    for (const Family& family : families_of(ids, members)) {
+    for (const Family& family : families_of(costs, members)) {
         if (text.size() < enough_characters) {
             text += (text.empty() ? "" : ", ") + to_text(family, members);
         } else {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/graph.hpp"
+#include "plan/plan.hpp"
 #include "support/stopwatch.hpp"
 
 namespace nefsim::run {
@@ -36,13 +36,13 @@ struct KernelProfile {
     double seconds = 0;
     double flops = 0;  // the plan's estimates
     double bytes = 0;
-    std::vector<ir::MemberId> members;
+    std::vector<plan::MemberCost> members;  // its seconds, shared out by the plan's estimates
 };
 
 /// Adds up the entries that share a name, and puts the slowest first.
 std::vector<KernelProfile> merge_by_name(std::vector<KernelProfile> kernels);
 
-/// A short, printable list such as "input, bind.product.sq1.* (260), and 3 more".
-std::string summarize_members(std::span<const ir::MemberId> ids, const std::vector<ir::Member>& members);
+/// A short, printable list such as "bind.product.sq1.* (260), input, and 3 more", the costliest first.
+std::string summarize_members(std::span<const plan::MemberCost> costs, const std::vector<ir::Member>& members);
 
 }  // namespace nefsim::run

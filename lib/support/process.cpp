@@ -16,8 +16,10 @@
 namespace nefsim {
 namespace {
 
-/// Returns 0 or an errno value. The child gets none of our blocked signals.
-int spawn(pid_t& child, std::vector<std::string>& words, int output) {
+/// Returns 0 or an errno value. The child gets none of our blocked signals, and has `file` as its `stream`. One that
+/// reads it works in the background.
+int spawn(pid_t& child, std::vector<std::string>& words, int file, int stream) {
+    const bool is_background = stream == STDIN_FILENO;
     std::vector<char*> arguments(words.size() + 1);
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
     sigset_t none;
@@ -25,10 +27,13 @@ int spawn(pid_t& child, std::vector<std::string>& words, int output) {
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | (is_background ? POSIX_SPAWN_SETPGROUP : 0));
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, file, stream);
+    for (const int unheard : {STDOUT_FILENO, STDERR_FILENO}) {
+        if (is_background) posix_spawn_file_actions_addopen(&actions, unheard, "/dev/null", O_WRONLY, 0);
+    }
     const int failure = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
@@ -62,7 +67,7 @@ int run_process(std::vector<std::string> words, const std::function<void(const s
     const Descriptor reading(ends[0]);
     Descriptor writing(ends[1]);
     pid_t child = 0;
-    if (failure == 0) failure = spawn(child, words, writing.get());
+    if (failure == 0) failure = spawn(child, words, writing.get(), STDOUT_FILENO);
     if (failure != 0)
         throw Error(Exit::no_resources, fmt::format("cannot start {}: {}", words[0], describe_errno(failure)));
     writing.close();
@@ -80,6 +85,25 @@ int run_process(std::vector<std::string> words, const std::function<void(const s
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     constexpr int signal_base = 128;
     return WIFEXITED(status) ? WEXITSTATUS(status) : signal_base + WTERMSIG(status);
+}
+
+BackgroundProcess::~BackgroundProcess() {
+    if (outcome(false)) return;
+    kill(-id_, SIGKILL);
+    outcome(true);
+}
+
+void BackgroundProcess::start(std::vector<std::string> words, const Descriptor& input) {
+    if (spawn(id_, words, input.get(), STDIN_FILENO) != 0) id_ = 0;
+}
+
+std::optional<bool> BackgroundProcess::outcome(bool waits) {
+    int status = 0;
+    const pid_t ended =
+        id_ == 0 ? -1 : static_cast<pid_t>(TEMP_FAILURE_RETRY(waitpid(id_, &status, waits ? 0 : WNOHANG)));
+    if (ended == 0) return {};
+    id_ = 0;
+    return ended > 0 && status == 0;
 }
 
 }  // namespace nefsim

@@ -82,9 +82,9 @@ struct Crew::Shift {
                  keeps_going() && !(load = batcher.next(crew.opener_.devices()[device].target)).empty();) {
                 store_failures(load);
                 if (!lane->engine) {
-                    lane->engine.emplace(
-                        crew.opener_.context(device),
-                        run::Engine::Options{&crew.cache_, crew.job_.profiling, lane->station->programs});
+                    lane->engine.emplace(crew.opener_.context(device),
+                                         run::Engine::Options{&crew.cache_, crew.job_.profiling,
+                                                              lane->station->programs, crew.job_.tell});
                 }
                 for (run::Batch& batch : load.batches) simulate(*lane->station, *lane->engine, std::move(batch));
             }
@@ -150,7 +150,9 @@ struct Crew::Shift {
     }
 };
 
-Crew::Crew(const run::Job& job, const Cache& cache) : job_(job), cache_(cache), opener_(job.devices, job.model.warn) {}
+Crew::Crew(run::Job& job, const Cache& cache) : job_(job), cache_(cache), opener_(job.devices, job.model.warn) {
+    job.model.accelerator = &solver_;
+}
 
 Crew::~Crew() = default;
 

@@ -1,6 +1,6 @@
 // The devices of a sweep or a fit, which take batches as they become free.
 #pragma once
-#include "run/device_opener.hpp"
+#include "run/device_solver.hpp"
 #include "run/engine.hpp"
 #include "sweep/batcher.hpp"
 #include "sweep/sweep.hpp"
@@ -22,8 +22,8 @@ public:
 /// Keeps its contexts, compiled programs and buffers from one set of runs to the next.
 class Crew {
 public:
-    /// Starts to open the devices.
-    Crew(const run::Job& job, const Cache& cache);
+    /// Starts to open the devices, and lets the builds of `job` solve on the first.
+    Crew(run::Job& job, const Cache& cache);
     ~Crew();
 
     std::string device_names() const;
@@ -39,6 +39,7 @@ private:
     const run::Job& job_;
     const Cache& cache_;
     run::DeviceOpener opener_;
+    run::DeviceSolver solver_{opener_, cache_};
     std::vector<std::unique_ptr<Lane>> lanes_;
 };
 

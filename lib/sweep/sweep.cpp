@@ -76,7 +76,7 @@ results::Layout layout_without_runs(const Models& models, const Job& job, const 
     return whole_layout(models, job, none, report);
 }
 
-Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases) {
+Report run_sweep(Job job, const Cache& cache, run::Phases& phases) {
     Crew crew(job, cache);
     const Models models(job.model, job.design, cache);
     std::optional destination = job.claim_output();

@@ -24,7 +24,7 @@ struct Report : run::JobReport {
 
 /// Adds its phases to `phases`. Once the result file exists, a stop signal ends the sweep after the present block,
 /// with a checkpoint. Failures of single runs are in the report; any other is thrown.
-Report run_sweep(const Job& job, const Cache& cache, run::Phases& phases);
+Report run_sweep(Job job, const Cache& cache, run::Phases& phases);
 
 class Crew;
 

@@ -75,6 +75,10 @@ struct Tuning {
     std::uint32_t largest_direct_convolution;  // a longer circular one goes through Fourier transforms
     double sparse_row_cost, sparse_task_cost;  // in entries
 
+    // Decoders are solved on the device if that takes this many operations, and if it can do this many a second in
+    // float64. That rate is reckoned from `flops_a_cycle` of a compute unit, and from how much slower float64 measures.
+    double least_solving_flops, least_float64_rate, flops_a_cycle;
+
     NEFSIM_FIELDS(lanes, max_teams, teams_per_unit, nominal_units, group_rate, single_value_cost,
                   group_bytes_per_second, group_cache_bytes, unit_bytes_per_second, saturating_units, launch_seconds,
                   launch_seconds_per_unit, local_phase_seconds, barrier_seconds, barrier_polls, serial_cost,
@@ -84,7 +88,8 @@ struct Tuning {
                   matrix_tasks_per_team, row_packs, stage_packs, loop_packs, sparse_row_cost, sparse_task_cost,
                   thread_phase_seconds, batch_runs, batch_gain, spike_packs, product_sums, convolution_task_places,
                   largest_direct_convolution, largest_bundled, bundle_tile, bundle_registers, bundling_cost,
-                  fewest_bundled, round_cost, rated_mhz, float64_slowdown)
+                  fewest_bundled, round_cost, rated_mhz, float64_slowdown, least_solving_flops, least_float64_rate,
+                  flops_a_cycle)
 };
 
 struct Target : Capabilities {

@@ -123,15 +123,14 @@ Verdict check_initial_state(const Object& neuron) {
 
 }  // namespace
 
-std::optional<ir::DeviceFunction> built_in_neuron_function(const std::string& name) {
+std::vector<ir::DeviceFunction> built_in_neuron_functions() {
+    std::vector<ir::DeviceFunction> all;
     for (const Type* type : all_types()) {
         if (!type->neuron) continue;
-        ir::DeviceFunction function = device_function(*type->neuron, number_fields(type->fields));
-        if (function.name != name) continue;
-        for (const StateStart& state : type->neuron->state) function.state.push_back({state.name, nullptr});
-        return function;
+        all.push_back(device_function(*type->neuron, number_fields(type->fields)));
+        for (const StateStart& state : type->neuron->state) all.back().state.push_back({state.name, nullptr});
     }
-    return {};
+    return all;
 }
 
 bool is_direct(const Object& neuron) { return !neuron.equations && !neuron.type->neuron; }

@@ -145,13 +145,16 @@ ir::DeviceFunction rule_function(const Object& rule, std::size_t columns, double
     return outer_product_rule(-rule.number("learning_rate") * dt / static_cast<double>(columns));
 }
 
-std::optional<ir::DeviceFunction> built_in_rule_function(const std::string& name) {
+std::vector<ir::DeviceFunction> built_in_rule_functions() {
+    std::vector all{outer_product_rule(0)};
+    all.back().further_inputs = 2;
     for (const Type* type : all_types()) {
         const std::string* stem = stem_of(*type);
-        if (stem && *stem + "_change" == name) return device_function(*stem, number_fields(type->fields));
+        if (stem == nullptr) continue;
+        all.emplace_back(device_function(*stem, number_fields(type->fields))).further_inputs =
+            type->rule->operands.size();
     }
-    if (ir::DeviceFunction outer = outer_product_rule(0); outer.name == name) return outer;
-    return {};
+    return all;
 }
 
 ir::DeviceFunction outer_product_rule(double scale) {

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "numerics/linear_algebra.hpp"
 #include "numerics/nonnegative.hpp"
+#include "support/progress.hpp"
 #include "support/vector_math.hpp"
 #include "types/catalog.hpp"
 
@@ -33,16 +35,16 @@ struct SolverModel {
     Behaviour<std::unique_ptr<Decoding>(const Fit&)> prepare;  // null if the decoders are given
     bool draws = false;
     bool is_linear = true;  // in the targets
+    enum class Ridge { none, equal, by_activity } ridge = Ridge::none;
 };
 
 namespace {
 
 using namespace fields;
 
-NEFSIM_VECTORIZED Extremes extremes_of(const Array& activities) {
+NEFSIM_VECTORIZED Extremes extremes_of(std::span<const double> values) {
     // A lane for each of several vectors, since one running maximum would wait on itself.
     constexpr std::size_t lanes = 32;
-    const std::vector<double>& values = activities.values;
     std::array<double, lanes> high, low, poison{};
     high.fill(values[0]);
     low.fill(values[0]);
@@ -62,43 +64,75 @@ NEFSIM_VECTORIZED Extremes extremes_of(const Array& activities) {
             std::ranges::all_of(poison, [](double x) { return x == 0; })};
 }
 
-/// The Gram matrix with the ridge term of noise of these deviations: one for all neurons, or one each.
+/// Of noise with these deviations: one for all neurons, or one each.
+std::vector<double> ridge_terms(std::vector<double> sigma, std::size_t points) {
+    for (double& deviation : sigma) deviation = static_cast<double>(points) * (deviation * deviation);
+    return sigma;
+}
+
 Array ridge_matrix(const Array& activities, const std::vector<double>& sigma, Transpose form = Transpose::no) {
     Array matrix = gram(activities, form);
-    for (std::size_t i = 0; i < matrix.rows(); ++i) {
-        const double deviation = sigma[sigma.size() == 1 ? 0 : i];
-        matrix(i, i) += static_cast<double>(activities.rows()) * (deviation * deviation);
-    }
+    const std::vector<double> terms = ridge_terms(sigma, activities.rows());
+    for (std::size_t i = 0; i < matrix.rows(); ++i) matrix(i, i) += terms[terms.size() == 1 ? 0 : i];
     return matrix;
 }
 
 std::vector<double> equal_sigma(const Fit& fit) { return {fit.solver.number("reg") * fit.extremes.largest}; }
 
-/// For each neuron, `scale` times the root of the fraction of points at which it counts as active.
-template <class IsActive>
-std::vector<double> sigma_by_activity(const Array& activities, double scale, IsActive is_active) {
-    std::vector<double> sigma(activities.columns());
-    for (std::size_t point = 0; point < activities.rows(); ++point) {
-        const double* rates = &activities.values[point * sigma.size()];
+constexpr auto is_nonzero = [](double rate) { return rate != 0; };
+
+/// For each neuron, at how many points it counts as active.
+std::vector<double> count_active(std::span<const double> rates, std::size_t neurons, auto is_active) {
+    std::vector<double> counts(neurons);
+    for (std::size_t first = 0; first < rates.size(); first += neurons) {
 #pragma omp simd
-        for (std::size_t i = 0; i < sigma.size(); ++i) sigma[i] += is_active(rates[i]) ? 1.0 : 0.0;
+        for (std::size_t i = 0; i < neurons; ++i) counts[i] += is_active(rates[first + i]) ? 1.0 : 0.0;
     }
-    for (double& count : sigma) count = scale * std::sqrt(count / static_cast<double>(activities.rows()));
-    return sigma;
+    return counts;
 }
 
-std::vector<double> sigma_where_nonzero(const Fit& fit) {
-    const double scale = fit.solver.number("reg") * fit.extremes.magnitude;
-    auto sigma = sigma_by_activity(*fit.activities, scale, [](double rate) { return rate != 0; });
+std::vector<double> sigma_by_activity(std::vector<double> counts, std::size_t points, double scale) {
+    for (double& count : counts) count = scale * std::sqrt(count / static_cast<double>(points));
+    return counts;
+}
+
+std::vector<double> sigma_of_nonzero(const std::vector<double>& counts, std::size_t points, double scale) {
+    auto sigma = sigma_by_activity(counts, points, scale);
     std::ranges::replace(sigma, 0.0, std::ranges::max(sigma));
     return sigma;
 }
 
+std::vector<double> sigma_where_nonzero(const Fit& fit) {
+    const Array& rates = *fit.activities;
+    return sigma_of_nonzero(count_active(rates.values, rates.columns(), is_nonzero), rates.rows(),
+                            fit.solver.number("reg") * fit.extremes.magnitude);
+}
+
 std::vector<double> sigma_where_positive(const Fit& fit) {
-    auto sigma = sigma_by_activity(*fit.activities, equal_sigma(fit)[0], [](double rate) { return rate > 0; });
+    const Array& rates = *fit.activities;
+    auto sigma = sigma_by_activity(count_active(rates.values, rates.columns(), [](double rate) { return rate > 0; }),
+                                   rates.rows(), equal_sigma(fit)[0]);
     std::ranges::replace(sigma, 0.0, 1.0);
     return sigma;
 }
+
+void require_finite(const Object& solver, const Extremes& extremes) {
+    if (extremes.finite) return;
+    throw Error(solver.where,
+                "some rates at the evaluation points are NaN or infinite\ncheck the neuron type's rate curve, and the "
+                "gain and bias");
+}
+
+Error singular(const Object& solver) {
+    return {solver.where, fmt::format("the equations of {} have no single solution\nsome neurons are silent, or too "
+                                      "much alike\nraise {}, or use Lstsq",
+                                      to_text(std::make_shared<const Object>(solver)), solver.type->fields[0].name)};
+}
+
+struct AcceleratedRidge : Decoding {
+    std::unique_ptr<RidgeSystem> system;
+    Array solve(const Array& targets) const override { return system->solve(targets); }
+};
 
 class Ridge : public Decoding {
 public:
@@ -106,12 +140,7 @@ public:
         : activities_(fit.activities),
           over_points_(activities_->rows() < activities_->columns() && sigma.size() == 1),
           factor_(ridge_matrix(*activities_, sigma, over_points_ ? Transpose::yes : Transpose::no)) {
-        if (factor_cholesky(factor_) && std::isfinite(factor_.values.back())) return;
-        const Object& solver = fit.solver;
-        throw Error(solver.where,
-                    fmt::format("the equations of {} have no single solution\nsome neurons are silent, or too much "
-                                "alike\nraise {}, or use Lstsq",
-                                to_text(std::make_shared<const Object>(solver)), solver.type->fields[0].name));
+        if (!factor_cholesky(factor_) || !std::isfinite(factor_.values.back())) throw singular(fit.solver);
     }
 
     Array solve(const Array& targets) const override {
@@ -165,6 +194,7 @@ public:
 private:
     /// Returns whether the decoders are still moving.
     bool improve(std::span<double> decoders, std::span<double> residual) const {
+        Progress::check();
         const std::size_t count = decoders.size();
         double largest = 0;
         double largest_change = 0;
@@ -244,6 +274,7 @@ private:
 Array fit_each_row(const Array& vectors, Array targets) {
     Array rows = Array::filled({targets.rows(), vectors.rows()});
     for (std::size_t row = 0; row < rows.rows(); ++row) {
+        Progress::check();
         std::ranges::copy(nonnegative_least_squares(vectors, row_of(targets, row)), &rows(row, 0));
     }
     return rows;
@@ -318,11 +349,11 @@ void add_solvers(Catalog& catalog) {
     add({.name = "LstsqL2",
          .description = "Least squares with a penalty on the squared decoders (ridge regression).",
          .fields = {reg, method}},
-        {.prepare = regularized<Ridge, equal_sigma>});
+        {.prepare = regularized<Ridge, equal_sigma>, .ridge = SolverModel::Ridge::equal});
     add({.name = "LstsqL2nz",
          .description = "As LstsqL2, with each neuron's penalty in proportion to how often it is active.",
          .fields = {reg, method}},
-        {.prepare = regularized<Ridge, sigma_where_nonzero>});
+        {.prepare = regularized<Ridge, sigma_where_nonzero>, .ridge = SolverModel::Ridge::by_activity});
     add({.name = "Lstsq",
          .description = "The smallest decoders that minimise the squared error.",
          .fields = {number("rcond", 0.01, at_least(0),
@@ -384,13 +415,37 @@ Digest solver_digest(const Object& solver) {
 }
 
 std::unique_ptr<Decoding> make_decoding(const Object& solver, ArrayPtr activities, RandomStream& stream) {
-    const Extremes extremes = extremes_of(*activities);
-    if (!extremes.finite) {
-        throw Error(solver.where,
-                    "some rates at the evaluation points are NaN or infinite\ncheck the neuron type's rate "
-                    "curve, and the gain and bias");
-    }
+    const Extremes extremes = extremes_of(activities->values);
+    require_finite(solver, extremes);
     return solver.type->solver->prepare({solver, std::move(activities), extremes, stream});
+}
+
+bool can_be_accelerated(const Object& solver) { return solver.type->solver->ridge != SolverModel::Ridge::none; }
+
+std::unique_ptr<Decoding> make_decoding(const Object& solver, const RowSource& activities, Accelerator& accelerator) {
+    const bool is_equal = solver.type->solver->ridge == SolverModel::Ridge::equal;
+    Extremes all{.largest = -std::numeric_limits<double>::infinity()};
+    std::vector<double> active(activities.columns);
+    std::mutex mutex;
+    RowSource watched = activities;
+    watched.fill = [&](std::size_t first, std::span<double> rates) {
+        activities.fill(first, rates);
+        const Extremes own = extremes_of(rates);
+        const std::vector<double> counts =
+            is_equal ? std::vector<double>() : count_active(rates, active.size(), is_nonzero);
+        const std::scoped_lock lock(mutex);
+        all = {std::max(all.largest, own.largest), std::max(all.magnitude, own.magnitude), all.finite && own.finite};
+        for (std::size_t i = 0; i < counts.size(); ++i) active[i] += counts[i];
+    };
+    auto decoding = std::make_unique<AcceleratedRidge>();
+    decoding->system = accelerator.load(watched, is_equal && activities.rows < activities.columns);
+    require_finite(solver, all);
+    if (all.magnitude == 0) return nullptr;
+    const double reg = solver.number("reg");
+    std::vector<double> sigma =
+        is_equal ? std::vector{reg * all.largest} : sigma_of_nonzero(active, activities.rows, reg * all.magnitude);
+    if (!decoding->system->factor(ridge_terms(std::move(sigma), activities.rows))) throw singular(solver);
+    return decoding;
 }
 
 }  // namespace nefsim::types

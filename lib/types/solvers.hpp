@@ -1,4 +1,5 @@
 #pragma once
+#include "numerics/accelerator.hpp"
 #include "numerics/random_stream.hpp"
 #include "types/value.hpp"
 
@@ -30,5 +31,11 @@ public:
 /// A solver that draws may also do so in `solve`, so `stream` must last until then.
 /// This and `solve` throw Error if the system is singular or not finite.
 std::unique_ptr<Decoding> make_decoding(const Object& solver, ArrayPtr activities, numerics::RandomStream& stream);
+
+bool can_be_accelerated(const Object& solver);
+
+/// The same for such a solver, or null if the activities are all zero.
+std::unique_ptr<Decoding> make_decoding(const Object& solver, const numerics::RowSource& activities,
+                                        numerics::Accelerator& accelerator);
 
 }  // namespace nefsim::types

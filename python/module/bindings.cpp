@@ -76,12 +76,25 @@ Simulation::Host borrow(py::handle host) {
 
 std::unique_ptr<Simulation> make_simulation(const Network& network, const device::Context& context,
                                             const py::list& hosts, bool float64, std::uint32_t block_steps,
-                                            bool profiling) {
+                                            bool profiling, bool tells) {
     std::vector<Simulation::Host> borrowed;
     for (const py::handle host : hosts) borrowed.push_back(borrow(host));
     const py::gil_scoped_release unlocked;
     return std::make_unique<Simulation>(network, context, borrowed,
-                                        Simulation::Options{float64, block_steps, profiling});
+                                        Simulation::Options{float64, block_steps, profiling, tells});
+}
+
+std::vector<Problem> build(Network& network, model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds,
+                           const py::function& report) {
+    std::vector<Problem> warnings;
+    const py::gil_scoped_release unlocked;
+    watched([&] { warnings = network.build(noise_seed, seeds); },
+            [&](const std::string& doing) {
+                const py::gil_scoped_acquire interpreter;
+                if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+                report(doing);
+            });
+    return warnings;
 }
 
 void advance(Simulation& simulation, std::uint64_t steps, const py::function& report) {
@@ -112,7 +125,6 @@ void translate_error(std::exception_ptr thrown) {
 }
 
 void define(py::module_& module) {
-    using Unlocked = py::call_guard<py::gil_scoped_release>;
     restore_blas_threads();
     module.attr("Error") =
         py::reinterpret_steal<py::object>(PyErr_NewException("nefsim._core.Error", nullptr, nullptr));
@@ -126,6 +138,9 @@ void define(py::module_& module) {
             return share(std::move(program.evaluate({*x}, t).front()));
         });
     module.def("device_names", &device_names);
+    module.def("set_compiler_command",
+               [](const std::vector<std::string>& words) { device::compiler_command() = words; });
+    module.def("serve_compiler", &device::serve_compiler);
     py::class_<device::Context>(module, "Device")
         .def(py::init([](const std::string& wish) {
             return open_device(
@@ -133,8 +148,8 @@ void define(py::module_& module) {
         }))
         .def_property_readonly("name", [](const device::Context& context) { return context.device().name; });
     py::class_<Network>(module, "Network")
-        .def(py::init<std::string, const NamedArrays&, const HostNodes&, bool>())
-        .def("build", &Network::build, Unlocked())
+        .def(py::init<std::string, const NamedArrays&, const HostNodes&, bool, const device::Context&>())
+        .def("build", &build)
         .def("ensemble", &Network::ensemble)
         .def("connection", &Network::connection);
     py::class_<Simulation>(module, "Run")

@@ -37,8 +37,9 @@ void add_fit(const model::Ensemble& ensemble, const model::Connection& connectio
 
 }  // namespace
 
-Network::Network(std::string json, const NamedArrays& arrays, const HostNodes& hosts, bool optimize)
-    : document_("network", std::move(json)) {
+Network::Network(std::string json, const NamedArrays& arrays, const HostNodes& hosts, bool optimize,
+                 const device::Context& context)
+    : context_(context), document_("network", std::move(json)) {
     for (const auto& [name, array] : arrays) document_.provide_array(name, array);
     for (std::uint32_t i = 0; i < hosts.size(); ++i) request_.host_nodes[hosts[i].first] = {i, hosts[i].second};
     request_.planning.mode = optimize ? plan::Mode::fused : plan::Mode::plain;
@@ -46,18 +47,21 @@ Network::Network(std::string json, const NamedArrays& arrays, const HostNodes& h
 
 std::vector<Problem> Network::build(model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds) {
     const OneBlasThread limit;
+    const Cache cache = Cache::standard();
+    run::DeviceSolver solver([this] { return context_; }, cache);
     run::ModelRequest request = request_;
+    request.accelerator = &solver;
     request.overrides.noise_seed = noise_seed;
     for (const auto& [parameter, seed] : seeds)
         request.overrides.settings.emplace_back(parameter, std::to_string(seed));
-    description_ = document_.read(request.overrides);
+    description_ = run::read_requested(request, document_);
     ensembles_ = places_by_name(description_.ensembles);
     connections_ = places_by_name(description_.connections);
 
     std::vector<Problem> warnings = description_.warnings;
     request.warn = [&](const Problem& problem) { warnings.push_back(problem); };
     run::Phases unreported;
-    prepared_ = run::prepare(description_, request, Cache::standard(), unreported);
+    prepared_ = run::prepare(description_, request, cache, unreported);
     return warnings;
 }
 
@@ -71,7 +75,8 @@ NamedArrays Network::connection(const std::string& name) {
     const std::size_t index = connections_.at(name);
     if (!numbers_) {
         const Cache cache = Cache::standard();
-        numbers_ = builder::make_numbers(description_, {.cache = &cache});
+        run::DeviceSolver solver([this] { return context_; }, cache);
+        numbers_ = builder::make_numbers(description_, {.cache = &cache, .accelerator = &solver});
     }
     NamedArrays arrays = by_name(builder::saved_connection(description_, *numbers_, index));
     const model::Connection& connection = description_.connections[index];

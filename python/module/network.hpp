@@ -6,6 +6,7 @@
 
 #include "builder/numbers.hpp"
 #include "model/reader.hpp"
+#include "run/device_solver.hpp"
 #include "run/prepare.hpp"
 
 namespace nefsim::python {
@@ -18,7 +19,8 @@ using HostNodes = std::vector<std::pair<std::string, bool>>;
 class Network {
 public:
     /// `hosts[i]` gets the host function number i.
-    Network(std::string json, const NamedArrays& arrays, const HostNodes& hosts, bool optimize);
+    Network(std::string json, const NamedArrays& arrays, const HostNodes& hosts, bool optimize,
+            const device::Context& context);
 
     /// Builds it with this seed for its noise, and with `seeds` as the values of those parameters. Returns the
     /// warnings.
@@ -33,6 +35,7 @@ public:
     NamedArrays connection(const std::string& name);
 
 private:
+    device::Context context_;
     model::Document document_;
     run::ModelRequest request_;
     model::Description description_;

@@ -1,13 +1,16 @@
 #include "python/module/process.hpp"
 
 #include <cblas.h>
+#include <omp.h>
 
 #include <cstdlib>
+#include <future>
 #include <mutex>
 #include <optional>
 
 #include "device/drivers.hpp"
 #include "numerics/linear_algebra.hpp"
+#include "support/progress.hpp"
 
 namespace nefsim::python {
 namespace {
@@ -81,6 +84,26 @@ std::vector<std::pair<std::string, std::string>> device_names() {
 device::Context open_device(const std::string& wish, const device::Warn& warn) {
     const KeptSignalHandlers handlers;
     return device::Context(device::choose_device(python::list_devices(), wish, warn));
+}
+
+void watched(const std::function<void()>& work, const std::function<void(const std::string&)>& watch) {
+    Progress progress;
+    std::future<void> done = std::async(std::launch::async, [&, threads = omp_get_max_threads()] {
+        omp_set_num_threads(threads);
+        const Progress::Scope scope(&progress);
+        work();
+    });
+    try {
+        while (done.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout) {
+            std::string doing;
+            progress.show([&](const std::string& text) { doing = text; });
+            watch(doing);
+        }
+    } catch (...) {
+        progress.interrupt();
+        throw;
+    }
+    done.get();
 }
 
 }  // namespace nefsim::python

@@ -39,4 +39,8 @@ std::vector<std::pair<std::string, std::string>> device_names();
 /// The arguments are as for `device::choose_device`.
 device::Context open_device(const std::string& wish, const device::Warn& warn);
 
+/// Does `work` on another thread, and meanwhile calls `watch` now and then with what it is doing, which may be empty.
+/// If that throws, the work is interrupted.
+void watched(const std::function<void()>& work, const std::function<void(const std::string&)>& watch);
+
 }  // namespace nefsim::python

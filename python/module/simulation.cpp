@@ -1,13 +1,24 @@
 #include "python/module/simulation.hpp"
 
+#include <unistd.h>
+
+#include <cstdio>
+
 #include "lower/lower.hpp"
 #include "python/module/process.hpp"
 
 namespace nefsim::python {
+namespace {
+
+void tell(const std::string& text, bool is_news) {
+    if (is_news || isatty(STDERR_FILENO) != 0) std::fputs(("\n" + text + "\n").c_str(), stderr);
+}
+
+}  // namespace
 
 Simulation::Simulation(const Network& network, const device::Context& context, const std::vector<Host>& hosts,
                        const Options& options)
-    : engine_(context, {.cache = &cache_, .profiling = options.profiling}) {
+    : engine_(context, {.cache = &cache_, .profiling = options.profiling, .tell = options.tells ? tell : nullptr}) {
     plan::Options planning = network.prepared().planning;
     planning.precision = options.float64 ? Precision::float64 : Precision::float32;
     planning.block_steps = options.block_steps;

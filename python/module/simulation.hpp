@@ -16,6 +16,7 @@ public:
         bool float64 = false;
         std::uint32_t block_steps = 0;  // 0: chosen from the model
         bool profiling = false;
+        bool tells = false;  // whether advice may go to standard error
     };
     /// Computes the output of the host node with the same number.
     struct Host {

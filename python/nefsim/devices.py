@@ -2,11 +2,17 @@
 
 import functools
 import os
+import sys
 from typing import Any
 
 from nengo.exceptions import BuildError
 
 from . import _core
+
+# It loads the library alone, since the package would import Nengo.
+_COMPILER = "import sys; sys.path[:0] = sys.argv[1:2]; import _core; sys.exit(_core.serve_compiler(*sys.argv[2:]))"
+if sys.executable and not getattr(sys, "frozen", False):
+    _core.set_compiler_command([sys.executable, "-I", "-S", "-c", _COMPILER, os.path.dirname(_core.__file__)])
 
 
 @functools.cache

@@ -11,17 +11,20 @@ SECONDS_BETWEEN_UPDATES = 0.1
 
 
 @contextmanager
-def showing(choice: Any, during: str, after: str, steps: int | None = None) -> Iterator[Callable[[int], None]]:
-    """`choice` is a bar, or whether to show the default one. Gives a function that takes the steps done."""
+def showing(choice: Any, during: str, after: str, steps: int | None = None) -> Iterator[Callable[[int | str], None]]:
+    """`choice` is a bar, or whether to show the default one. Gives a function for the steps done, or for what is done."""
     if not choice:
         yield lambda done: None
         return
     bar, progress = to_progressbar(choice), Progress(during, after, steps)
     shown_at = time.monotonic()
 
-    def show(done: int) -> None:
+    def show(done: int | str) -> None:
         nonlocal shown_at
-        progress.step(done - progress.n_steps)
+        if isinstance(done, str):
+            progress.name_during = f"{during}: {done}" if done else during
+        else:
+            progress.step(done - progress.n_steps)
         if time.monotonic() > shown_at + SECONDS_BETWEEN_UPDATES:
             shown_at = time.monotonic()
             bar.update(progress)

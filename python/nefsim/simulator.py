@@ -116,7 +116,7 @@ class Simulator:
         self._built_with: tuple[int, dict[str, int]] | None = None  # the seeds
 
         require_own_process()
-        with showing(progress_bar, "Building", "Build"), errors_as(BuildError):
+        with showing(progress_bar, "Building", "Build") as self._show_build, errors_as(BuildError):
             self._device = open_device(device, context)
             with failing_like_nengo(network, self.dt), errors_as(BuildError):
                 self._convert(network, seed, model)
@@ -126,6 +126,7 @@ class Simulator:
             except BaseException:
                 self.closed = True
                 raise
+        del self._show_build
 
     def _convert(self, network: nengo.Network, seed: int | None, model: Any) -> None:
         if len(getattr(model, "operators", ())) > 1:
@@ -137,7 +138,7 @@ class Simulator:
         for node in conversion.hosts:
             write_stand_in(node)
         hosts = [(node.name, node.ahead) for node in conversion.hosts]
-        self._network = _core.Network(json.dumps(conversion.document), conversion.arrays, hosts, self.optimize)
+        self._network = _core.Network(json.dumps(conversion.document), conversion.arrays, hosts, self.optimize, self._device)
         conversion.arrays.clear()  # the library has its own copy
         self.data = SimulationData(conversion, self._network)
         self.model = SimpleNamespace(dt=self.dt, toplevel=network, seeds=conversion.seeds, params=self.data)
@@ -157,7 +158,7 @@ class Simulator:
     def _build(self, seed: int, process_seeds: dict[str, int]) -> None:
         began = time.perf_counter()
         with failing_like_nengo(self.model.toplevel, self.dt), errors_as(BuildError):
-            found = self._network.build(seed, process_seeds)
+            found = self._network.build(seed, process_seeds, getattr(self, "_show_build", lambda doing: None))
         if self._built_with is None:
             self.data.build_seconds = time.perf_counter() - began
             for warning in found:
@@ -313,7 +314,7 @@ class Simulator:
         float64 = self.precision == "float64"
         with errors_as(BuildError):
             self._run = _core.Run(
-                self._network, self._device, functions, float64, self._block_steps, bool(self.profiling)
+                self._network, self._device, functions, float64, self._block_steps, bool(self.profiling), bool(self.progress_bar)
             )
         self.data.follow(self._run)
 

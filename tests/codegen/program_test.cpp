@@ -10,7 +10,7 @@ using namespace nefsim::testing;
 namespace {
 
 std::string source(ir::Graph graph, const target::Target& device, const plan::Options& options = long_run) {
-    return codegen::program_source(lower::make_plan(std::move(graph), device, options), 1);
+    return codegen::Code(lower::make_plan(std::move(graph), device, options), 1).source();
 }
 
 }  // namespace

@@ -113,11 +113,11 @@ TEST_CASE("tested drivers run no test kernel") {
 TEST_CASE("an untested driver is judged by what it does") {
     prepare_drivers();
     Device device = choose_device(list_devices(), "pocl");
-    CHECK_THROWS_WITH(Program(Context(device), "no_such_type x;", "", nullptr), !Contains("--device"));
+    CHECK_THROWS_WITH(Program(Context(device), "no_such_type x;"), !Contains("--device"));
     device.name = "llvmpipe";
     REQUIRE_FALSE(is_tested(device));
     CHECK(why_unfit(device).empty());
-    CHECK_THAT(refusal([&] { Program(Context(device), "no_such_type x;", "", nullptr); }),
+    CHECK_THAT(refusal([&] { Program(Context(device), "no_such_type x;"); }),
                Contains("llvmpipe") && Contains("no_such_type"));
 }
 
@@ -127,7 +127,7 @@ TEST_CASE("other OpenCL errors are our bug only on a tested driver") {
     const bool is_ours = GENERATE(true, false);
     if (!is_ours) device.name = "llvmpipe";
     const Context context(device);
-    const Program program(context, "kernel void k(uint n) {}", "", nullptr);
+    const Program program(context, "kernel void k(uint n) {}");
     Kernel kernel = program.kernel("k");
     Queue queue(context);
     const auto check = [&](const auto& action, const char* words) {

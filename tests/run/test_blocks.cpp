@@ -67,10 +67,10 @@ TEST_CASE("blocks shrink when events overflow, and grow back") {
     CHECK(pacer.next_steps() == 50);
 }
 
-TEST_CASE("the members of an array share one name in a profile") {
+TEST_CASE("the members of an array share one name in a profile, and the costliest come first") {
     std::vector<ir::Member> members = {{"node", "input"}, {"ensemble", "v1"}, {"ensemble", "v2"}};
     for (int i = 0; i < 1000; ++i) members.push_back({"ensemble", "memory." + std::to_string(i)});
-    std::vector<ir::MemberId> ids = {2};
-    for (ir::MemberId id = 0; id < members.size(); ++id) ids.push_back(id);
-    CHECK(run::summarize_members(ids, members) == "input, v1, v2, memory.* (1000)");
+    std::vector<plan::MemberCost> costs = {{0, 1}, {1, 2}, {2, 3}};
+    for (ir::MemberId id = 3; id < members.size(); ++id) costs.push_back({id, 0.5});
+    CHECK(run::summarize_members(costs, members) == "memory.* (1000), v2, v1, input");
 }

@@ -184,7 +184,7 @@ TEST_CASE("a batch uses a grid barrier only if the work-groups of all its runs f
     // The loop has one work-group, which may as well count as one that waits at a barrier.
     loops.change_plan = [](plan::Plan& plan) {
         const auto loop = std::ranges::find_if(
-            plan.regions, [](const plan::Region& region) { return region.launches.at(0).kernel.starts_with("loop"); });
+            plan.regions, [](const plan::Region& region) { return region.launches.at(0).name.starts_with("loop"); });
         REQUIRE(loop != plan.regions.end());
         loop->without_barrier = loop->launches;
         loop->without_barrier.at(0).name = "without barrier";

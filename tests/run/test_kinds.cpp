@@ -95,7 +95,8 @@ struct Examples : Sketch {
         expect(ir::Piecewise{{0, 2}, numbers({2, 2, 1}, {3, 0, 5, 1 / graph.dt})}, {3, 5, 6});
     }
     void of(ir::Neurons /*kind*/) {
-        ir::DeviceFunction ramp = *types::built_in_neuron_function("rectified_linear_rate");
+        const auto all = types::built_in_functions();
+        ir::DeviceFunction ramp = *std::ranges::find(all, "rectified_linear_rate", &ir::DeviceFunction::name);
         ramp.parameters[0].values = numbers({}, {1});
         const ir::SignalId decoded = graph.add_signal(1);
         append(ir::Neurons{.count = 2,

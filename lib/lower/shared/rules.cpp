@@ -5,18 +5,16 @@
 namespace nefsim::lower {
 namespace {
 
-std::string change_function(Rules rules) {
-    codegen::Caller caller;
-    codegen::Elements operands{"operands[{}]"};
-    codegen::Elements parameters{"(real)constants[{}]"};
+plan::Calls change_function(Rules rules) {
+    codegen::Caller caller(true);
+    codegen::Elements operands{"operands[{}]", codegen::instructions::INPUT_REGISTERS};
+    codegen::Elements parameters{"(real)constants[{}]", codegen::instructions::FIRST_CONSTANT};
     for (const ir::Rule& rule : rules) {
         const codegen::Names own = parameters.take(rule.change.parameters.size());
-        caller.call(rule.change, own, {}, operands.take(rule.operands.size(), {"weight"}),
-                    &rule == rules.data() ? "sum =" : "sum +=", parameters.next);
+        caller.call(rule.change, own, {}, operands.take(rule.operands.size()), parameters.next);
     }
-    return caller.function(
-        "real NAME(change)(global const scalar* constants, real weight, const real* operands, scalar dt)",
-        "real sum = 0;", "sum");
+    return caller.finish(
+        "real NAME(change)(const Context* c, global const scalar* constants, real value, const real* operands)");
 }
 
 }  // namespace
