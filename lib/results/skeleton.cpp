@@ -239,8 +239,9 @@ Offsets write_skeleton(const std::string& path, const Layout& layout) {
     const Handle access = hdf5::file_access();
     // From HDF5 2.0 on, the default format has checksums on the attributes that are overwritten in place.
     check(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V110));
-    // No time then straddles two pages, where a kill could leave half of it.
-    check(H5Pset_alignment(access, 1, sizeof(double)));
+    // No time then straddles two pages, where a kill could leave half of it. Smaller things may fill the gaps, which
+    // HDF5 would otherwise search in vain for each of them.
+    check(H5Pset_alignment(access, sizeof(double), sizeof(double)));
     // The sieve buffer would read and rewrite 64 KiB around every small dataset.
     check(H5Pset_sieve_buf_size(access, 0));
     Handle file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access));
