@@ -61,7 +61,7 @@ void Caller::call(const ir::DeviceFunction& function, const Names& parameters, c
     for (const Name& name : all) operands.push_back(name.operand);
 
     const bool is_first = count_++ == 0;
-    const std::string result = !adds_ ? "value =" : is_first ? "real sum =" : "sum +=";
+    const std::string result = !adds_ ? "value =" : is_first ? "sum =" : "sum +=";
     const std::size_t target = !adds_ ? VALUE_REGISTER : is_first ? OWN_REGISTERS : STATE_REGISTERS;  // rules have none
     if (function.equations) {
         const expr::Lowered lowered = expr::lower(*function.equations);
@@ -81,8 +81,7 @@ void Caller::call(const ir::DeviceFunction& function, const Names& parameters, c
 }
 
 plan::Calls Caller::finish(const char* signature) {
-    // The rules are 0 where there are none.
-    if (adds_ && count_ == 0) body_ = "    real sum = 0;\n";
+    if (adds_) body_.insert(0, "    real sum = 0;\n");
     if (adds_) encoder_.add(count_ == 0 ? OP_ZERO : OP_COPY, VALUE_REGISTER, {OWN_REGISTERS});
     return {fmt::format("{}DEVICE_FN {} {{\n    const scalar dt = c->dt;\n{}    return {};\n}}\n", definitions_,
                         signature, body_, adds_ ? "sum" : "value"),

@@ -72,5 +72,5 @@ TEST_CASE("the members of an array share one name in a profile, and the costlies
     for (int i = 0; i < 1000; ++i) members.push_back({"ensemble", "memory." + std::to_string(i)});
     std::vector<plan::MemberCost> costs = {{0, 1}, {1, 2}, {2, 3}};
     for (ir::MemberId id = 3; id < members.size(); ++id) costs.push_back({id, 0.5});
-    CHECK(run::summarize_members(costs, members) == "memory.* (1000), v2, v1, input");
+    CHECK(run::summarize_members(costs, members) == "memory.* (1000), v1, v2, input");
 }
