@@ -39,7 +39,8 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(
         general_loop(&c, entry, steps, held, team);
     } else {
 #if LANES == 1
-        JOIN(KERNEL, _on_threads)(&c, entry, steps);
+        if (driver == DRIVER_THREADS) JOIN(KERNEL, _on_threads)(&c, entry, steps);
+        if (driver == DRIVER_SERVED) JOIN(KERNEL, _served)(&c, entry, steps);
 #endif
     }
 }

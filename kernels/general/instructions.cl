@@ -1,7 +1,7 @@
 // What the general kernel reads in place of generated code; the host includes this file too.
 
 // As plan::Kernel::Kind.
-enum { DRIVER_STAGE, DRIVER_LOOP, DRIVER_THREADS };
+enum { DRIVER_STAGE, DRIVER_LOOP, DRIVER_THREADS, DRIVER_SERVED };
 
 // Operations beyond those of expr::Op.
 enum { OP_COPY = 64, OP_ZERO, OP_EXPM1_OFTEN_SMALL, FIRST_BUILT_IN };

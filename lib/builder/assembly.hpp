@@ -70,6 +70,10 @@ public:
     ir::MemberId connection_member(std::size_t index) const { return ensemble_member(ensembles.size() + index); }
     ir::MemberId probe_member(std::size_t probe) const { return connection_member(connections.size() + probe); }
 
+    bool is_changeable(const char* kind, const std::string& name) const {
+        return !options.changeable.empty() && options.changeable.contains(kind + name);
+    }
+
     /// Throws Error if no signal can be that long.
     ir::SignalId add_signal(std::size_t size, ir::MemberId member);
     /// Returns `signal`, after making it if it is `no_signal`.

@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,10 @@ struct Options {
 
     /// The nodes, by name, whose output the host computes instead. Inputs and outputs are left for `build` to fill in.
     std::map<std::string, ir::HostCall> host_nodes;
+    /// What the host may change during the run. "nodes/NAME", a constant, and "currents/NAME", which is added to an
+    /// ensemble's biases, become an `ir::Parameter` of that name. The weights "connections/NAME" and the encoders
+    /// "ensembles/NAME" become learned matrices with that path.
+    std::set<std::string> changeable;
 };
 
 /// An array for the result file's /build group.

@@ -13,13 +13,17 @@ using ir::Input;
 using model::Connection;
 using model::End;
 
+bool weights_change(const Assembly& assembly, const Connection& connection) {
+    return learns_weights(connection) || assembly.is_changeable("connections/", connection.name);
+}
+
 /// Whether the connection has a row of weights for each post neuron. Otherwise its full weights stay factored: the
 /// decoded value goes through the post ensemble's encoders, for n + m operations instead of n * m.
 bool delivers_current(const Assembly& assembly, std::size_t index) {
     const Connection& connection = assembly.description.connections[index];
     if (!connection.full_weights) return false;
     const ConnectionWiring& wiring = assembly.connections[index];
-    return wiring.output_probed || wiring.weights_probed || learns_weights(connection) ||
+    return wiring.output_probed || wiring.weights_probed || weights_change(assembly, connection) ||
            assembly.numbers.connections[index].solved_whole ||
            assembly.ensembles[connection.post.index].learned_encoders != ir::no_operator;
 }
@@ -44,7 +48,7 @@ Input weighted_value(Assembly& assembly, std::size_t index, bool as_current) {
     const ArrayPtr& decoders = assembly.numbers.connections[index].decoders;
     const ir::MemberId member = assembly.connection_member(index);
     Input value = decoders ? read_whole(assembly, connection.pre) : read_end(assembly, connection.pre);
-    if (learns_weights(connection)) return add_learned_weights(assembly, index, std::move(value));
+    if (weights_change(assembly, connection)) return add_learned_weights(assembly, index, std::move(value));
     if (as_current) {
         return assembly.product(connection_weights(assembly.description, assembly.numbers, index), std::move(value),
                                 member);

@@ -63,6 +63,10 @@ void finish_neurons(Assembly& assembly, std::size_t index) {
         const auto* encoding = assembly.graph.operators[wiring.learned_encoders].as<ir::LearnedProduct>();
         add_all(neurons.current, assembly.graph.whole(encoding->output));
     }
+    if (assembly.is_changeable("currents/", ensemble.name)) {
+        const ir::Parameter more{"currents/" + ensemble.name, share(Array::filled({ensemble.n_neurons}))};
+        add_all(neurons.current, assembly.add(more, ensemble.n_neurons, assembly.ensemble_member(index)));
+    }
     add_noise(assembly, index, neurons.current);
     add_stages(assembly, index, neurons);
     assembly.graph.add(std::move(neurons), assembly.ensemble_member(index));

@@ -28,6 +28,14 @@ ir::OperatorId add_product(Assembly& assembly, ArrayPtr weights, Input input, st
     return static_cast<ir::OperatorId>(assembly.graph.operators.size() - 1);
 }
 
+void learn_encoders(Assembly& assembly, std::size_t ensemble) {
+    if (assembly.ensembles[ensemble].learned_encoders != ir::no_operator) return;
+    assembly.ensembles[ensemble].learned_encoders =
+        add_product(assembly, assembly.numbers.ensembles[ensemble].encoders,
+                    assembly.graph.whole(ensemble_input(assembly, ensemble)),
+                    "ensembles/" + assembly.description.ensembles[ensemble].name, assembly.ensemble_member(ensemble));
+}
+
 /// Adds one rule of one connection.
 class RuleMaker {
 public:
@@ -152,13 +160,11 @@ void start_learning(Assembly& assembly) {
         const Connection& connection = assembly.description.connections[i];
         for (const model::Rule& rule : connection.rules) {
             assembly.connections[i].rules.emplace_back().input.size = static_cast<std::uint32_t>(rule.size_in);
-            const std::size_t post = connection.post.index;
-            if (!learns_encoders(rule) || assembly.ensembles[post].learned_encoders != ir::no_operator) continue;
-            assembly.ensembles[post].learned_encoders =
-                add_product(assembly, assembly.numbers.ensembles[post].encoders,
-                            assembly.graph.whole(ensemble_input(assembly, post)),
-                            "ensembles/" + assembly.description.ensembles[post].name, assembly.ensemble_member(post));
+            if (learns_encoders(rule)) learn_encoders(assembly, connection.post.index);
         }
+    }
+    for (std::size_t i = 0; i < assembly.ensembles.size(); ++i) {
+        if (assembly.is_changeable("ensembles/", assembly.description.ensembles[i].name)) learn_encoders(assembly, i);
     }
 }
 

@@ -19,6 +19,8 @@ bool is_source(const Assembly& assembly, const model::Node& node) {
 
 ir::SignalId add_source(Assembly& assembly, const model::Node& node, ir::MemberId member) {
     if (node.kind == Kind::process) return assembly.add_process(*node.object, node.size_out, node.noise_seed, member);
+    if (node.kind == Kind::constant && assembly.is_changeable("nodes/", node.name))
+        return assembly.add(ir::Parameter{"nodes/" + node.name, node.constant}, node.size_out, member).terms[0].signal;
     const ir::Input output = node.kind == Kind::constant ? assembly.constant(node.constant, member)
                                                          : assembly.evaluated(node.program, {}, member);
     return output.terms.front().signal;

@@ -159,6 +159,8 @@ std::string general_source(const target::Machine& machine, std::vector<ir::Devic
     if (machine.tuning.lanes == 1) {
         source.include("kernels/drivers/claims.cl");
         source.include("kernels/drivers/threads.cl");
+        source.include("kernels/drivers/mailbox.cl");
+        source.include("kernels/drivers/served.cl");
     }
     source.include("kernels/drivers/general.cl");
     return source.text;

@@ -24,7 +24,7 @@ std::vector<std::uint32_t> all_forms(const plan::Kernel& kernel) {
 }
 
 const char* driver_of(const plan::Kernel& kernel) {
-    return kernel.kind == stage ? "stage" : kernel.kind == loop ? "loop" : "threads";
+    return kernel.kind == stage ? "stage" : kernel.kind == loop ? "loop" : kernel.kind == served ? "served" : "threads";
 }
 
 Digest shape_of(const plan::Kernel& kernel) {
@@ -94,7 +94,8 @@ void Code::add_kernel(Source& source, std::size_t kernel) const {
     source.text += "\n// ======== Kernel\n";
     source.define(defines);
     if (own.resident) source.include_once("kernels/drivers/grid_barrier.cl");
-    if (own.kind == threads) source.include_once("kernels/drivers/claims.cl");
+    if (own.kind == threads || own.kind == served) source.include_once("kernels/drivers/claims.cl");
+    if (own.kind == served) source.include_once("kernels/drivers/mailbox.cl");
     source.include(fmt::format("kernels/drivers/{}.cl", driver_of(own)));
     source.undefine(defines);
 }

@@ -7,7 +7,7 @@ namespace nefsim::plan {
 
 struct Kernel {
     /// Its file in kernels/drivers.
-    enum class Kind { stage, loop, threads };
+    enum class Kind { stage, loop, threads, served };
 
     Kind kind = Kind::stage;
     std::uint32_t teams = 1;
@@ -39,6 +39,12 @@ struct PackedState {
     std::uint32_t skip = 0;  // the task's values that belong to other operators and come before these
     std::uint32_t step = 1;  // from one element's value to the next one's
     bool is_ring = false;    // step k overwrites variable k modulo their number
+
+    /// In the state, of one variable of this piece's element `index`.
+    std::size_t place(std::size_t variable, std::size_t index, std::size_t width) const {
+        const std::size_t at = skip + index * step;
+        return offset + (at / width * variables + variable) * width + at % width;
+    }
 };
 
 /// A signal that is read with a delay, as the sum of `count` ranges that lie `stride` apart from `ref` on.
@@ -62,6 +68,7 @@ struct Details {
     double small_argument_bound = 0;  // over all neurons
     std::vector<Fault> faults;        // in the order of their words, each with its operator's own cause
     std::vector<Feed> feeds;
+    std::optional<std::uint32_t> mailbox;  // in the state, if one kernel of the kind `served` runs all regions
 
     std::vector<LearnedMatrix> learned;
     std::vector<PackedState> states;

@@ -28,6 +28,21 @@ bool takes_turns_with_host(const Work& work) {
     return std::ranges::any_of(work.prices, [](const Price& price) { return price.host_turn.has_value(); });
 }
 
+bool is_served(const Work& work) {
+    const Machine& machine = work.machine;
+    if (machine.tuning.lanes > 1 || machine.tuning.thread_phase_seconds == 0 || !takes_turns_with_host(work))
+        return false;
+    constexpr double launches_a_wait = 4;
+    double alone = 0, launched = work.schedule.step_seconds;
+    for (const RegionSchedule& region : work.schedule.regions) {
+        alone += region.cost / machine.tuning.group_rate;
+        if (region.phases > 0) launched += launches_a_wait * machine.launch_seconds();
+    }
+    double uncached = -machine.tuning.group_cache_bytes;
+    for (const Price& price : work.prices) uncached += price.bytes + price.array_bytes;
+    return std::max(alone, uncached / machine.tuning.group_bytes_per_second) < launched;
+}
+
 std::vector<std::uint32_t> regions_between_host_turns(const Work& work) {
     std::vector<std::uint32_t> regions(work.operator_count(), 1);
     std::uint32_t of_last_turn = 1;

@@ -11,6 +11,8 @@
 namespace nefsim::plan {
 namespace {
 
+#include "kernels/drivers/mailbox.cl"
+
 /// Longer steps gain nothing from a grid barrier, and might outlast its patience.
 constexpr double longest_resident_step = 1e-3;
 constexpr std::size_t local_bytes = 30720;  // nearly all that OpenCL 1.2 promises
@@ -37,6 +39,7 @@ public:
         const std::string phases = counted(schedule_.phases, "phase");
         if (out_.plan.options.mode != Mode::fused || schedule_.driver == Driver::batched)
             return {phases + " a step, a launch for each group", true, group_launches()};
+        if (is_served(out_.work)) return {phases + " on one thread, which waits for the host", false, {served()}};
         if (schedule_.driver == Driver::islands) {
             return {fmt::format("{} of up to {}, each in one work-group", counted(schedule_.islands, "loop"), phases),
                     false,
@@ -215,6 +218,22 @@ private:
         Launch launch = launch_for(kernel, "loop", 0, schedule_.phases);
         std::tie(launch.entry, launch.groups) = add_thread_agenda(out_, island_shares()[0], kernel);
         out_.details.kernels.push_back(kernel);
+        return launch;
+    }
+
+    /// All regions have the same kernel, so that one launch can serve them all.
+    Launch served() {
+        Details& details = out_.details;
+        if (!details.mailbox) {
+            details.mailbox = out_.state.reserve(MAILBOX_WORDS, MAILBOX_WORDS);
+            details.kernels.push_back({Kernel::Kind::served});
+        }
+        std::vector<Task> all;
+        for (const std::vector<Task>& tasks : tasks_) all.insert(all.end(), tasks.begin(), tasks.end());
+        const Agenda agenda = add_agenda(out_, {std::move(all)}, details.kernels[0]);
+        Launch launch = launch_for(details.kernels[0], "loop", 0, schedule_.phases);
+        launch.kernel = 0;
+        launch.entry = out_.tables.add(agenda.starts);
         return launch;
     }
 

@@ -15,6 +15,9 @@ Schedule make_schedule(const Work& work, Mode mode);
 /// Whether the host must be called between launches in every step.
 bool takes_turns_with_host(const Work& work);
 
+/// Whether, between those calls, one thread that waits for orders is faster than launches.
+bool is_served(const Work& work);
+
 /// For each operator an odd region, such that a turn of the host needs only earlier regions and earlier steps, and
 /// lies in no earlier region than the turns before it. What the host samples is in the last, so a step that the host
 /// breaks off has left no sample.

@@ -67,9 +67,9 @@ void StateImage::for_each_value(Values& operators, Values& signals, Visit visit)
         auto& values = operators.at(piece.op);
         for (std::size_t row = 0; row < piece.variables; ++row) {
             const std::size_t variable = piece.is_ring ? (step_ + piece.variables - row) % piece.variables : row;
-            for (std::size_t i = 0, at = piece.skip; i < piece.count; ++i, at += piece.step) {
-                const std::size_t place = piece.offset + (at / width * piece.variables + variable) * width + at % width;
-                visit(values.values[row * values.columns() + piece.first + i], stretches_[state_stretch], place);
+            for (std::size_t i = 0; i < piece.count; ++i) {
+                visit(values.values[row * values.columns() + piece.first + i], stretches_[state_stretch],
+                      piece.place(variable, i, width));
             }
         }
     }

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "plan/rows.hpp"
+#include "plan/details.hpp"
 
 namespace nefsim::run {
 namespace {
@@ -203,6 +203,54 @@ ir::Graph DeviceMemory::read_graph(std::size_t run) {
 void DeviceMemory::write_state(std::size_t run, std::uint64_t offset, std::span<const std::byte> from) {
     queue_.write(arenas_.state, run * state_stride_ + offset, from);
     queue_.finish();
+}
+
+void DeviceMemory::visit_row(std::size_t run, ir::OperatorId op, std::size_t row, bool writes,
+                             const std::function<void(std::size_t, std::byte*)>& visit) {
+    const std::size_t width = plan().details->machine.width, real = plan().real_bytes();
+    std::vector<std::pair<std::size_t, std::size_t>> places;  // each with its element
+    for (const plan::PackedState& piece : plan().details->states) {
+        for (std::size_t i = 0; piece.op == op && i < piece.count; ++i)
+            places.emplace_back(piece.place(row, i, width), piece.first + i);
+    }
+    if (places.empty()) return;
+    const auto [first, last] = std::ranges::minmax(places);
+    std::vector<std::byte> bytes((last.first + 1 - first.first) * real);
+    queue_.read(arenas_.state, run * state_stride_ + first.first * real, bytes);
+    queue_.finish();
+    for (const auto& [place, element] : places) visit(element, &bytes[(place - first.first) * real]);
+    if (writes) write_state(run, first.first * real, bytes);
+}
+
+std::vector<double> DeviceMemory::read_row(std::size_t run, ir::OperatorId op, std::size_t row) {
+    std::vector<double> values;
+    visit_row(run, op, row, false, [&](std::size_t element, const std::byte* value) {
+        values.resize(std::max(values.size(), element + 1));
+        values[element] = read_real(value, 0, plan().options.precision);
+    });
+    return values;
+}
+
+void DeviceMemory::write_row(std::size_t run, ir::OperatorId op, std::size_t row, std::span<const double> values) {
+    visit_row(run, op, row, true, [&](std::size_t element, std::byte* value) {
+        if (element >= values.size()) throw std::logic_error("a row of the state cannot change its size");
+        write_real(value, 0, plan().options.precision, values[element]);
+    });
+}
+
+void DeviceMemory::write_learned(std::size_t run, const std::vector<plan::Plan::Learned>& matrices) {
+    const plan::Plan& own = own_plan(run);
+    plan::Contents contents;
+    for (const plan::LearnedMatrix& matrix : own.details->learned)
+        contents[matrix.weights.values.get()] = share(Array::filled(matrix.weights->shape));
+    own.learned_weights.read(contents, copier(arenas_.learned, run * learned_stride_, false));
+    for (const plan::LearnedMatrix& matrix : own.details->learned) {
+        const auto given = std::ranges::find(matrices, matrix.path, &plan::Plan::Learned::path);
+        if (given == matrices.end()) continue;
+        if (given->weights->shape != matrix.weights->shape) throw std::logic_error("a matrix cannot change its shape");
+        contents[matrix.weights.values.get()] = given->weights;
+    }
+    own.learned_weights.write(contents, copier(arenas_.learned, run * learned_stride_, true));
 }
 
 void DeviceMemory::copy_image(plan::StateImage& image, std::size_t run, bool to_device) {

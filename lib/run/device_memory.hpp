@@ -64,6 +64,11 @@ public:
     plan::Snapshot read_snapshot(std::size_t run, std::uint64_t step);
     void write_snapshot(std::size_t run, const plan::Snapshot& snapshot);
     void write_state(std::size_t run, std::uint64_t offset, std::span<const std::byte> from);
+    /// One row of an operator's state, as in a `plan::Snapshot`, unless that is a ring. Empty if it has none.
+    std::vector<double> read_row(std::size_t run, ir::OperatorId op, std::size_t row);
+    void write_row(std::size_t run, ir::OperatorId op, std::size_t row, std::span<const double> values);
+    /// Replaces those of a run's learned matrices that have these paths.
+    void write_learned(std::size_t run, const std::vector<plan::Plan::Learned>& matrices);
 
     /// Any thread may call it.
     std::vector<plan::Plan::Learned> learned(const Learned& copy, std::size_t run) const;
@@ -81,6 +86,8 @@ private:
     void upload_weights(Batch& batch);
     /// `start` is where a run's part begins.
     plan::WeightBuffers::Copy copier(const std::vector<device::Buffer>& buffers, std::uint64_t start, bool to_device);
+    void visit_row(std::size_t run, ir::OperatorId op, std::size_t row, bool writes,
+                   const std::function<void(std::size_t element, std::byte* value)>& visit);
     void copy_image(plan::StateImage& image, std::size_t run, bool to_device);
 
     device::Context context_;

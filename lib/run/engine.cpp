@@ -57,7 +57,7 @@ void Engine::load(Batch batch, Phases& phases) {
 
     const Digest paced = Digest(key).add(plan().block_steps).add(plan().step_seconds).add(batch_.runs.size());
     if (std::exchange(paced_, paced) != paced) pacer_.emplace(plan());
-    host_.emplace(context_, queue_, memory_, batch_);
+    host_.emplace(context_, queue_, memory_, batch_, !options_.profiling);
     if (plan().needs_replays(plan().has_resident && trusts_barriers_)) {
         if (host_->takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
         memory_.save();  // so that a lack of memory shows before the first step
@@ -128,6 +128,7 @@ void Engine::move_to_start() {
 }
 
 void Engine::advance(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going) {
+    undone_step_.reset();
     try {
         run_blocks(steps, deliver, keep_going);
     } catch (...) {
@@ -156,7 +157,9 @@ void Engine::run_blocks(std::uint64_t steps, const Deliver& deliver, const std::
         note_ends(slot);
         next_step_ += slot.block.count;
         steps -= slot.block.count;
-        slot.delivered = writer_.submit([this, &slot, &deliver] { hand_over(slot, deliver); });
+        const auto task = [this, &slot, &deliver] { hand_over(slot, deliver); };
+        // A script that takes one step at a time would wait longer for the other thread than for the step.
+        slot.delivered = turn == 0 && steps == 0 ? std::async(std::launch::deferred, task) : writer_.submit(task);
         if (!launcher_->kernels().general) continue;
         // The block's time is needed, and the general kernel is not worth keeping busy.
         slot.delivered.wait();
@@ -186,8 +189,10 @@ void Engine::enqueue(Slot& slot) {
     memory_.send(slot.input, slot.taken);
     slot.probes.open();
     if (host_->takes_turns()) {
-        block.count = host_->take_turns(block, slot.taken, [&](std::size_t region, std::uint32_t offset) {
-            launcher_->enqueue_step(queue_, region, block, offset, slot.probes.on_device(), slot.timings);
+        const device::Buffer& probes = slot.probes.on_device();
+        block.count = host_->take_turns(block, slot.taken, [&](auto region, auto offset, Mailbox* mailbox) {
+            mailbox != nullptr ? launcher_->order_step(queue_, *mailbox, region, block, offset, probes)
+                               : launcher_->enqueue_step(queue_, region, block, offset, probes, slot.timings);
         });
     } else if (block.count > 0) {
         slot.timings = launcher_->enqueue(queue_, block, slot.probes.on_device());
@@ -321,6 +326,25 @@ void Engine::set_parameter(std::size_t index, const std::string& name, std::span
         if (place->second.size != values.size()) throw std::logic_error("a parameter cannot change its size");
         memory_.write_state(index, place->second.offset, bytes);
     }
+}
+
+bool Engine::advance_undoably(std::uint64_t steps, const Deliver& deliver) {
+    if (host_->takes_turns() || going_.empty() || plan().device_bytes() > context_.device().target.memory_bytes / 4)
+        return false;
+    if (!needs_replays()) memory_.save();
+    const std::uint64_t before = step_;
+    advance(std::min<std::uint64_t>(steps, pacer_->next_steps()), deliver,
+            [is_first = true]() mutable { return std::exchange(is_first, false); });
+    undone_step_ = before;
+    return true;
+}
+
+void Engine::undo() {
+    memory_.restore();
+    step_ = audited_step_ = std::exchange(undone_step_, {}).value_or(step_);
+    runs_ = {{.step = step_}};
+    going_ = {0};
+    next_step_ = step_ + 1;
 }
 
 std::vector<Problem> Engine::new_warnings() {

@@ -36,7 +36,8 @@ public:
         std::optional<Error> failure;  // what ended it in the next step
     };
 
-    /// Called on the engine's own thread after each block, with the runs that took part. It must `read` each of them.
+    /// Called after each block, mostly on the engine's own thread, with the runs that took part. It must `read` each of
+    /// them.
     using Deliver = std::function<void(std::span<const std::size_t> active)>;
     static constexpr std::uint64_t to_the_end = UINT64_MAX;
 
@@ -52,6 +53,12 @@ public:
     /// says no. When it returns, all has been delivered. After a throw, use the engine no more, unless a host function
     /// threw: that only ends the call, after the steps before its own.
     void advance(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going = {});
+
+    /// For a batch of one run without reductions that end: simulates one block of at most `steps`, which `undo` can
+    /// take back until the next call of either. False, with nothing done, if that would not be possible.
+    bool advance_undoably(std::uint64_t steps, const Deliver& deliver);
+    bool can_undo() const { return undone_step_.has_value(); }
+    void undo();
 
     /// Only within `Deliver`: gives `sink` a run's samples of the block. Different threads may read different runs.
     void read(std::size_t index, SampleSink& sink);
@@ -71,6 +78,8 @@ public:
     ir::Graph graph(std::size_t index) { return memory_.read_graph(index); }
     /// Between calls of `advance`: gives each `ir::Parameter` of that name other values from the next step on.
     void set_parameter(std::size_t index, const std::string& name, std::span<const double> values);
+    /// Between calls of `advance`: for reading and writing an operator's state or a learned matrix.
+    DeviceMemory& memory() { return memory_; }
     /// Between calls of `advance`: what a user should know of the steps so far. Each is given once.
     std::vector<Problem> new_warnings();
 
@@ -152,7 +161,8 @@ private:
     std::uint64_t audited_step_ = 0;
     std::set<std::string> warned_;
     std::uint64_t next_step_ = 1;
-    std::vector<std::size_t> going_;  // the runs that are not known to have ended
+    std::optional<std::uint64_t> undone_step_;  // to which `undo` goes back
+    std::vector<std::size_t> going_;            // the runs that are not known to have ended
 
     // Of the thread that delivers, while `advance` lasts
     std::vector<Run> runs_;

@@ -1,14 +1,27 @@
 #include "run/host_calls.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <utility>
+
+#include "plan/details.hpp"
 
 namespace nefsim::run {
 namespace {
 
 constexpr std::uint64_t output_rows = 32;
-constexpr std::uint64_t cheap_gap = 16 << 10;  // takes less time to copy than another transfer takes to start
+constexpr std::uint64_t cheap_gap = 16 << 10;     // takes less time to copy than another transfer takes to start
+constexpr std::uint32_t fewest_served_steps = 4;  // for which a lingering kernel is worth its start and end
+
+/// PoCL's kernels work on the very memory that it maps.
+std::byte* address_of(device::Queue& queue, const device::Buffer& buffer) {
+    device::Event mapped;
+    const std::span<const std::byte> bytes = queue.map(buffer, mapped);
+    queue.unmap(buffer, bytes);
+    queue.finish();
+    return const_cast<std::byte*>(bytes.data());
+}
 
 /// Equal for inputs that keep their distance from step to step.
 auto input_motion(const plan::HostCall& call) {
@@ -17,7 +30,8 @@ auto input_motion(const plan::HostCall& call) {
 
 }  // namespace
 
-HostCalls::HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch)
+HostCalls::HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch,
+                     bool may_linger)
     : queue_(queue), memory_(memory), runs_(batch.runs), precision_(batch.plan->options.precision) {
     const plan::Plan& plan = *batch.plan;
     for (const plan::HostCall& planned : plan.host_calls) {
@@ -32,6 +46,15 @@ HostCalls::HostCalls(const device::Context& context, device::Queue& queue, Devic
         }
     }
     for (Turn& turn : turns_) lay_out(context, turn);
+
+    const device::Device& device = context.device();
+    const std::optional<std::uint32_t> mailbox = plan.details->mailbox;
+    if (!may_linger || !mailbox || runs_.size() > 1 || device.driver != device::Driver::pocl || !device.is_cpu() ||
+        device.target.compute_units == 1)
+        return;
+    mailbox_.emplace(queue, address_of(queue, memory.arenas().state) + *mailbox * plan.real_bytes());
+    signals_ = address_of(queue, memory.arenas().signals);
+    feed_ = address_of(queue, memory.arenas().feed);
 }
 
 void HostCalls::lay_out(const device::Context& context, Turn& turn) const {
@@ -109,7 +132,8 @@ std::uint32_t HostCalls::call_ahead(Block block, std::span<const std::uint32_t> 
     return block.count;
 }
 
-bool HostCalls::take_turn(const Turn& turn, std::uint64_t step) {
+bool HostCalls::take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox) {
+    if (mailbox != nullptr && !turn.reads.empty()) mailbox->await();
     const std::uint64_t row = step % output_rows;
     const auto inputs = [&](std::size_t run) { return turn.inputs.bytes().subspan(run * turn.input_bytes); };
     const auto outputs = [&](std::size_t run) {
@@ -118,9 +142,13 @@ bool HostCalls::take_turn(const Turn& turn, std::uint64_t step) {
     for (const auto& [first, place, bytes] : turn.reads) {
         const std::uint64_t frame = (step - first.input_delay) % first.input_frames;
         const std::uint64_t offset = first.input_offset + frame * first.input_stride;
+        if (mailbox != nullptr) {
+            std::memcpy(&inputs(0)[place], signals_ + offset, bytes);
+            continue;
+        }
         for (const std::size_t run : active_) memory_.read_signals(run, offset, inputs(run).subspan(place, bytes));
     }
-    if (!turn.reads.empty() || (row == 0 && !turn.calls.empty())) queue_.finish();
+    if (mailbox == nullptr && (!turn.reads.empty() || (row == 0 && !turn.calls.empty()))) queue_.finish();
 
     for (const std::size_t run : active_) {
         if (run < next_run_) continue;
@@ -134,6 +162,11 @@ bool HostCalls::take_turn(const Turn& turn, std::uint64_t step) {
     }
     next_run_ = next_call_ = 0;
     for (const auto& [first, place, bytes] : turn.writes) {
+        if (mailbox != nullptr) {
+            mailbox->await();
+            std::memcpy(feed_ + first.feed_offset, &outputs(0)[place], bytes);
+            continue;
+        }
         for (const std::size_t run : active_) {
             memory_.write_feed(run, first.feed_offset, outputs(run).subspan(place, bytes));
         }
@@ -141,15 +174,23 @@ bool HostCalls::take_turn(const Turn& turn, std::uint64_t step) {
     return true;
 }
 
-std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> taken,
-                                    const std::function<void(std::size_t, std::uint32_t)>& launch) {
+std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> taken, const Start& start) {
+    if (!mailbox_ || block.count < fewest_served_steps) return take_steps(block, taken, start, nullptr);
+    queue_.finish();
+    const std::uint32_t whole = take_steps(block, taken, start, &*mailbox_);
+    mailbox_->dismiss();
+    return whole;
+}
+
+std::uint32_t HostCalls::take_steps(Block block, std::span<const std::uint32_t> taken, const Start& start,
+                                    Mailbox* mailbox) {
     active_.resize(runs_.size());
     std::iota(active_.begin(), active_.end(), 0);
     for (std::uint32_t offset = 0; offset < block.count; ++offset) {
         std::erase_if(active_, [&](std::size_t run) { return offset >= taken[run]; });
         for (; next_region_ < turns_.size(); ++next_region_) {
-            if (!take_turn(turns_[next_region_], block.first + offset)) return offset;
-            launch(next_region_, offset);
+            if (!take_turn(turns_[next_region_], block.first + offset, mailbox)) return offset;
+            start(next_region_, offset, mailbox);
         }
         next_region_ = 0;
     }

@@ -1,9 +1,11 @@
 #pragma once
 #include <exception>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "run/device_memory.hpp"
+#include "run/mailbox.hpp"
 
 namespace nefsim::run {
 
@@ -12,7 +14,11 @@ namespace nefsim::run {
 /// takes that step up where it was left.
 class HostCalls {
 public:
-    HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch);
+    /// Starts a region's part of one step of the block: through the mailbox if there is one, and else by the queue.
+    using Start = std::function<void(std::size_t region, std::uint32_t block_offset, Mailbox* mailbox)>;
+
+    HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch,
+              bool may_linger);
 
     /// Whether blocks must be run by `take_turns`.
     bool takes_turns() const { return !turns_.empty(); }
@@ -21,8 +27,7 @@ public:
     std::uint32_t call_ahead(Block block, std::span<const std::uint32_t> taken, const DeviceMemory::BlockInput& input);
 
     /// Queues the block step by step, with the calls in between. Returns the steps that are whole.
-    std::uint32_t take_turns(Block block, std::span<const std::uint32_t> taken,
-                             const std::function<void(std::size_t region, std::uint32_t block_offset)>& launch);
+    std::uint32_t take_turns(Block block, std::span<const std::uint32_t> taken, const Start& start);
 
     bool has_thrown() const { return static_cast<bool>(thrown_); }
     /// Throws what a function has thrown, once.
@@ -48,7 +53,8 @@ private:
     };
 
     void lay_out(const device::Context& context, Turn& turn) const;
-    bool take_turn(const Turn& turn, std::uint64_t step);
+    std::uint32_t take_steps(Block block, std::span<const std::uint32_t> taken, const Start& start, Mailbox* mailbox);
+    bool take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox);
     bool call(std::size_t run, const plan::HostCall& planned, std::uint64_t step, const std::byte* input,
               std::byte* output);
 
@@ -58,6 +64,8 @@ private:
     Precision precision_;
     std::vector<plan::HostCall> ahead_;
     std::vector<Turn> turns_;  // by region
+    std::optional<Mailbox> mailbox_;
+    std::byte *signals_ = nullptr, *feed_ = nullptr;  // where the host sees them, if there is a mailbox
 
     // Within the present step
     std::vector<std::size_t> active_;

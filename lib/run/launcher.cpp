@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "plan/details.hpp"
+
 namespace nefsim::run {
 namespace {
 
@@ -125,6 +127,22 @@ void Launcher::enqueue_step(device::Queue& queue, std::size_t region, Block bloc
     const std::uint64_t step = block.first + block_offset;
     aim_region(regions_[region], probes, 1);
     enqueue_region(queue, regions_[region], {step, 1}, block_offset, is_timed(step) ? &timings : nullptr);
+}
+
+void Launcher::order_step(device::Queue& queue, Mailbox& mailbox, std::size_t region, Block block,
+                          std::uint32_t block_offset, const device::Buffer& probes) {
+    Entry& entry = entries_[regions_[region].begin];
+    const auto launch = [&] {
+        aim_region(regions_[region], probes, Mailbox::lingering());
+        set(entry.kernel, Argument::first_step, block.first + block_offset);
+        set(entry.kernel, Argument::block_offset, block_offset);
+        set(entry.kernel, Argument::entry, plan_.details->mailbox.value_or(0));
+        queue.launch(entry.kernel, {});
+        set(entry.kernel, Argument::entry, entry.launch.entry);
+        ++entry.launches;
+    };
+    mailbox.order(entry.launch.entry, block_offset, std::cref(launch));
+    ++entry.steps;
 }
 
 bool Launcher::is_timed(std::uint64_t step) const { return profiling_ && step % timed_step_period == 1; }

@@ -3,6 +3,7 @@
 
 #include "run/device_memory.hpp"
 #include "run/kernel_supply.hpp"
+#include "run/mailbox.hpp"
 #include "run/profile.hpp"
 
 namespace nefsim::run {
@@ -37,6 +38,10 @@ public:
     /// One step of one region, for a plan that takes turns with the host.
     void enqueue_step(device::Queue& queue, std::size_t region, Block block, std::uint32_t block_offset,
                       const device::Buffer& probes, std::vector<Timing>& timings);
+
+    /// The same by an order to a kernel that lingers, if the plan has a mailbox.
+    void order_step(device::Queue& queue, Mailbox& mailbox, std::size_t region, Block block, std::uint32_t block_offset,
+                    const device::Buffer& probes);
 
     /// Of a block that had the device for `seconds`.
     void record(const std::vector<Timing>& timings, double seconds);

@@ -63,7 +63,8 @@ PreparedModel prepare(const model::Description& description, const ModelRequest&
                                                   .only_check = request.only_check,
                                                   .no_learning = request.no_learning,
                                                   .save_build = request.save_build,
-                                                  .host_nodes = request.host_nodes});
+                                                  .host_nodes = request.host_nodes,
+                                                  .changeable = request.changeable});
     ir::Graph& graph = prepared.built.graph;
     request.warn_of(prepared.built.warnings);
     select_probes(graph, request);

@@ -27,6 +27,7 @@ struct ModelRequest {
     bool no_learning = false;
     bool save_build = false;
     std::map<std::string, ir::HostCall> host_nodes;  // as in `builder::Options`
+    std::set<std::string> changeable;                // likewise
     Memo* memo = nullptr;                            // likewise
     bool only_check = false;                         // likewise
     numerics::Accelerator* accelerator = nullptr;    // likewise

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "expr/program.hpp"
+#include "expr/syntax.hpp"
 #include "python/module/process.hpp"
 #include "python/module/simulation.hpp"
 #include "python/module/statistics.hpp"
@@ -62,7 +63,7 @@ bool copy_result(const py::handle& result, std::span<double> output) {
 
 /// `host` is a `nefsim.hosts.HostFunction`. This holds no reference, so it can be copied without the interpreter's
 /// lock.
-Simulation::Host borrow(py::handle host) {
+Host borrow(py::handle host) {
     const auto call = [host, function = py::handle(py::getattr(host, "function")),
                        has_output = host.attr("has_output").cast<bool>()](double t, std::span<const double> input,
                                                                           std::span<double> output) {
@@ -71,16 +72,21 @@ Simulation::Host borrow(py::handle host) {
             input.empty() ? function(t) : function(t, Doubles(static_cast<py::ssize_t>(input.size()), input.data()));
         if (has_output && !copy_result(result, output)) host.attr("refuse")(t, result);
     };
-    return {call, host.attr("ahead").cast<bool>()};
+    const auto rows = [host](std::uint64_t step) {
+        const py::gil_scoped_acquire interpreter;
+        const py::object found = host.attr("rows")(step);
+        return found.is_none() ? nullptr : found.cast<ArrayPtr>();
+    };
+    return {call, rows, host.attr("ahead").cast<bool>(), host.attr("is_logged").cast<bool>()};
 }
 
 std::unique_ptr<Simulation> make_simulation(const Network& network, const device::Context& context,
                                             const py::list& hosts, bool float64, std::uint32_t block_steps,
                                             bool profiling, bool tells) {
-    std::vector<Simulation::Host> borrowed;
+    std::vector<Host> borrowed;
     for (const py::handle host : hosts) borrowed.push_back(borrow(host));
     const py::gil_scoped_release unlocked;
-    return std::make_unique<Simulation>(network, context, borrowed,
+    return std::make_unique<Simulation>(network, context, std::move(borrowed),
                                         Simulation::Options{float64, block_steps, profiling, tells});
 }
 
@@ -106,8 +112,25 @@ void advance(Simulation& simulation, std::uint64_t steps, const py::function& re
     });
 }
 
-expr::Program make_expression(const std::string& text, std::size_t size_in, const NamedArrays& tables) {
-    return *expr::compile(text, {{"x", {size_in}}}, expr::scope_of({tables.begin(), tables.end()}));
+using Variables = std::vector<std::pair<std::string, Shape>>;
+
+expr::Program make_program(const Variables& variables, const std::vector<std::string>& steps,
+                           const std::vector<std::string>& results, const NamedArrays& tables) {
+    expr::ProgramBuilder builder(expr::scope_of({tables.begin(), tables.end()}));
+    builder.allow_time();
+    for (const auto& [name, shape] : variables) builder.add_variable(name, shape);
+    for (const std::string& step : steps) builder.assign(expr::parse_assignment(step));
+    for (const std::string& result : results) builder.add_result(*expr::parse(result));
+    return *builder.finish();
+}
+
+std::vector<ArrayPtr> evaluate(const expr::Program& program, double t, const std::vector<ArrayPtr>& variables) {
+    std::vector<Array> given;
+    for (std::size_t i = 0; i < variables.size(); ++i)
+        given.push_back({program.variables().at(i).shape, variables[i]->values});
+    std::vector<ArrayPtr> results;
+    for (Array& result : program.evaluate(given, t)) results.push_back(share(std::move(result)));
+    return results;
 }
 
 std::vector<std::string> type_names() {
@@ -132,11 +155,7 @@ void define(py::module_& module) {
 
     define_statistics(module);
     module.def("type_names", &type_names);
-    py::class_<expr::Program>(module, "Expression")
-        .def(py::init(&make_expression))
-        .def("__call__", [](const expr::Program& program, double t, const ArrayPtr& x) {
-            return share(std::move(program.evaluate({*x}, t).front()));
-        });
+    py::class_<expr::Program>(module, "Program").def(py::init(&make_program)).def("__call__", &evaluate);
     module.def("device_names", &device_names);
     module.def("set_compiler_command",
                [](const std::vector<std::string>& words) { device::compiler_command() = words; });
@@ -148,7 +167,8 @@ void define(py::module_& module) {
         }))
         .def_property_readonly("name", [](const device::Context& context) { return context.device().name; });
     py::class_<Network>(module, "Network")
-        .def(py::init<std::string, const NamedArrays&, const HostNodes&, bool, const device::Context&>())
+        .def(py::init<bool, const device::Context&>())
+        .def("describe", &Network::describe)
         .def("build", &build)
         .def("ensemble", &Network::ensemble)
         .def("connection", &Network::connection);
@@ -156,6 +176,11 @@ void define(py::module_& module) {
         .def(py::init(&make_simulation), py::keep_alive<1, 4>())  // the hosts
         .def_property_readonly("steps", &Simulation::steps)
         .def("advance", &advance)
+        .def("step", &Simulation::step, py::call_guard<py::gil_scoped_release>())
+        .def("read", &Simulation::read)
+        .def("write", &Simulation::write)
+        .def("log", [](const Simulation& simulation) { return simulation.hosts().log(); })
+        .def("host_seconds", [](const Simulation& simulation) { return simulation.hosts().seconds(); })
         .def("take_samples", &Simulation::take_samples)
         .def("new_warnings", &Simulation::new_warnings)
         .def("profile", &Simulation::profile);

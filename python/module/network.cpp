@@ -37,12 +37,19 @@ void add_fit(const model::Ensemble& ensemble, const model::Connection& connectio
 
 }  // namespace
 
-Network::Network(std::string json, const NamedArrays& arrays, const HostNodes& hosts, bool optimize,
-                 const device::Context& context)
-    : context_(context), document_("network", std::move(json)) {
-    for (const auto& [name, array] : arrays) document_.provide_array(name, array);
-    for (std::uint32_t i = 0; i < hosts.size(); ++i) request_.host_nodes[hosts[i].first] = {i, hosts[i].second};
+Network::Network(bool optimize, const device::Context& context) : context_(context) {
     request_.planning.mode = optimize ? plan::Mode::fused : plan::Mode::plain;
+}
+
+void Network::describe(std::string json, const NamedArrays& arrays, const HostNodes& hosts,
+                       std::set<std::string> changeable) {
+    document_.emplace("network", std::move(json));
+    arrays_.insert(arrays.begin(), arrays.end());
+    for (const auto& [name, array] : arrays_) document_->provide_array(name, array);
+    request_.host_nodes.clear();
+    for (std::uint32_t i = 0; i < hosts.size(); ++i) request_.host_nodes[hosts[i].first] = {i, hosts[i].second};
+    request_.changeable = std::move(changeable);
+    numbers_.reset();
 }
 
 std::vector<Problem> Network::build(model::Seed noise_seed, const std::map<std::string, model::Seed>& seeds) {
@@ -54,7 +61,7 @@ std::vector<Problem> Network::build(model::Seed noise_seed, const std::map<std::
     request.overrides.noise_seed = noise_seed;
     for (const auto& [parameter, seed] : seeds)
         request.overrides.settings.emplace_back(parameter, std::to_string(seed));
-    description_ = run::read_requested(request, document_);
+    description_ = run::read_requested(request, document_.value());
     ensembles_ = places_by_name(description_.ensembles);
     connections_ = places_by_name(description_.connections);
 

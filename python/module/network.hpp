@@ -18,9 +18,12 @@ using HostNodes = std::vector<std::pair<std::string, bool>>;
 /// A model held in memory, built and optimised.
 class Network {
 public:
-    /// `hosts[i]` gets the host function number i.
-    Network(std::string json, const NamedArrays& arrays, const HostNodes& hosts, bool optimize,
-            const device::Context& context);
+    Network(bool optimize, const device::Context& context);
+
+    /// For the next build. `arrays` join those given before. `hosts[i]` gets the host function number i, and
+    /// `changeable` is as in `builder::Options`.
+    void describe(std::string json, const NamedArrays& arrays, const HostNodes& hosts,
+                  std::set<std::string> changeable);
 
     /// Builds it with this seed for its noise, and with `seeds` as the values of those parameters. Returns the
     /// warnings.
@@ -36,7 +39,8 @@ public:
 
 private:
     device::Context context_;
-    model::Document document_;
+    NamedArrays arrays_;
+    std::optional<model::Document> document_;
     run::ModelRequest request_;
     model::Description description_;
     std::map<std::string, std::size_t> ensembles_, connections_;  // places in the description

@@ -29,7 +29,11 @@ class HostFunction:
         self.function = node.start(rng)
         self.ahead = node.ahead
         self.has_output = node.size_out > 0
+        self.is_logged = False
         self._node = node
+
+    def rows(self, step: int) -> None:
+        """The outputs from this step on, if they are known."""
 
     def refuse(self, t: float, value: Any) -> NoReturn:
         """Says why `value` is no output."""

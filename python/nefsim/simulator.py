@@ -138,7 +138,8 @@ class Simulator:
         for node in conversion.hosts:
             write_stand_in(node)
         hosts = [(node.name, node.ahead) for node in conversion.hosts]
-        self._network = _core.Network(json.dumps(conversion.document), conversion.arrays, hosts, self.optimize, self._device)
+        self._network = _core.Network(self.optimize, self._device)
+        self._network.describe(json.dumps(conversion.document), conversion.arrays, hosts, set())
         conversion.arrays.clear()  # the library has its own copy
         self.data = SimulationData(conversion, self._network)
         self.model = SimpleNamespace(dt=self.dt, toplevel=network, seeds=conversion.seeds, params=self.data)
@@ -314,7 +315,13 @@ class Simulator:
         float64 = self.precision == "float64"
         with errors_as(BuildError):
             self._run = _core.Run(
-                self._network, self._device, functions, float64, self._block_steps, bool(self.profiling), bool(self.progress_bar)
+                self._network,
+                self._device,
+                functions,
+                float64,
+                self._block_steps,
+                bool(self.profiling),
+                bool(self.progress_bar),
             )
         self.data.follow(self._run)
 

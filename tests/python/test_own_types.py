@@ -3,6 +3,7 @@
 import nefsim
 import numpy as np
 import pytest
+from beside_nengo import assert_like_nengo
 
 nengo = pytest.importorskip("nengo")
 
@@ -70,3 +71,25 @@ def test_a_faulty_network_raises_nengos_error_with_ours_as_its_cause():
     with pytest.raises(nengo.exceptions.ValidationError) as caught:
         nefsim.Simulator(network, progress_bar=False)
     assert "hasty.max_rates" in str(caught.value.__cause__)
+
+
+@pytest.mark.parametrize(("optimize", "sizes"), [(True, [5, 7]), (False, [3, 4, 5])])
+def test_equal_neuron_types_share_a_call_unless_one_waits_for_the_other(optimize, sizes):
+    seen = []
+
+    class Noting(Tiring):
+        def step(self, dt, J, output, fatigue):
+            seen.append(len(J))
+            super().step(dt, J, output, fatigue)
+
+    def fill():
+        cells = [nengo.Ensemble(count, 1, neuron_type=Noting()) for count in (3, 4, 5)]
+        nengo.Connection(nengo.Node(np.cos), cells[1])
+        nengo.Connection(cells[1], cells[2], synapse=None)
+        nengo.Connection(cells[2], cells[0])
+        nengo.Probe(cells[1].neurons, "fatigue")
+        for each in cells:
+            nengo.Probe(each.neurons)
+
+    assert_like_nengo(fill, optimize=optimize)
+    assert sorted(seen[-len(sizes) :]) == sizes

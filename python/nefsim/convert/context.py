@@ -47,6 +47,7 @@ class Context:
         self.frozen = frozen
         # Ensembles whose neurons run in Python: the ensemble that holds their activities.
         self.activities: dict[Any, str] = {}
+        self.first_states: dict[Any, list[dict[str, Any]]] = {}  # of those, for each stage of the type
         self.moved: dict[tuple[Any, str], tuple[str, str]] = {}  # attributes that are probed elsewhere: target, attr
         self.unprobeable: dict[tuple[Any, str], str] = {}  # attributes that are nowhere, with the reason
         self.harmless: list[Callable[[], bool]] = []  # for each host without side effects: whether that still holds

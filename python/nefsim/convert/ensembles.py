@@ -5,11 +5,11 @@ from typing import Any
 
 import nengo
 import numpy as np
-from nengo.builder.neurons import SimNeurons
 
 from .context import Context, Place, refusal
-from .conversion import Array, Json, Step
+from .conversion import Array, Json
 from .guards import guard_process
+from .host_neurons import add_host_neurons, first_state
 from .kinds import is_direct, type_name
 from .objects import Foreign
 from .sampling import draws_differently, is_drawn, tuning_fields
@@ -21,7 +21,6 @@ _DEFAULTS = {
     "max_rates": nengo.dists.Uniform(200, 400),
     "intercepts": nengo.dists.Uniform(-1.0, 0.9),
 }
-_RELAY_TYPE = "Relay"
 
 
 def add_ensemble(context: Context, place: Place, ensemble: Any) -> None:
@@ -39,7 +38,7 @@ def add_ensemble(context: Context, place: Place, ensemble: Any) -> None:
         try:
             _write_neuron_type(context, ensemble, entry)
         except Foreign:
-            _host_neurons(context, ensemble, entry)
+            add_host_neurons(context, ensemble, entry)
     if ensemble.noise is not None:
         _write_noise(context, ensemble, entry)
 
@@ -97,22 +96,6 @@ def _with_gain_and_bias(context: Context, ensemble: Any) -> dict[str, Any]:
     return {"eval_points": tuning.unit_points, "encoders": tuning.drawn["encoders"], "gain": gain, "bias": bias}
 
 
-def _stages(neuron_type: Any) -> list[Any]:
-    """Each takes the output of the one before."""
-    is_wrapper = isinstance(neuron_type, nengo.neurons.RatesToSpikesNeuronType)
-    return [*(_stages(neuron_type.base_type) if is_wrapper else ()), neuron_type]
-
-
-def _first_state(neuron_type: Any, count: int, seed: int) -> dict[str, Any]:
-    state: dict[str, Any] = neuron_type.make_state(count, rng=np.random.RandomState(seed + 1), dtype=np.float64)
-    return state
-
-
-def _restarted(state: Any) -> Any:
-    """As in Nengo, a reset does not take a neuron's own random stream back."""
-    return state if isinstance(state, np.random.RandomState) else np.array(state)
-
-
 def _write_neuron_type(context: Context, ensemble: Any, entry: Json) -> None:
     """Raises Foreign, unless it is only the first state that must be drawn in Python."""
     objects, neuron_type = context.objects, ensemble.neuron_type
@@ -122,56 +105,11 @@ def _write_neuron_type(context: Context, ensemble: Any, entry: Json) -> None:
     entry["neuron_type"] = objects.typed(neuron_type, initial_state=None)
 
     def draw() -> None:
-        state = _first_state(neuron_type, ensemble.n_neurons, entry["seed"])
+        state = first_state(neuron_type, ensemble.n_neurons, entry["seed"])
         drawn = {name: values for name, values in state.items() if isinstance(values, np.ndarray)}
         entry["neuron_type"] = objects.typed(neuron_type, initial_state=drawn)
 
     context.defer(ensemble, draw)
-
-
-def _host_neurons(context: Context, ensemble: Any, entry: Json) -> None:
-    """The ensemble only forms the currents. Python turns them into activities, which a second ensemble relays."""
-    name, seed, dt = context.conversion.names[ensemble], context.conversion.seeds[ensemble], context.dt
-    count, stages = entry["n_neurons"], _stages(ensemble.neuron_type)
-    probed = [attr for attr in ensemble.neuron_type.probeable if attr != "output"]
-    first_states: list[dict[str, Any]] = []
-
-    def build() -> None:
-        gain, bias = context.tuning(ensemble).gain_bias
-        for unused in ("max_rates", "intercepts"):
-            entry.pop(unused, None)
-        entry.update(gain=context.objects.array(gain), bias=context.objects.array(bias))
-        first_states.extend(_first_state(stage, count, seed) for stage in stages)
-
-    def start(stream: np.random.RandomState) -> Step:
-        states = [{key: _restarted(value) for key, value in state.items()} for state in first_states]
-        outputs = [np.zeros(count) for _ in stages]
-        shown = {"rate_out": outputs[0]} | {key: value for state in states for key, value in state.items()}
-
-        def step(t: float, current: Array) -> Array:
-            for stage, output, state in zip(stages, outputs, states, strict=True):
-                stage.step(dt, current, output, **state)
-                current = output
-            return np.concatenate([current, *(shown[attr] for attr in probed)])
-
-        return step
-
-    context.conversion.document["types"] = {_RELAY_TYPE: {"kind": "neuron", "output": "J", "rate": "1"}}
-    context.defer(ensemble, build)
-    entry["neuron_type"] = _RELAY_TYPE
-    node = {"size_in": count, "size_out": count * (1 + len(probed))}
-    host = context.add_node(f"{name} neurons", node)
-    reason = f"its neuron type, {type(ensemble.neuron_type).__name__}, is written in Python"
-    context.host(host, node, ensemble, SimNeurons, reason, start)
-    relay = {key: entry[key] for key in ("n_neurons", "dimensions", "neuron_type")}
-    relay.update(gain=1, bias=0, n_eval_points=2)
-    context.activities[ensemble] = context.top.add("ensembles", f"{name} activities", "ensemble", relay)
-    context.link(f"{name}.neurons", host)
-    context.link(f"{host}[:{count}]", f"{context.activities[ensemble]}.neurons")
-    for position, attr in enumerate(probed, 1):
-        state = context.add_node(f"{name} {attr}", {"size_in": count})
-        context.link(f"{host}[{position * count}:{(position + 1) * count}]", state)
-        context.moved[ensemble.neurons, attr] = state, "output"
 
 
 def _write_noise(context: Context, ensemble: Any, entry: Json) -> None:

@@ -11,6 +11,7 @@ from .context import Context, Place, refusal
 from .conversion import Conversion, Json
 from .ensembles import add_ensemble
 from .guards import guard_neuron_types, guard_probes, guard_reset
+from .host_neurons import call_host_neurons
 from .kinds import forget_classes, has_neurons
 from .members import build_order
 from .names import Names
@@ -63,6 +64,7 @@ def convert(
     for _, work in sorted(context.deferred, key=lambda each: places[each[0]]):
         work()
     context.deferred.clear()
+    call_host_neurons(context, connections, optimize)
     for probe in probes:
         if why := context.unprobeable.get((probe.obj, probe.attr)):
             raise refusal(probe, why)

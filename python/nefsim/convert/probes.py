@@ -8,17 +8,21 @@ import numpy as np
 from .context import Context, refusal
 from .conversion import Json
 from .decoding import given_decoders, needs_python
+from .host_neurons import state_node
 from .kinds import has_neurons
 from .names import index_text
 from .objects import Foreign
 
 _OUTPUTS = ("output", "decoded_output")
+_CURRENTS = ("input", "output")
 
 
 def add_probe(context: Context, probe: Any, name: str) -> None:
     conversion, thing, attr = context.conversion, probe.obj, probe.attr
     conversion.names[probe] = name
     target = context.reference(thing, None, probe, reading=attr in _OUTPUTS)
+    if isinstance(thing, nengo.ensemble.Neurons) and thing.ensemble in context.activities and attr not in _CURRENTS:
+        state_node(context, thing.ensemble, attr)
     moved = context.moved.get((thing, attr), (target, attr))
     entry: Json = {"target": moved[0] + index_text(probe.slice), "attr": moved[1], "seed": conversion.seeds[probe]}
     conversion.document["probes"][name] = entry

@@ -97,7 +97,7 @@ def _check(function: Callable[..., Any], signature: Signature, text: str, tables
     from .. import _core  # here, since marking functions and reading results need no OpenCL
 
     try:
-        expression = _core.Expression(text, signature.size_in or 1, tables)
+        expression = _core.Program([("x", (signature.size_in or 1,))], [], [text], tables)
     except _core.Error as error:
         raise Untranslatable(f"would become an expression that is refused: {str(error).splitlines()[0]}") from None
     stream = np.random.RandomState(0)
@@ -108,7 +108,9 @@ def _check(function: Callable[..., Any], signature: Signature, text: str, tables
             wanted = np.asarray(function(*signature.arguments(t, x.copy()))).ravel()
         except (ArithmeticError, LookupError, ValueError):
             continue  # outside of its domain, where the run stops too
-        if not np.allclose(expression(t, x if x.size else np.zeros(1)), wanted, rtol=1e-9, atol=1e-12, equal_nan=True):
+        if not np.allclose(
+            expression(t, [x if x.size else np.zeros(1)])[0], wanted, rtol=1e-9, atol=1e-12, equal_nan=True
+        ):
             raise Untranslatable("gives other values than its translation would")
         is_defined = is_defined or bool(np.isfinite(wanted).all())
     if not is_defined:

@@ -1,0 +1,56 @@
+#include "run/mailbox.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <thread>
+#include <tuple>
+#include <utility>
+
+namespace nefsim::run {
+namespace {
+
+#include "kernels/drivers/mailbox.cl"
+
+constexpr std::uint32_t patience = 4096;  // about 0.1 ms
+constexpr std::uint32_t miss_weight = 4, most_misses = 32, pause_orders = 512;
+constexpr std::chrono::microseconds longest_spin{30}, longest_wait{1000};
+
+}  // namespace
+
+std::uint32_t Mailbox::lingering() { return LINGER; }
+
+void Mailbox::order(std::uint32_t entry, std::uint32_t block_step, const std::function<void()>& launch) {
+    await();
+    // Waiting is wasted if the host is slow, and harmful if the two threads share a core.
+    if (plain_orders_ > 0) --plain_orders_;
+    if (misses_ > most_misses) std::tie(misses_, plain_orders_) = std::pair(most_misses / 2, pause_orders);
+    std::atomic_ref(words_[MAILBOX_PATIENCE]).store(plain_orders_ > 0 ? 0 : patience, std::memory_order_relaxed);
+    words_[MAILBOX_BLOCK_STEP] = block_step;
+    if (std::atomic_ref(words_[MAILBOX_TURN]).exchange(ORDER + entry) == WAITING) {
+        misses_ -= std::min(misses_, 1U);
+        return;
+    }
+    if (std::exchange(is_launched_, true) && plain_orders_ == 0) misses_ += miss_weight;
+    launch();
+    queue_.flush();
+}
+
+void Mailbox::await() {
+    const std::atomic_ref turn(words_[MAILBOX_TURN]);
+    if (turn.load() < ORDER) return;
+    const auto start = std::chrono::steady_clock::now();
+    while (turn.load() >= ORDER) {
+        const auto waited = std::chrono::steady_clock::now() - start;
+        if (waited > longest_wait || plain_orders_ > 0) return queue_.finish();
+        if (waited > longest_spin) std::this_thread::yield();
+    }
+}
+
+void Mailbox::dismiss() {
+    await();
+    std::atomic_ref(words_[MAILBOX_TURN]).store(NOBODY);
+    if (std::exchange(is_launched_, false)) queue_.finish();  // or it might take an order of the next block
+}
+
+}  // namespace nefsim::run

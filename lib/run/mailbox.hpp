@@ -1,0 +1,32 @@
+#pragma once
+#include <functional>
+
+#include "device/context.hpp"
+
+namespace nefsim::run {
+
+/// The host's side of kernels/drivers/served.cl: has one lingering kernel run the parts of many steps.
+class Mailbox {
+public:
+    /// `words` is where the host sees the mailbox while kernels run.
+    Mailbox(device::Queue& queue, std::byte* words) : queue_(queue), words_(reinterpret_cast<std::uint32_t*>(words)) {}
+
+    /// The `steps` of a launch that lingers.
+    static std::uint32_t lingering();
+
+    /// Starts `entry` for that step of the block, once the order before is done. Calls `launch` if no kernel lingers.
+    void order(std::uint32_t entry, std::uint32_t block_step, const std::function<void()>& launch);
+    /// Waits until the last order is done.
+    void await();
+    /// Likewise, and ends the kernel.
+    void dismiss();
+
+private:
+    device::Queue& queue_;
+    std::uint32_t* words_;
+    bool is_launched_ = false;
+    std::uint32_t misses_ = 0;        // rises if the kernel had left before an order, and falls if it had not
+    std::uint32_t plain_orders_ = 0;  // to come, for which it is not to linger
+};
+
+}  // namespace nefsim::run
