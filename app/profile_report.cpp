@@ -81,6 +81,7 @@ void print_member_profile(const run::Report& report) {
     const auto bytes = [](std::uint64_t count) { return count == 0 ? "-" : describe_bytes(count); };
     std::vector<Row> rows = {{"member", "build", "share of a step", "device memory", "probe data"}};
     for (const run::MemberLine& line : run::member_tree(report.members, report.kernels, report.member_figures)) {
+        if (line.step_share + line.build_seconds == 0 && line.device_bytes + line.probe_bytes == 0) continue;
         rows.push_back({std::string(2 * line.depth, ' ') + printable(line.name),
                         line.build_seconds > 0 ? describe_seconds(line.build_seconds) : "-",
                         percent(line.step_share, 1), bytes(line.device_bytes), bytes(line.probe_bytes)});

@@ -107,6 +107,7 @@ int execute(const Arguments& arguments) {
             {"compile", report.program_cached ? "cached" : ""}};
         if (arguments.has("--profile")) print_profile(report, phases, notes);
         if (by_member) print_member_profile(report);
+        if (arguments.has("--profile") && !by_member) print("--profile=members shows what each member costs.");
         if (findings) print_diagnosis(*findings);
     }
     if (report.failure) {
@@ -129,7 +130,8 @@ Command run_command() {
             keep_checkpoint_option(),
             {"--save-build", "", "Also stores the encoders, gains, biases and weights"},
             device_option(),
-            {"--profile", "", "Times each phase and kernel; =members adds each member, =split launches each group alone", true},
+            {"--profile", "",
+             "Times each phase and kernel; =members adds each member, =split launches each group alone", true},
             {"--diagnose", "", "Names the ensembles that leave their radius, fall silent, saturate or decode badly"},
             json_option(),
             {"-q,--quiet", "", "No progress bar or summary"},

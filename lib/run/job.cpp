@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "lower/lower.hpp"
+#include "results/read/result.hpp"
 #include "run/checkpointer.hpp"
 #include "run/device_solver.hpp"
 #include "run/result_layout.hpp"
@@ -59,14 +60,13 @@ plan::Plan plan_for_device(ir::Graph graph, const Job& job, const DeviceOpener& 
     return plan;
 }
 
-std::map<std::string, std::uint64_t> probe_bytes(const results::Writer& writer) {
+std::map<std::string, std::uint64_t> probe_bytes(const Report& report) {
     constexpr std::uint64_t event_bytes = sizeof(double) + sizeof(std::uint32_t);
     std::map<std::string, std::uint64_t> bytes;
-    const results::Rows rows = writer.rows(0);
-    for (const results::ProbeLayout& probe : writer.layout().probes) {
-        const std::uint64_t sample = element_count(probe.sample_shape) * real_bytes(writer.layout().precision);
-        bytes[probe.name] = rows.at(probe.name) * (probe.has_events() ? event_bytes : sample);
-    }
+    const results::Result result(report.output);
+    for (const results::StoredProbe& probe : result.probes())
+        bytes[probe.name] =
+            probe.rows * (probe.has_events() ? event_bytes : probe.width() * real_bytes(report.precision));
     return bytes;
 }
 
@@ -105,6 +105,10 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
 
     Report report;
     report.output = destination->path();
+    if (job.profiling) {
+        for (const model::Connection& connection : description.connections)
+            report.member_figures.posts[connection.name] = description.name_of(connection.post);
+    }
     if (saved) description = {};
     ir::Graph graph = saved ? saved_graph(*saved, layout, report)
                             : build_graph(std::move(description), job, cache, opener, phases, layout, report);
@@ -138,7 +142,7 @@ Report run_job(const Job& job, const Cache& cache, Phases& phases) {
         report.kernels = engine.kernel_profile();
         report.members = engine.batch().plan->members;
         report.member_figures.device_bytes = engine.batch().plan->member_bytes;
-        report.member_figures.probe_bytes = probe_bytes(writer);
+        report.member_figures.probe_bytes = probe_bytes(report);
     }
     return report;
 }

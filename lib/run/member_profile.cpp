@@ -1,46 +1,52 @@
 #include "run/member_profile.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
 namespace nefsim::run {
 namespace {
 
-constexpr std::size_t longest_listed_array = 16;
-
 /// What stands before the last dot, or nothing.
-std::string_view outer(std::string_view name) {
-    name = name.substr(0, name.find('['));
+std::string outer(const std::string& name) {
     const std::size_t dot = name.rfind('.');
-    return dot == name.npos ? "" : name.substr(0, dot);
-}
-
-bool is_numbered(std::string_view name) {
-    const std::string_view last = name.substr(name.rfind('.') + 1);
-    return !last.empty() && last.find_first_not_of("0123456789") == last.npos;
+    return dot == std::string::npos ? "" : name.substr(0, dot);
 }
 
 class Tree {
 public:
-    explicit Tree(const std::vector<ir::Member>& members) {
-        std::map<std::string_view, std::size_t> numbered;
+    Tree(const std::vector<ir::Member>& members, const MemberFigures& figures) : posts_(figures.posts) {
+        std::map<std::string, const Location*> first_places;
+        std::set<std::string> with_several_places;
         for (const ir::Member& member : members) {
-            if (member.kind != "node" && member.kind != "ensemble") continue;
-            for (std::string_view name = member.name; !outer(name).empty(); name = outer(name)) {
-                const bool is_new = name == member.name || !networks_.contains(name);
-                if (is_numbered(name) && is_new && ++numbered[outer(name)] > longest_listed_array)
-                    arrays_.emplace(outer(name));
-                if (name != member.name) networks_.emplace(name);
-                if (outer(outer(name)).empty()) networks_.emplace(outer(name));
+            if (member.part_of != ir::no_member) continue;
+            for (std::string network = parent_of(name_of(member)); !network.empty(); network = outer(network)) {
+                const auto [first, is_new] = first_places.emplace(network, &member.where);
+                // Nobody writes a network of one connection, but a route may be that.
+                if (is_new && member.kind != "connection") continue;
+                const bool is_same =
+                    first->second->line == member.where.line && first->second->column == member.where.column;
+                (is_same ? generated_ : with_several_places).insert(network);
             }
         }
+        for (const std::string& network : with_several_places) generated_.erase(network);
+    }
+
+    /// Without the ends that the graph adds to a connection's own name.
+    std::string name_of(const ir::Member& member) const {
+        if (member.kind != "connection" || posts_.contains(member.name)) return member.name;
+        return member.name.substr(0, member.name.rfind(" ("));
     }
 
     /// Calls `add` with the member's line, and with those of the networks around it.
-    void credit(std::string_view name, const auto& add) {
-        for (name = folded(name); !name.empty(); name = parent_of(name)) {
-            const auto [line, is_new] = lines_.try_emplace(std::string(name), MemberLine{std::string(name)});
-            if (is_new) children_[std::string(parent_of(name))].push_back(&line->second);
+    void credit(std::string name, const auto& add) {
+        for (std::string network = parent_of(name); !network.empty(); network = outer(network)) {
+            if (generated_.contains(network)) name = network;
+        }
+        for (; !name.empty(); name = parent_of(name)) {
+            const auto [line, is_new] = lines_.try_emplace(name, MemberLine{name});
+            if (is_new) children_[parent_of(name)].push_back(&line->second);
             add(line->second);
         }
     }
@@ -52,32 +58,27 @@ public:
         });
         for (MemberLine* line : own) {
             line->depth = depth;
-            line->is_network = networks_.contains(line->name);
+            line->is_network = children_.contains(line->name) || generated_.contains(line->name);
             lines.push_back(*line);
             list(line->name, depth + 1, lines);
         }
     }
 
 private:
-    /// A connection without a name belongs to the innermost network that holds both its ends.
-    std::string_view parent_of(std::string_view name) const {
+    /// The name "a.b->c" may be written in the network a or around it. Only its post tells.
+    std::string parent_of(const std::string& name) const {
         const std::size_t arrow = name.find("->");
-        const auto holds_post = [&](std::string_view network) {
-            return arrow == name.npos || name.substr(arrow + 2).starts_with(std::string(network) + ".");
-        };
-        std::string_view network = outer(name.substr(0, arrow));
-        while (!network.empty() && !(networks_.contains(network) && holds_post(network))) network = outer(network);
+        const auto post = posts_.find(name);
+        if (arrow == std::string::npos || post == posts_.end()) return outer(name);
+        const std::string start = name.substr(arrow + 2, name.find_first_of(".[#", arrow) - arrow - 2);
+        std::string network = outer(name.substr(0, arrow));
+        while (!network.empty() && !post->second.starts_with(fmt::format("{}.{}", network, start)))
+            network = outer(network);
         return network;
     }
 
-    std::string_view folded(std::string_view name) const {
-        for (std::string_view network = parent_of(name); !network.empty(); network = parent_of(network)) {
-            if (arrays_.contains(network)) name = network;
-        }
-        return name;
-    }
-
-    std::set<std::string, std::less<>> networks_, arrays_;
+    const std::map<std::string, std::string>& posts_;
+    std::set<std::string> generated_;  // the networks whose members all stem from one place in the file
     std::map<std::string, MemberLine> lines_;
     std::map<std::string, std::vector<MemberLine*>> children_;
 };
@@ -94,10 +95,10 @@ std::vector<MemberLine> member_tree(const std::vector<ir::Member>& members, cons
             total += cost;
         }
     }
-    Tree tree(members);
+    Tree tree(members, figures);
     for (std::size_t id = 0; id < members.size(); ++id) {
         if (members[id].part_of != ir::no_member) continue;
-        tree.credit(members[id].name, [&](MemberLine& line) {
+        tree.credit(tree.name_of(members[id]), [&](MemberLine& line) {
             line.step_share += total > 0 ? seconds[id] / total : 0;
             line.device_bytes += figures.device_bytes[id];
         });

@@ -9,6 +9,7 @@
 namespace nefsim::run {
 
 struct MemberFigures {
+    std::map<std::string, std::string> posts;          // the full name of each connection's
     std::map<std::string, double> build_seconds;       // by name
     std::map<std::string, std::uint64_t> probe_bytes;  // of the samples that the result holds
     std::vector<std::uint64_t> device_bytes;           // by `ir::MemberId`
@@ -22,8 +23,8 @@ struct MemberLine {
     std::uint64_t device_bytes = 0, probe_bytes = 0;
 };
 
-/// Each network before its members, and the costliest first among equals. Members of one name share a line, and a long
-/// array of numbered members is one line.
+/// Each network before its members, and the costliest first among equals. Members of one name share a line, and a
+/// prebuilt network, a route or a rule's entry is one line.
 std::vector<MemberLine> member_tree(const std::vector<ir::Member>& members, const std::vector<KernelProfile>& kernels,
                                     const MemberFigures& figures);
 

@@ -42,7 +42,7 @@ def test_help_has_examples_and_the_manual_has_every_option(nefsim, command):
         ("run absent.json", "absent.json"),
         ("run m.json other.json", "does not take 'other.json'"),
         ("run m.json --profiel", "did you mean '--profile'?"),
-        ("run m.json --profile=all", "--profile is 'all', but must be split"),
+        ("run m.json --profile=all", "--profile is 'all', but must be split or members"),
         ("run m.json --force=no", "--force takes no value"),
         ("run m.json --precision half", "must be float32 or float64"),
         ("run m.json --steps 1.5", "--steps is '1.5', but must be a whole number"),

@@ -115,6 +115,45 @@ def test_profile(nefsim):
     assert all(word in text for word in ("compile", "launches", "GFLOP/s", "GB/s", report["kernels"][0]["members"]))
 
 
+def test_profile_by_member(nefsim):
+    inner = {
+        "ensembles": {"big": {"n_neurons": 600, "dimensions": 1}, "small": {"n_neurons": 20, "dimensions": 1}},
+        "nodes": {"out": {"size_in": 1}},
+        "connections": [{"pre": "small", "post": "big"}, {"name": "link", "pre": "big", "post": "out"}],
+    }
+    model = {
+        "duration": 0.1,
+        "nodes": {"out": {"size_in": 1}},
+        "networks": {"inner": inner, "array": {"type": "EnsembleArray", "n_neurons": 10, "n_ensembles": 3}},
+        "connections": [{"pre": "inner.big", "post": "out"}, {"pre": "array.output", "post": "array.input"}],
+        "probes": {"p": {"target": "out"}, "q": {"target": "array.output"}},
+    }
+    report = nefsim.run(model, "--profile=members").report
+    lines = {line["name"]: line for line in report["members"]}
+    top, below = ([line for line in lines.values() if line["depth"] == depth] for depth in (0, 1))
+    assert list(lines)[:2] == ["inner", "inner.big"]
+    assert {line["name"] for line in top} == {
+        "inner",
+        "array",
+        "out",
+        "p",
+        "q",
+        "inner.big->out",
+        "array.output->array.input",
+    }
+    assert {line["name"] for line in below} == {
+        f"inner.{name}" for name in ("big", "small", "out", "link", "small->big")
+    }
+    assert sum(line["step_share"] for line in top) == pytest.approx(1)
+    for figure in ("step_share", "build_s", "device_bytes"):
+        assert lines["inner"][figure] == pytest.approx(sum(line[figure] for line in below))
+        assert lines["inner.big"][figure] > lines["inner.small"][figure] > 0
+    assert (lines["p"]["probe_bytes"], lines["q"]["probe_bytes"]) == (400, 1200)
+    assert any(kernel["members"].startswith("inner.big") for kernel in report["kernels"])
+    assert "\n    inner.big " in nefsim("run", nefsim.write(model), "--profile=members").stdout
+    assert "single run" in nefsim("sweep", nefsim.write(model), "--trials", 2, "--profile=members", code=2).stderr
+
+
 def test_plain_mode_launches_at_every_step(nefsim):
     report = nefsim.run(CLOCK, "--no-optimize", "--profile").report
     kernels = report["kernels"]
