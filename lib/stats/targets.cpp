@@ -51,13 +51,13 @@ private:
     void add(const std::string& heading, const Metric& metric, std::size_t column) {
         const Place place{metric.name, column};
         exact_.emplace(heading, place);
-        const auto [other, is_new] = any_case_.emplace(lower_case(heading), place);
+        const auto [other, is_new] = any_case_.emplace(model::plain_heading(heading), place);
         if (other->second != place) other->second.first.clear();
     }
 
     std::optional<Target> find_mean(const std::string& heading) const {
         const auto exact = exact_.find(heading);
-        const auto similar = any_case_.find(lower_case(heading));
+        const auto similar = any_case_.find(model::plain_heading(heading));
         if (exact == exact_.end() && (similar == any_case_.end() || similar->second.first.empty())) return {};
         const Place& place = exact != exact_.end() ? exact->second : similar->second;
         return Target{.metric = place.first, .column = place.second};

@@ -89,6 +89,12 @@ def test_columns_by_their_headings(nefsim, text):
     assert result.read("parameters/d").tolist() == [[2, 1.5], [4, -3]]
 
 
+def test_headings_with_blanks_and_a_row_of_totals(nefsim):
+    result = nefsim.run(with_columns(nefsim, "Name,Top Speed\na,1\nb,2\nTotal,3\n", "top_speed"), "--steps", 1)
+    assert result.read("parameters/d").tolist() == [1, 2, 3]
+    assert 'line 4 has "Total"' in result.process.stderr
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

@@ -12,7 +12,9 @@ from studies import CHOICE, formula, rows_of
 from sweep_files import contents
 
 TRUTH = {"gain": 9, "bound": 0.62, "latency": 0.33}
-LINE = formula("[a + b * c, a * b + 0 * sqrt(limit - a + t)]", a=1, b=1, c=1, limit=99, idle=1, v=[1, 2], n=20, kind="LIF")
+LINE = formula(
+    "[a + b * c, a * b + 0 * sqrt(limit - a + t)]", a=1, b=1, c=1, limit=99, idle=1, v=[1, 2], n=20, kind="LIF"
+)
 LINE["probes"]["y"]["labels"] = ["line", "product"]
 EXACT = ("--precision", "float64")
 
@@ -56,10 +58,14 @@ def test_it_recovers_three_parameters_of_a_noisy_spiking_model(nefsim, recovery)
     assert report["best"] == pytest.approx(TRUTH, rel=0.12)
     assert (report["converged"], result.process.stderr) == (True, "")
     assert report["runs"] == (report["generations"] * 9 + 6 + 1) * 600
-    assert report["rows"] == rows_of(nefsim, result.path, "--per", "run", "--where", "stopped", "--quantiles", "0.1,0.5,0.9")
+    assert report["rows"] == rows_of(
+        nefsim, result.path, "--per", "run", "--where", "stopped", "--quantiles", "0.1,0.5,0.9"
+    )
 
     data, model = pd.read_csv(result.path.parent / "data.csv"), pd.DataFrame(report["rows"])
-    misses = [(model[name] - data[name]) / data[f"{name}.error"] for name in ("correct", "rt.q0.1", "rt.q0.5", "rt.q0.9")]
+    misses = [
+        (model[name] - data[name]) / data[f"{name}.error"] for name in ("correct", "rt.q0.1", "rt.q0.5", "rt.q0.9")
+    ]
     assert report["loss"] == pytest.approx(np.square(misses).sum())
     losses = result.read("fit/loss")
     assert result.read("fit/generation").tolist() == [i // 9 for i in range(9 * report["generations"])]
@@ -71,10 +77,23 @@ def test_it_recovers_three_parameters_of_a_noisy_spiking_model(nefsim, recovery)
 def test_a_candidate_is_the_sweep_that_one_would_make_of_it(nefsim, recovery):
     _, result = recovery
     settings = [f"--set={key}={result.read(f'fit/keys/{key}')[13]}" for key in TRUTH]
-    nefsim("sweep", CHOICE, *settings, "--vary", "coherence=0.05,0.15,0.5", "--trials", 200, "--metrics-only", "-o", "one.h5")
+    nefsim(
+        "sweep",
+        CHOICE,
+        *settings,
+        "--vary",
+        "coherence=0.05,0.15,0.5",
+        "--trials",
+        200,
+        "--metrics-only",
+        "-o",
+        "one.h5",
+    )
     model = pd.DataFrame(rows_of(nefsim, "one.h5", "--where", "stopped", "--quantiles", "0.1,0.5,0.9"))
     data = pd.read_csv(result.path.parent / "data.csv")
-    misses = [(model[name] - data[name]) / data[f"{name}.error"] for name in ("correct", "rt.q0.1", "rt.q0.5", "rt.q0.9")]
+    misses = [
+        (model[name] - data[name]) / data[f"{name}.error"] for name in ("correct", "rt.q0.1", "rt.q0.5", "rt.q0.9")
+    ]
     assert result.read("fit/loss")[13] == pytest.approx(np.square(misses).sum())
     assert not set(result.read("runs/noise_seed")) & set(nefsim.result("one.h5").read("runs/noise_seed"))
 
@@ -123,9 +142,19 @@ def test_misses_are_scaled_and_other_runs_are_pooled(nefsim):
     assert extended.read("fit/loss").tolist() == at_once.read("fit/loss").tolist()
 
 
+def test_a_heading_may_be_written_in_words(nefsim):
+    model = formula("a", a=1)
+    model["probes"] = {"reaction_time": model["probes"]["y"]}
+    target = nefsim.write("Reaction Time,Reaction Time.Error\n3,0.5\n", "data.csv")
+    result = fit(nefsim, nefsim.write(model), "--target", target, "--free", "a=0:1", "--generations", 1)
+    assert result.read("fit/loss") == pytest.approx(4 * (result.read("fit/keys/a") - 3) ** 2)
+
+
 def test_it_minimizes_along_a_curved_valley(nefsim):
     rosenbrock = "100 * (y[product] / y[line] - y[line] ** 2) ** 2 + (1 - y[0]) ** 2 - 7"
-    report = fit_line(nefsim, None, "--set", "c=0", "--minimize", rosenbrock, "--free", "a=-2:1.7", "--free", "b=-3:2").report
+    report = fit_line(
+        nefsim, None, "--set", "c=0", "--minimize", rosenbrock, "--free", "a=-2:1.7", "--free", "b=-3:2"
+    ).report
     assert report["best"] == pytest.approx({"a": 1, "b": 1}, abs=0.02)
     assert report["loss"] == pytest.approx(-7, abs=1e-4)
 
@@ -142,7 +171,9 @@ def test_warnings_of_a_bound_of_a_key_without_effect_and_of_failed_runs(nefsim):
     assert "warning: a " not in warnings
 
 
-@pytest.mark.parametrize(("option", "message"), [("--set=limit=-1", "a failed run"), ("--where=y[0] > 99", "no run meets")])
+@pytest.mark.parametrize(
+    ("option", "message"), [("--set=limit=-1", "a failed run"), ("--where=y[0] > 99", "no run meets")]
+)
 def test_if_the_best_ranks_last_the_fit_fails(nefsim, option, message):
     result = fit_line(nefsim, "y[line]\n3\n", "--free", "a=0:10", option, code=4)
     assert (result.report["status"], result.report["loss"]) == ("failed", None)

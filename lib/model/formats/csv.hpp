@@ -79,7 +79,10 @@ bool counts_from(std::size_t start, std::span<const std::string> cells);
 /// The numbers of a table, as a matrix. Throws Error with the line of a ragged row or a bad cell.
 Array read_matrix(CsvTable& table);
 
-/// Knows these headings in any letter case.
+/// "Reaction Time" becomes "reaction_time".
+std::string plain_heading(const std::string& heading);
+
+/// Knows these headings in any letter case, and with blanks for underscores.
 CsvTable::IsName is_one_of(const std::vector<std::string>& headings);
 
 /// The same as `read_matrix` for these columns alone, in this order, of a table that was made with `is_one_of` them.

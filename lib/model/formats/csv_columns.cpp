@@ -1,5 +1,6 @@
 // Some columns of a CSV table, chosen by their headings. The others may hold anything.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "model/formats/csv.hpp"
@@ -11,12 +12,12 @@
 namespace nefsim::model {
 namespace {
 
-/// Letter case counts only between headings that differ in nothing else.
+/// The spelling counts only between headings that differ in nothing else.
 std::size_t column_of(const CsvTable& table, const std::string& heading) {
     const CsvRow& header = table.header();
     const bool is_exact = std::ranges::count(header.cells, heading) > 0;
     const auto matches = [&](const std::string& cell) {
-        return is_exact ? cell == heading : lower_case(cell) == lower_case(heading);
+        return is_exact ? cell == heading : plain_heading(cell) == plain_heading(heading);
     };
     const auto count = std::ranges::count_if(header.cells, matches);
     if (count > 1) table.fail(header.line, "{} columns have the heading {}\nrename one", count, in_quotes(heading));
@@ -41,12 +42,23 @@ double number_at(CsvTable& table, const CsvRow& row, std::size_t column) {
                in_quotes(cell), row.line, heading);
 }
 
+bool names_a_summary(const std::string& cell) {
+    constexpr std::array words{"total", "totals", "grand total", "sum", "mean", "average"};
+    return std::ranges::count(words, lower_case(cell)) > 0;
+}
+
 }  // namespace
+
+std::string plain_heading(const std::string& heading) {
+    std::string plain = lower_case(heading);
+    std::ranges::replace(plain, ' ', '_');
+    return plain;
+}
 
 CsvTable::IsName is_one_of(const std::vector<std::string>& headings) {
     return [headings](const std::string& cell) {
         return std::ranges::any_of(headings,
-                                   [&](const std::string& one) { return lower_case(one) == lower_case(cell); });
+                                   [&](const std::string& one) { return plain_heading(one) == plain_heading(cell); });
     };
 }
 
@@ -61,6 +73,7 @@ Array read_columns(CsvTable& table, const std::vector<std::string>& headings) {
     std::vector<std::size_t> columns;
     for (const std::string& heading : headings) columns.push_back(column_of(table, heading));
     Array matrix{{0, columns.size()}, {}};
+    CsvRow last;
     table.for_each_row([&](const CsvRow& row) {
         if (row.cells.size() < header.width() || row.width() > header.width()) {
             table.fail(row.line,
@@ -70,7 +83,12 @@ Array read_columns(CsvTable& table, const std::vector<std::string>& headings) {
         }
         for (const std::size_t column : columns) matrix.values.push_back(number_at(table, row, column));
         ++matrix.shape[0];
+        last = row;
     });
+    if (const auto label = std::ranges::find_if(last.cells, names_a_summary); label != last.cells.end()) {
+        table.warn(last.line, "line {} has {}, but is read like any other row\n\"# \" before a line skips it",
+                   last.line, in_quotes(*label));
+    }
     if (matrix.rows() == 0) table.fail(header.line, "the file has no values below its header");
     return matrix;
 }
