@@ -9,7 +9,9 @@ dependencies:
   - cmake
   - ninja
   - pkg-config
+  - cairo
   - cli11
+  - expat  # this and zlib are named by cairo's pkg-config file
   - clhpp
   - eigen
   - fmt

@@ -18,6 +18,11 @@ inline Option keep_checkpoint_option() {
     return {"--keep-checkpoint", "", "Keeps a checkpoint of each finished run, so that --resume can extend it"};
 }
 
+/// For options that do not go together.
+inline void refuse_if(bool is_wrong, const char* message) {
+    if (is_wrong) throw Error(Exit::bad_input, message);
+}
+
 /// Those of the commands that take a model, followed by a command's `own`.
 std::vector<Option> with_model_options(const std::vector<Option>& own);
 /// Its warnings go to standard error.

@@ -36,13 +36,11 @@ std::vector<Option> with_output_options(std::vector<Option> options) {
     return options;
 }
 
-void refuse_if(bool is_wrong, const char* message) {
-    if (is_wrong) throw Error(Exit::bad_input, message);
-}
-
 sweep::Job sweep_job(const Arguments& arguments) {
     refuse_if(arguments.all("--table").size() > 1, "--table is given twice\njoin the tables into one");
     refuse_if(arguments.has("--resume") && !arguments.has("--output"), "--resume needs -o, the file to continue");
+    refuse_if(arguments.text("--profile") == "members",
+              "--profile=members is for a single run\nuse it with 'nefsim run'");
     const bool loads_matching = arguments.has("--load") && arguments.text("--load-run") == "matching";
     sweep::Job job{requested_job(loads_matching ? arguments.without("--load-run") : arguments, "run")};
     job.design.loads_matching = loads_matching;

@@ -10,8 +10,6 @@ std::vector<Option> sweep_options();
 /// `options`, and those that say where the result and the report go.
 std::vector<Option> with_output_options(std::vector<Option> options);
 
-void refuse_if(bool is_wrong, const char* message);
-
 sweep::Job sweep_job(const Arguments& arguments);
 /// Throws Error if --summary could not be written.
 void check_summary(const Arguments& arguments, const sweep::Job& job);

@@ -26,6 +26,7 @@ _nefsim_values() {
         FILE*) files=(-f) ;;
         DIR) files=(-d) ;;
         P | D) mapfile -t COMPREPLY < <(compgen -W "$(grep -owE 'float[0-9]+|cpu|gpu|all' <<<"$3")" -- "$1") ;;
+        KIND) mapfile -t COMPREPLY < <(compgen -W "$(grep -owE 'ci|sd|range' <<<"$3")" -- "$1") ;;
     esac
     if ((${#files[@]})); then
         compopt -o filenames

@@ -18,11 +18,11 @@ export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 build_packages=(
     g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libhdf5-dev ocl-icd-opencl-dev
     opencl-clhpp-headers libeigen3-dev libopenblas-dev liblapacke-dev libboost-dev libxxhash-dev
-    libfmt-dev zlib1g-dev
+    libfmt-dev libcairo2-dev
 )
 test_packages=(
     catch2 pocl-opencl-icd oclgrind python3-pytest python3-numpy python3-h5py python3-jsonschema hdf5-tools
-    python3-xarray python3-netcdf4 python3-pandas python3-scipy python3-pil dpkg-dev file bash-completion libopenblas0-openmp
+    python3-xarray python3-netcdf4 python3-pandas python3-scipy python3-pil poppler-utils dpkg-dev file bash-completion libopenblas0-openmp
 )
 # Only CI installs these, since on a workstation they would start daemons. Without them the Slurm test is skipped.
 slurm_packages=(slurm-wlm iproute2)

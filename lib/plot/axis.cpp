@@ -7,9 +7,7 @@
 #include <cmath>
 
 namespace nefsim::plot {
-namespace {
 
-/// The least of 1, 2 and 5 times a power of ten that is not below `least`.
 double round_step(double least) {
     const double power = std::pow(10, std::floor(std::log10(least)));
     for (const double factor : {1, 2, 5}) {
@@ -17,6 +15,8 @@ double round_step(double least) {
     }
     return 10 * power;
 }
+
+namespace {
 
 /// Ten digits hide the error of a product such as 3 x 0.1.
 std::string label_of(double value) {

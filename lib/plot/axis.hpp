@@ -31,4 +31,7 @@ struct Axis {
     std::vector<Tick> ticks(std::size_t most) const;
 };
 
+/// The least of 1, 2 and 5 times a power of ten that is not below `least`.
+double round_step(double least);
+
 }  // namespace nefsim::plot

@@ -1,59 +1,61 @@
 #include "plot/colours.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-
-#include "plot/png.hpp"
+#include <span>
 
 namespace nefsim::plot {
 namespace {
 
-constexpr std::size_t shades = 128;  // then comes the blank
-
 /// Points on viridis (Smith and van der Walt, CC0), on a scale from blue to red, and on one of greys.
-std::vector<Colour> anchors(HeatMap::Palette palette) {
-    if (palette == HeatMap::Palette::ink) return {{215, 215, 215}, {0, 0, 0}};
-    if (palette == HeatMap::Palette::rising) {
-        return {{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}};
-    }
-    return {{10, 55, 120}, {90, 160, 205}, {247, 247, 247}, {230, 130, 100}, {125, 5, 30}};
-}
+constexpr std::array<Colour, 5> viridis{0x440154, 0x3b528b, 0x21918c, 0x5ec962, 0xfde725};
+constexpr std::array<Colour, 5> blue_to_red{0x0a3778, 0x5aa0cd, 0xf7f7f7, 0xe68264, 0x7d051e};
+constexpr std::array<Colour, 2> greys{0xd7d7d7, 0x000000};
 
-std::vector<Colour> shades_of(HeatMap::Palette palette) {
-    const std::vector<Colour> points = anchors(palette);
-    std::vector<Colour> colours(shades + 1, {255, 255, 255});
-    for (std::size_t i = 0; i < shades; ++i) {
-        const double place = (static_cast<double>(i) + 0.5) / shades * static_cast<double>(points.size() - 1);
-        const auto below = static_cast<std::size_t>(place);
-        for (std::size_t channel = 0; channel < 3; ++channel) {
-            colours[i][channel] = static_cast<std::uint8_t>(
-                std::lround(std::lerp(points[below][channel], points[below + 1][channel], place - std::floor(place))));
-        }
+/// `share` is from 0 to below 1.
+Colour blend(std::span<const Colour> anchors, double share) {
+    const double place = share * static_cast<double>(anchors.size() - 1);
+    const auto below = static_cast<std::size_t>(place);
+    Colour colour = 0;
+    for (const unsigned shift : {16U, 8U, 0U}) {
+        const double channel =
+            std::lerp(anchors[below] >> shift & 0xFFU, anchors[below + 1] >> shift & 0xFFU, place - std::floor(place));
+        colour |= static_cast<Colour>(std::lround(channel)) << shift;
     }
-    return colours;
+    return colour;
 }
 
 }  // namespace
 
-const char* series_colour(std::size_t number) {
+Colour series_colour(std::size_t number) {
     // The first six are from Okabe and Ito's set for colour-blind readers.
-    constexpr std::array<const char*, colour_count> colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
-                                                            "#56b4e9", "#5d3a9b", "#8c564b", "#777777", "#000000"};
+    constexpr std::array<Colour, colour_count> colours{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00,
+                                                       0x56b4e9, 0x5d3a9b, 0x8c564b, 0x777777, 0x000000};
     return colours[number % colour_count];
 }
 
-std::string picture_of(const HeatMap& map, std::size_t width) {
-    // Viewers blur a picture that they enlarge, so it gets its full size here.
-    std::vector<std::uint8_t> pixels;
-    pixels.reserve(width * area_height);
+Colour rising_colour(std::size_t number, std::size_t count) {
+    constexpr double lightest = 0.88;  // yellow is lost on white
+    return blend(viridis,
+                 lightest * static_cast<double>(number) / static_cast<double>(std::max<std::size_t>(count, 2) - 1));
+}
+
+Colour colour_of(const HeatMap& map, double value) {
+    constexpr std::size_t shades = 128;  // more would only make the file larger
+    if (std::isnan(value)) return paper;
+    const double share = (static_cast<double>(map.scale.part(value, shades)) + 0.5) / shades;
+    if (map.palette == HeatMap::Palette::ink) return blend(greys, share);
+    return blend(map.palette == HeatMap::Palette::rising ? viridis : blue_to_red, share);
+}
+
+Picture picture_of(const HeatMap& map, std::size_t width) {
+    Picture picture{.columns = width};
     for (std::size_t y = area_height; y-- > 0;) {
         const double* row = &map.cells[y * map.rows / area_height * map.columns];
-        for (std::size_t x = 0; x < width; ++x) {
-            const double value = row[x * map.columns / width];
-            pixels.push_back(static_cast<std::uint8_t>(std::isnan(value) ? shades : map.scale.part(value, shades)));
-        }
+        for (std::size_t x = 0; x < width; ++x) picture.pixels.push_back(colour_of(map, row[x * map.columns / width]));
     }
-    return png_address(pixels, width, shades_of(map.palette));
+    return picture;
 }
 
 }  // namespace nefsim::plot

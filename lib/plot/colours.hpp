@@ -3,10 +3,13 @@
 
 namespace nefsim::plot {
 
-/// As "#rrggbb".
-const char* series_colour(std::size_t number);
+/// For things without an order.
+Colour series_colour(std::size_t number);
+/// For the `number`-th of `count` rising values, from dark to light.
+Colour rising_colour(std::size_t number, std::size_t count);
 
-/// The address of a picture of the map, with `width` x `area_height` pixels.
-std::string picture_of(const HeatMap& map, std::size_t width);
+Colour colour_of(const HeatMap& map, double value);
+/// With `width` x `area_height` pixels, since viewers blur a picture that they enlarge.
+Picture picture_of(const HeatMap& map, std::size_t width);
 
 }  // namespace nefsim::plot

@@ -31,20 +31,16 @@ private:
     std::vector<Point> points_;
 };
 
-/// The mean and the whole range of many runs' values at each time.
-class Spread {
-public:
-    /// `point.x` is the time of that row in all runs.
-    void add(std::uint64_t row, Point point);
-    Series mean(const Axis& time, std::size_t colour) const;
-    Series range(const Axis& time, std::size_t colour) const;
-
-private:
-    struct Row {
-        double time = 0, least = INFINITY, greatest = -INFINITY, mean = 0, count = 0;
-    };
-    std::vector<Row> rows_;
+/// What surrounds a mean.
+struct Span {
+    double x = 0, low = 0, high = 0;
 };
+
+Series whiskers_of(const std::vector<Span>& spans);
+
+/// For the `number`-th of `count` dense lines, whose spans rise in x: a band. Over three bands would overlap into mud,
+/// so those lines instead get a few whiskers each, at places of their own.
+Series surround(const std::vector<Span>& spans, const Axis& x, std::size_t number, std::size_t count);
 
 /// Points, without those that others would cover.
 class Cloud {
@@ -58,32 +54,40 @@ private:
     std::vector<Point> points_;
 };
 
-/// A heat map. A cell that stands for several values shows the one farthest from the mean of its row.
-class PeakGrid {
+/// Chooses the palette and the scale for its cells. True if a few of them lie so far out that the scale leaves them.
+bool fit_scale(HeatMap& map, std::string label, bool may_saturate = false);
+
+/// A heat map. A cell that stands for several values shows their mean, or else one that is far out of the ordinary in
+/// its row. Were it always the extreme, anything that varies quickly would come out in one colour.
+class CellGrid {
 public:
     /// Any number of `rows`, which share cells if need be, and at most `area_width` columns.
-    PeakGrid(std::size_t rows, std::size_t columns);
+    CellGrid(std::size_t rows, std::size_t columns);
 
     void add(std::size_t row, std::size_t column, double value) {
         if (!std::isfinite(value)) return;
         const std::size_t line = row * lines_.size() / rows_;
-        Cell& cell = cells_[line * columns_ + column];
-        is_condensed_ = is_condensed_ || cell.least <= cell.greatest;
-        cell = {std::min(cell.least, value), std::max(cell.greatest, value)};
+        cells_[line * columns_ + column].add(value);
         lines_[line].add(value);
     }
-    bool is_condensed() const { return is_condensed_; }
-    /// A cell that got no value repeats the one on its left.
-    HeatMap finish(std::string label, double left, double right) const;
+    /// Gives the panel its map and note. A cell that got no value repeats the one on its left.
+    void finish(Panel& panel, std::string label, double left, double right) const;
 
 private:
-    struct Cell {
-        double least = INFINITY, greatest = -INFINITY;
+    /// Sums of the distances from the first value, which lose no digits to a large mean.
+    struct Line {
+        double first = NAN, sum = 0, squares = 0, count = 0;
+
+        void add(double value) {
+            if (++count == 1) first = value;
+            sum += value - first;
+            squares += (value - first) * (value - first);
+        }
     };
+
     std::size_t rows_, columns_;
-    std::vector<results::Range> lines_;
-    std::vector<Cell> cells_;
-    bool is_condensed_ = false;
+    std::vector<Line> lines_;
+    std::vector<results::Range> cells_;
 };
 
 }  // namespace nefsim::plot

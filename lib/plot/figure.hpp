@@ -1,20 +1,40 @@
 #pragma once
+#include "plot/drawing.hpp"
 #include "results/read/result.hpp"
+#include "stats/conditions.hpp"
 
 namespace nefsim::plot {
 
-struct Figure {
-    static constexpr std::size_t most_panels = 60;
+/// What surrounds a mean.
+enum class Band { interval, deviation, range };
 
-    std::string svg;
-    std::size_t panels = 0;  // the first probes got one each
+struct Request {
+    // For all the runs of a sweep
+    stats::Selection selection;
+    std::vector<std::string> against;  // the key across, and that for a heat map's rows
+    Band band = Band::interval;
+    std::string overlay;  // a path
+    bool histogram = false;
+    bool omits_search = false;  // of a fit: its loss by generation
+
+    std::optional<Point> size;  // in millimetres
+    std::string title, x_label, y_label;
 };
 
-/// `against` is the key of a sweep for the x axis of its metrics, or empty. Throws Error (bad input).
-Figure draw(const results::Result& result, const std::string& against);
+struct Figure {
+    Drawing drawing;
+    std::size_t panels = 0;
+    std::vector<Problem> warnings;
+};
 
-/// Throws Error if a figure could not be written to `path`, or would replace the result. Any other file that is not an
-/// earlier figure is replaced only with `force`.
-void check_figure_path(const std::string& path, const results::Result& result, bool force);
+/// Throws Error (bad input).
+Figure draw(const results::Result& result, const Request& request);
+
+/// Throws Error if a figure could not be written to `path`, or would replace one of the files `in_use`. Any other file
+/// that is not an earlier figure is replaced only with `force`.
+void check_figure_path(const std::string& path, const std::vector<std::string>& in_use, bool force);
+
+/// As PNG or PDF if `path` ends so, and else as SVG.
+void write_figure(const std::string& path, const Drawing& drawing);
 
 }  // namespace nefsim::plot

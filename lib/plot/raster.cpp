@@ -104,14 +104,19 @@ bool holds_spikes(const Subject& subject) {
 }
 
 Panel raster(const Subject& subject) {
-    const std::size_t neurons = std::max<std::size_t>(neuron_count(subject), 1);
-    Panel panel{.x = subject.time_axis(), .y = Axis::counting("neuron", neurons)};
+    std::vector<std::size_t> rows = subject.slots.empty()
+                                        ? std::vector<std::size_t>()
+                                        : subject.result.tuning_ranks(subject.probe, subject.slots[0]);
+    const std::size_t neurons = std::max<std::size_t>({neuron_count(subject), rows.size(), 1});
+    if (rows.size() != neurons) rows.clear();
+    Panel panel{.x = subject.time_axis(), .y = Axis::counting(rows.empty() ? "neuron" : "neuron, by tuning", neurons)};
     const double dt = step_of(subject);
     const bool has_gaps = !subject.probe.has_events() && subject.interval() > 1.5 * dt;
     RateGrid grid(panel.x, neurons, has_gaps ? subject.interval() : dt, dt);
     Series strokes{Series::Style::spikes};
     std::uint64_t count = 0;
     for_each_spike(subject, [&](double time, std::size_t neuron, std::uint64_t spikes) {
+        if (!rows.empty()) neuron = rows[neuron];
         grid.add(time, neuron, spikes);
         count += spikes;
         if (count <= most_strokes) strokes.points.push_back({time, static_cast<double>(neuron)});

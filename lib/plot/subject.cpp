@@ -9,7 +9,9 @@ Subject::Subject(const results::Result& result, const results::StoredProbe& prob
 
 std::string Subject::quantity() const {
     const results::ProbeMeaning& meaning = probe.meaning;
-    const std::string name = meaning.quantity.empty() ? "value" : meaning.quantity;
+    // "output" says nothing that the probe's name does not.
+    const bool is_plain = meaning.quantity.empty() || meaning.quantity.ends_with("output");
+    const std::string name = is_plain ? probe.name : meaning.quantity;
     return meaning.unit.empty() ? name : fmt::format("{} ({})", name, meaning.unit);
 }
 
@@ -30,8 +32,9 @@ Axis Subject::time_axis() const {
 }
 
 std::vector<std::string> Subject::element_names() const {
+    if (!probe.meaning.labels.empty()) return probe.meaning.labels;
     std::vector<std::string> names;
-    for (std::size_t i = 0; i < probe.width(); ++i) names.push_back(probe.index_text(i));
+    for (std::size_t i = 0; i < probe.width(); ++i) names.push_back(probe.name + probe.index_text(i));
     return names;
 }
 

@@ -1,13 +1,21 @@
+// The panels that show many runs at once.
 #pragma once
-#include "plot/grouping.hpp"
+#include "plot/study.hpp"
 #include "plot/subject.hpp"
 
 namespace nefsim::plot {
 
-/// A metric in each run against a key, with the mean and standard deviation where several runs share a value.
-Panel metric_panel(const Subject& subject, const Grouping& grouping);
+/// A metric's means, or the quantiles that the data has, against a key, its index or its time.
+std::vector<Panel> curve_panels(Study& study, const stats::Metric& metric);
 
-/// The mean and the range of the runs over time. For samples of at most `colour_count` values.
-Panel course_panel(const Subject& subject, const Grouping& grouping);
+std::vector<Panel> histogram_panels(Study& study, const stats::Metric& metric);
+
+/// A metric's means over two keys.
+std::vector<Panel> key_map_panels(Study& study, const stats::Metric& metric);
+
+/// The means over time. For samples of at most `colour_count` values.
+std::vector<Panel> course_panels(Study& study, const Subject& subject);
+
+Panel loss_panel(const results::FitRecord& fit);
 
 }  // namespace nefsim::plot

@@ -68,6 +68,8 @@ def complete(request, tmp_path):
         (f"run --precision={TAB}6{TAB}", ["run", "--precision=float64"]),
         (f"run --device {ALL}", ["run", "--device", "cpu", "gpu"]),
         (f"sweep --device a{TAB}", ["sweep", "--device", "all"]),
+        (f"fit --target a{TAB}a{TAB}", ["fit", "--target", "a.csv", "a.json"]),
+        (f"plot --band {ALL}", ["plot", "--band", "ci", "range", "sd"]),
         (f"run --seed a{TAB}", ["run", "--seed", "a"]),
         (f"run --set tau=a{TAB}", ["run", "--set", "tau=a"]),
     ],

@@ -86,6 +86,16 @@ def test_learned_channel(example):
     assert np.array_equal(tested.read("learned/connections/channel"), trained.read("learned/connections/channel"))
 
 
+def test_flowers(example):
+    trained = example("flowers")
+    tested = example("flowers", "--set", "testing=1", "--load", trained.path, "--no-learning")
+    seen, held_out = (result.read("parameters/items").astype(int) for result in (trained, tested))
+    assert (len(held_out), sorted([*seen, *held_out])) == (50, list(range(150)))
+    is_right = tested.data("guess").argmax(axis=1) == held_out // 50
+    assert tested.report["metrics"]["correct"] == pytest.approx(is_right.mean())
+    assert is_right.mean() > 0.85
+
+
 def test_associative_memory(example):
     result = example("associative_memory")
     for item in range(4):

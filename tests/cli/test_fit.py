@@ -1,6 +1,5 @@
 """`nefsim fit`."""
 
-import json
 import signal
 
 import h5py

@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 
+import numpy
+import pandas
 import pytest
 from conftest import ROOT
 
@@ -21,6 +23,9 @@ OTHER_PAGES = {
     "limits.md": "needs the fuzzers",
 }
 OTHER_BLOCKS = {"--slurm": "test_slurm.py", "parallel ": "test_sweep.py", "nefsim.Simulator": "tests/python"}
+
+# A whole fit of the decision model would take minutes.
+SHORTENED = ("--trials 200 --where stopped", "--trials 10 --generations 2 --where stopped")
 
 # What a page takes for granted.
 BEFORE = {
@@ -38,9 +43,9 @@ HOST = {
 
 
 def blocks(page):
-    """The language and text of each fenced block, and the last .json file that the text before it names."""
+    """The language and text of each fenced block, and the last .json or .csv file that the text before it names."""
     for before, language, text in re.findall(r"(.*?)^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
-        names = re.findall(r"`(\w+\.json)`", before)
+        names = re.findall(r"`(\w+\.(?:json|csv))`", before)
         yield language, text, names[-1] if names else None
 
 
@@ -80,14 +85,19 @@ def checkout(nefsim):
 def test_page(nefsim, checkout, page):
     checkout("bash", "-ec", BEFORE.get(page.name, ""))
     for language, text, name in blocks(page):
-        if language in ("csv", "text") or any(word in text for word in OTHER_BLOCKS):
+        if language == "text" or any(word in text for word in OTHER_BLOCKS):
             continue
-        if language == "json":
+        if language == "csv":
+            nefsim.write(text, name)
+        elif language == "json":
             nefsim("check", nefsim.write(as_model(text), name))
         else:
-            checkout(*{"sh": ("bash", "-ec"), "python": (sys.executable, "-c")}[language], text)
+            checkout(*{"sh": ("bash", "-ec"), "python": (sys.executable, "-c")}[language], text.replace(*SHORTENED))
     if page.name == "tutorial.md":
         assert_the_tutorial_is_right(nefsim)
+    if page.name == "studies.md":
+        slow, _, fast = pandas.read_csv(nefsim.folder / "accuracy.csv").itertuples()
+        assert slow.correct < 0.9 < fast.correct
 
 
 def assert_the_tutorial_is_right(nefsim):
@@ -95,6 +105,10 @@ def assert_the_tutorial_is_right(nefsim):
     error = nefsim.result("trials.h5").data("error").reshape(6, 2, 50).mean(axis=2)
     assert (error[-1] < error[0] / 3).all()
     assert (error[:, 1] < error[:, 0]).all()
+    recall = nefsim.result("fit.h5").data("recall")
+    data = pandas.read_csv(nefsim.folder / "recall.csv")
+    assert numpy.nanmean(recall.reshape(5, -1), axis=1) == pytest.approx(data.recall.to_numpy(), abs=0.04)
+    assert (nefsim.folder / "fit.svg").read_text().count('class="data"') == 5
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

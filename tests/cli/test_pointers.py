@@ -87,7 +87,11 @@ def test_routes_are_exact_without_neurons(nefsim):
         "vocabulary": WORDS,
         "defaults": {"ensemble": {"neuron_type": "Direct"}},
         "nodes": {name: {"size_in": 1 if name == "number" else D} for name in routes}
-        | {"p": {"output": {"type": "Pointers", "data": {"0": "A * X"}}}, "q": {"output": "B + X"}, "s": {"output": -0.7}},
+        | {
+            "p": {"output": {"type": "Pointers", "data": {"0": "A * X"}}},
+            "q": {"output": "B + X"},
+            "s": {"output": -0.7},
+        },
         "networks": {"inner": {"file": nefsim.write({"nodes": {"output": {"output": "words[0]"}}}).name}},
         "routes": routes,
         "probes": {name: {"target": name} for name in routes}
@@ -132,7 +136,9 @@ def test_rules_gate_their_effects(nefsim):
             "act": {"if": "go", "then": {"out": "shown", "pair[1]": "level + 0.2"}},
         },
         "defaults": {"probe": {"synapse": 0.01, "reduce": "mean", "every": 0.15}},
-        "probes": {name: {"target": target, "similarity": True} for name, target in [("out", "out"), ("name", "name.output")]}
+        "probes": {
+            name: {"target": target, "similarity": True} for name, target in [("out", "out"), ("name", "name.output")]
+        }
         | {"pair": {"target": "pair"}, "chosen": {"target": "rules.activities[::-1]"}},
     }
     result = nefsim.run(model)
@@ -180,7 +186,10 @@ def route(text, target="subject"):
 @pytest.mark.parametrize(
     ("parts", "words"),
     [
-        (route("RED * BLEU"), "routes.subject: unknown word 'BLEU', at column 7 of \"RED * BLEU\"\n  did you mean 'BLUE'?"),
+        (
+            route("RED * BLEU"),
+            "routes.subject: unknown word 'BLEU', at column 7 of \"RED * BLEU\"\n  did you mean 'BLUE'?",
+        ),
         (route("subjct"), "did you mean 'subject'?"),
         (route("RED + gain"), "the scalar 2 stands where a pointer is wanted"),
         (route("one"), "a scalar stands where a pointer is wanted"),

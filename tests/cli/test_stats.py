@@ -87,10 +87,25 @@ def test_names_that_are_taken_or_hold_dots(nefsim):
     model = formula("[n, v[0]]", n=1, v=[1, 2], kind="LIF")
     model["networks"] = {"net": {"nodes": {"w": {"output": 0}}, "probes": {"z": {"target": "w", "reduce": "max"}}}}
     model["probes"] |= {name: {"target": "u[0]", "reduce": "last"} for name in ("runs", "steps")}
-    vary = ("--vary", "n=1,2", "--vary", "v=[[7, 8]]", "--vary", "kind=LIF", "--vary", "networks.net.nodes.w.output=3,4")
+    vary = (
+        "--vary",
+        "n=1,2",
+        "--vary",
+        "v=[[7, 8]]",
+        "--vary",
+        "kind=LIF",
+        "--vary",
+        "networks.net.nodes.w.output=3,4",
+    )
     nefsim("sweep", nefsim.write(model), *vary, "-o", "all.h5")
     first = rows_of(nefsim, "all.h5")[0]
-    assert list(first)[:8] == ["parameters.n", "v", "kind", "networks.net.nodes.w.output", *"runs failed timed_out n".split()]
+    assert list(first)[:8] == [
+        "parameters.n",
+        "v",
+        "kind",
+        "networks.net.nodes.w.output",
+        *["runs", "failed", "timed_out", "n"],
+    ]
     assert (first["v"], first["kind"], first["probes.runs"], first["y[1]"]) == ([7, 8], "LIF", 1, 7)
     assert (first["net.z"], first["net.z.sd"], first["net.z.low"]) == (3, None, None)
     for where, kept in {

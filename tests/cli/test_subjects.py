@@ -59,7 +59,8 @@ def test_expressions_see_both_keys_unless_the_model_hides_them(nefsim):
 
 @pytest.mark.parametrize(
     ("option", "key"),
-    [("--subjects", key) for key in ("subject", "seed", "noise_seed")] + [("--trials", "trial"), ("--trials", "noise_seed")],
+    [("--subjects", key) for key in ("subject", "seed", "noise_seed")]
+    + [("--trials", "trial"), ("--trials", "noise_seed")],
 )
 def test_an_option_goes_with_no_key_that_it_sets(nefsim, option, key):
     message = nefsim("sweep", TRIALS, option, 2, "--vary", f"{key}=1,2", "-o", "all.h5", code=2).stderr
@@ -78,12 +79,20 @@ def test_brains_that_share_their_noise_get_a_warning(nefsim):
 def test_each_run_starts_from_what_its_match_learned(nefsim):
     nefsim("sweep", TRIALS, *EXACT, "--vary", "level=0.1,0.5", "--subjects", 3, "-o", "trained.h5")
     test = ("sweep", TRIALS, *EXACT, "--load", "trained.h5", "--load-run", "matching", "--no-learning")
-    process = nefsim(*test, "--vary", "tau=0.02,0.03", "--vary", "level=5e-1,0.10", "--subjects", 3, "--trials", 4, "-o", "tested.h5")
+    process = nefsim(
+        *test, "--vary", "tau=0.02,0.03", "--vary", "level=5e-1,0.10", "--subjects", 3, "--trials", 4, "-o", "tested.h5"
+    )
     assert process.stderr == ""
     trained, tested = (nefsim.result(name).read("learned/connections/loop") for name in ("trained.h5", "tested.h5"))
     assert len(np.unique(trained, axis=0)) == 6
     assert np.array_equal(tested, trained[np.repeat([3, 4, 5, 0, 1, 2] * 2, 4)])
 
-    assert "finds 2 runs of 'trained.h5' with subject=0\n  it also varies level" in nefsim(*test, "--subjects", 3, code=2).stderr
-    assert "no run of 'trained.h5' with level=0.1, subject=3" in nefsim(*test, "--vary", "level=0.1", "--subjects", 4, code=2).stderr
+    assert (
+        "finds 2 runs of 'trained.h5' with subject=0\n  it also varies level"
+        in nefsim(*test, "--subjects", 3, code=2).stderr
+    )
+    assert (
+        "no run of 'trained.h5' with level=0.1, subject=3"
+        in nefsim(*test, "--vary", "level=0.1", "--subjects", 4, code=2).stderr
+    )
     assert "matching" in nefsim("run", *test[1:], code=2).stderr

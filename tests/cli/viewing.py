@@ -17,7 +17,7 @@ MODEL = {
     "ensembles": {
         "cells": {
             "n_neurons": 3,
-            "dimensions": 1,
+            "dimensions": 2,  # so that a raster keeps their order
             "gain": 1,
             "bias": [0, 250, 0],  # a spike in every fourth step
             "neuron_type": {"type": "SpikingRectifiedLinear", "initial_state": {"voltage": [0.1, 0.1, 0.1]}},

@@ -33,7 +33,10 @@ USES_POINTERS = {
     },
     "routes": {"b.input_a": "~(u * A) / 2 - dot(s, B) * X", "c.input_b": "s * ~m", "part": "k * dot(b, s.output)"},
     "rules": {"r{i}": {"for": {"i": "range(n)"}, "if": "gains[i] * c", "then": {"s": "W{i}", "m": "u + 1", "k": "c"}}},
-    "probes": {"p": {"target": "s.output", "similarity": True}, "q": {"target": "rules.activities[::-1]", "unit": "Hz"}},
+    "probes": {
+        "p": {"target": "s.output", "similarity": True},
+        "q": {"target": "rules.activities[::-1]", "unit": "Hz"},
+    },
 }
 
 

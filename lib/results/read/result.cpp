@@ -72,6 +72,25 @@ Shape Result::shape_of(const StoredProbe& probe, std::uint64_t count) const {
     return shape;
 }
 
+std::vector<std::size_t> Result::tuning_ranks(const StoredProbe& probe, std::size_t slot) const {
+    return hdf5::blaming("read", path_, [&] {
+        const std::string path = "tuning_order/" + probe.name;
+        if (!hdf5::exists(file(), path)) return std::vector<std::size_t>();
+        const Handle dataset = open_dataset(file(), path);
+        const Shape shape = hdf5::shape_of(dataset);
+        require_fit(shape.size() == (sweep_ ? 2 : 1) && shape.back() <= UINT32_MAX);
+        std::vector<double> order(shape.back());
+        read_part(dataset, H5T_NATIVE_DOUBLE, {slot}, sweep_ ? 1 : order.size(), order.data());
+        std::erase_if(order, [](double index) { return std::isnan(index); });
+        std::vector<std::size_t> ranks(order.size());
+        for (std::size_t rank = 0; rank < order.size(); ++rank) {
+            require_fit(order[rank] >= 0 && order[rank] < static_cast<double>(order.size()));
+            ranks[static_cast<std::size_t>(order[rank])] = rank;
+        }
+        return ranks;
+    });
+}
+
 void Result::read(const Selection& selection) {
     require_result(file(), "name a file that 'nefsim run' or 'nefsim sweep' wrote");
     header_ = read_header(file());

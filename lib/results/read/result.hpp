@@ -61,6 +61,9 @@ public:
     /// Of what is selected, given the number of its samples or events.
     Shape shape_of(const StoredProbe& probe, std::uint64_t count) const;
 
+    /// For each neuron of a probe, its place when they are sorted by tuning. Empty if the result has no such order.
+    std::vector<std::size_t> tuning_ranks(const StoredProbe& probe, std::size_t slot) const;
+
     hid_t file() const { return file_; }
     Error damaged(const char* cause) const { return cannot("read", path_, cause); }
 
