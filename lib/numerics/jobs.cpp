@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
+#include <future>
 #include <map>
 #include <mutex>
 
@@ -105,8 +106,9 @@ void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& wor
     double total = 0;
     for (const Job& job : jobs) total += job.cost;
     std::ranges::stable_sort(jobs, std::greater{}, &Job::cost);
-    const auto together = std::ranges::stable_partition(jobs, [&](const Job& job) {
-        return job.is_alone || (job.divisible && job.cost * threads > 1.5 * total) || job.bytes * threads > memory / 2;
+    const auto on_host = std::ranges::stable_partition(jobs, &Job::is_alone);
+    const auto together = std::ranges::stable_partition(on_host, [&](const Job& job) {
+        return (job.divisible && job.cost * threads > 1.5 * total) || job.bytes * threads > memory / 2;
     });
 
     Failures failures;
@@ -114,8 +116,17 @@ void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& wor
         const MemoryClaim claim(job.bytes, memory / 2);
         failures.attempt(job.index, work);
     };
-    std::for_each(jobs.begin(), together.begin(), run);
+    // These mostly wait for an accelerator, so the cores do the others meanwhile.
+    std::future<void> accelerated =
+        std::async(on_host.size() == jobs.size() ? std::launch::deferred : std::launch::async,
+                   [&, progress = Progress::current()] {
+                       const Progress::Scope scope(progress);
+                       omp_set_num_threads(threads);
+                       std::for_each(jobs.begin(), on_host.begin(), run);
+                   });
+    std::for_each(on_host.begin(), together.begin(), run);
     for_each_index(together.size(), [&](std::size_t i) { run(together[i]); });
+    accelerated.get();
     failures.rethrow();
 }
 

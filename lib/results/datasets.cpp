@@ -46,8 +46,9 @@ Handle space_of(const Shape& shape) {
 }
 
 Handle make_group(hid_t parent, const std::string& name, bool roomy) {
+    if (!roomy) return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     const Handle creation(H5Pcreate(H5P_GROUP_CREATE));
-    if (roomy) check(H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED));
+    check(H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED));
     return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT));
 }
 
@@ -77,13 +78,20 @@ void attach_scale(hid_t dataset, unsigned axis, hid_t scale, const std::string& 
 hid_t real_type(Precision precision) { return precision == Precision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE; }
 
 Handle place(hid_t parent, const std::string& name, hid_t type, const Shape& shape) {
-    const Handle placed(H5Pcreate(H5P_DATASET_CREATE));
-    check(H5Pset_layout(placed, H5D_CONTIGUOUS));
-    check(H5Pset_alloc_time(placed, H5D_ALLOC_TIME_EARLY));
-    check(H5Pset_fill_time(placed, H5D_FILL_TIME_NEVER));
-    check(H5Pset_obj_track_times(placed, false));
-    const Handle with_parents(H5Pcreate(H5P_LINK_CREATE));
-    check(H5Pset_create_intermediate_group(with_parents, 1));
+    // Making these anew would take a tenth of the time that a file with many probes needs.
+    static const Handle placed = [] {
+        Handle list(H5Pcreate(H5P_DATASET_CREATE));
+        check(H5Pset_layout(list, H5D_CONTIGUOUS));
+        check(H5Pset_alloc_time(list, H5D_ALLOC_TIME_EARLY));
+        check(H5Pset_fill_time(list, H5D_FILL_TIME_NEVER));
+        check(H5Pset_obj_track_times(list, false));
+        return list;
+    }();
+    static const Handle with_parents = [] {
+        Handle list(H5Pcreate(H5P_LINK_CREATE));
+        check(H5Pset_create_intermediate_group(list, 1));
+        return list;
+    }();
     return Handle(H5Dcreate2(parent, name.c_str(), type, space_of(shape), with_parents, placed, H5P_DEFAULT));
 }
 

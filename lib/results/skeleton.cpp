@@ -244,6 +244,11 @@ Offsets write_skeleton(const std::string& path, const Layout& layout) {
     check(H5Pset_alignment(access, sizeof(double), sizeof(double)));
     // The sieve buffer would read and rewrite 64 KiB around every small dataset.
     check(H5Pset_sieve_buf_size(access, 0));
+    // Most headers are written once, and keeping some of the cache clean would only write them twice.
+    H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    check(H5Pget_mdc_config(access, &cache));
+    cache.min_clean_fraction = 0;
+    check(H5Pset_mdc_config(access, &cache));
     Handle file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access));
     Offsets offsets = SkeletonWriter(file, layout).write();
     check(H5Fflush(file, H5F_SCOPE_LOCAL));

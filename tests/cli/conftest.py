@@ -4,12 +4,14 @@ def test_constant(nefsim):
     result = nefsim.run({"nodes": {"u": {"output": 2}}, "probes": {"u": {"target": "u"}}}, "--steps", 3)
     assert result.data("u").tolist() == [[2], [2], [2]]
 
-A model of a new structure costs seconds of OpenCL compilation, so let one model serve several tests.
+The cache is warm, so a short run stays on the general kernel. A module about a model's own kernels sets
+`KERNELS = "own"`. There a new structure costs seconds of compilation, so let one model serve several tests.
 """
 
 import itertools
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -59,9 +61,10 @@ class Nefsim:
     program = PROGRAM
     examples = ROOT / "models"
 
-    def __init__(self, folder, cache):
+    def __init__(self, folder, cache, kernels=None):
         self.folder = folder
         self.cache = cache
+        self.kernels = kernels
         self._numbers = itertools.count(1)
 
     def write(self, model, name=None):
@@ -72,7 +75,8 @@ class Nefsim:
 
     def start(self, *arguments, env=None, under=(), **options):
         """Starts `nefsim ARGUMENTS`, behind the command `under`. `options` go to subprocess.Popen."""
-        variables = {**os.environ, "NEFSIM_CACHE": self.cache, "NEFSIM_VERIFY": 1, **(env or {})}
+        usual = {"NEFSIM_CACHE": self.cache, "NEFSIM_VERIFY": 1, "NEFSIM_KERNELS": self.kernels}
+        variables = {**os.environ, **usual, **(env or {})}
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
             [str(word) for word in (*under, self.program, *arguments)],
@@ -101,17 +105,25 @@ class Nefsim:
 
 
 @pytest.fixture(scope="session")
-def cache_folder(tmp_path_factory):
+def only_warm(tmp_path_factory):
+    """A cache that has the general kernel and nothing else."""
+    folder = tmp_path_factory.mktemp("warm")
+    Nefsim(folder, folder)("cache", "--warm")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cache_folder(tmp_path_factory, only_warm):
     """One cache for the whole session, so that a program is compiled once and the user's own cache is left alone."""
-    return tmp_path_factory.mktemp("cache")
+    return shutil.copytree(only_warm, tmp_path_factory.mktemp("cache"), dirs_exist_ok=True)
 
 
 @pytest.fixture
-def nefsim(tmp_path, cache_folder):
-    return Nefsim(tmp_path, cache_folder)
+def nefsim(request, tmp_path, cache_folder):
+    return Nefsim(tmp_path, cache_folder, getattr(request.module, "KERNELS", None))
 
 
 @pytest.fixture(scope="module")
-def module_nefsim(tmp_path_factory, cache_folder):
+def module_nefsim(request, tmp_path_factory, cache_folder):
     """For fixtures that run a model once for several tests."""
-    return Nefsim(tmp_path_factory.mktemp("module"), cache_folder)
+    return Nefsim(tmp_path_factory.mktemp("module"), cache_folder, getattr(request.module, "KERNELS", None))

@@ -138,7 +138,7 @@ def test_cache_gives_the_same_bits_cold_warm_and_damaged(nefsim):
     warm = nefsim.run(MODEL, env=env)
     assert (cold.report["program_cached"], cold.report["decoders_cached"]) == (False, 0)
     assert (warm.report["program_cached"], warm.report["decoders_solved"]) == (True, 0)
-    assert re.search(r"programs +1 +entry", nefsim("cache", env=env).stdout)
+    assert re.search(r"programs +[1-9]\d* +entr", nefsim("cache", env=env).stdout)
 
     for path in folder.rglob("*"):
         if path.is_file():

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from random_networks import SEEDS_IN_A_ROUND, random_network
 
+KERNELS = "own"
 COUNT = os.environ.get("NEFSIM_RANDOM_NETWORKS")
 SEEDS = range(int(COUNT)) if COUNT else range(0, SEEDS_IN_A_ROUND, 4)
 
@@ -63,13 +64,21 @@ def test_a_round_uses_every_feature():
 def test_the_compiled_path_agrees_with_the_plain_one(nefsim, seed):
     model = nefsim.write(random_network(seed))
     compiled = contents(nefsim.run(model, "--precision", "float64"))
-    plain = contents(nefsim.run(model, "--precision", "float64", "--no-optimize"))
+    plain = contents(nefsim.run(model, "--precision", "float64", "--no-optimize", env={"NEFSIM_KERNELS": None}))
     assert compiled.keys() == plain.keys()
     for path, expected in plain.items():
         peak = np.abs(expected).max(initial=0)
         assert compiled[path].shape == expected.shape, path
         # The floor is for sums that cancel to nothing.
         np.testing.assert_allclose(compiled[path], expected, 0, 1e-7 * peak + 1e-15, equal_nan=False, err_msg=path)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_general_kernel_changes_no_bit(nefsim, seed):
+    model = nefsim.write(random_network(seed))
+    expected = contents(nefsim.run(model, "--precision", "float64"))
+    found = contents(nefsim.run(model, "--precision", "float64", env={"NEFSIM_KERNELS": "general"}))
+    assert [path for path, values in expected.items() if found[path].tobytes() != values.tobytes()] == []
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from long_runs import assert_close, assert_same_bits, computed
 
+KERNELS = "own"
 STYLES = pytest.mark.parametrize("style", [None, "gpu"])
 EXACT = ("--precision", "float64")
 STEPS = 7

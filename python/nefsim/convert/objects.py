@@ -13,6 +13,7 @@ from .conversion import Conversion, Json
 from .kinds import built_in_base
 
 _LONGEST_LIST = 64  # larger arrays are kept apart
+_LARGEST_UNSEEN_MATRIX = 8  # the same where nobody reads the document, since numbers are slow to write and read
 _FIRST_VOLTAGE, _ZERO = nengo.dists.Uniform(0, 1), nengo.dists.Choice([0])
 _INTEGRATOR = nengo.LinearFilter([1], [1, 0], method="euler")
 
@@ -66,7 +67,7 @@ class Objects:
 
     def array(self, values: Any) -> Any:
         array = np.asarray(values, dtype=np.float64, order="C")
-        if array.size <= _LONGEST_LIST:
+        if array.size <= (_LARGEST_UNSEEN_MATRIX if array.ndim == 2 and not self._array_folder else _LONGEST_LIST):
             if not np.isfinite(array).all():
                 raise nengo.exceptions.BuildError(f"The values {values} must be finite")
             return array.tolist()
