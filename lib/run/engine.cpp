@@ -40,6 +40,7 @@ void Engine::load(Batch batch, Phases& phases) {
     launcher_.reset();
     batch_ = std::move(batch);
     const Digest key = codegen::program_digest(plan()).add(batch_.fixed_weights().sizes.size());
+    phases.end("generate");
     // Each batch of a sweep would pay for a thread, and seldom needs a compiler.
     const bool is_first = supply_ == nullptr;
     std::future<Kernels> kernels =
