@@ -9,6 +9,7 @@ import pytest
 from long_runs import assert_same_bits, computed, wait_until
 
 # One loop that is large enough for lockstep, with tiles, sums of many small members, spikes and learning.
+KERNELS = "own"
 LOOP = {
     "duration": 0.04,
     "defaults": {"ensemble": {"n_eval_points": 30}},
