@@ -83,7 +83,7 @@ def test_report(nefsim):
     assert report["us_per_step"] == pytest.approx(report["run_s"] / 20 * 1e6) and report["setup_s"] > 0
     assert (result.attrs["seed"], result.attrs["noise_seed"]) == (7, 8)
     assert result.attrs["command"].endswith("--steps 2e1 --seed 7")
-    assert result.process.stderr == ""
+    assert result.process.stderr.count("warning:") == 1  # of the probe that records nothing
 
 
 def test_output_names(nefsim):
@@ -112,7 +112,8 @@ def test_profile(nefsim):
     assert sum(kernel["flops"] for kernel in report["kernels"]) > 30 * 200
     assert_same_probes(fused, nefsim.run(LEARNER, "--profile=split"))
     text = nefsim("run", "--profile", nefsim.write(LEARNER)).stdout
-    assert all(word in text for word in ("compile", "launches", "GFLOP/s", "GB/s", report["kernels"][0]["members"]))
+    members = report["kernels"][0]["members"].split(", ")  # their order follows the times
+    assert all(word in text for word in ("compile", "launches", "GFLOP/s", "GB/s", *members))
 
 
 def test_profile_by_member(nefsim):
