@@ -18,7 +18,10 @@ Built build(const model::Description& description, const Options& options) {
     start_ensembles(assembly);
     start_learning(assembly);
     mark_probed(assembly);
-    for (std::size_t i = 0; i < description.connections.size(); ++i) add_connection(assembly, i);
+    for (std::size_t i = 0; i < description.connections.size(); ++i) {
+        Progress::check();
+        add_connection(assembly, i);
+    }
     add_rules(assembly);
     add_probes(assembly);
     finish_nodes(assembly);

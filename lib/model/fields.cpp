@@ -7,6 +7,7 @@
 #include "model/formats/text.hpp"
 #include "model/limits.hpp"
 #include "model/values.hpp"
+#include "support/progress.hpp"
 #include "support/suggest.hpp"
 
 namespace nefsim::model {
@@ -29,6 +30,7 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
 }
 
 Fields::Fields(Item item, const Keys& keys, Scope& scope) : item_(std::move(item)), keys_(&keys), scope_(&scope) {
+    Progress::check();
     if (!item_->is(Json::Kind::object))
         fail(item_, "must be an object, in {{ and }}, but is {}", describe(*item_.json));
     for (const Json& value : item_->items) {

@@ -5,6 +5,8 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
+import time
 from types import ModuleType, SimpleNamespace
 
 import nefsim
@@ -307,6 +309,23 @@ def test_ctrl_c_ends_a_run_on_the_device(ctrl_c):
             signal.setitimer(signal.ITIMER_REAL, 0.2)
             sim.run_steps(10**9)
         assert len(sim.data[net.probe]) == sim.n_steps < 10**9
+
+
+def test_ctrl_c_ends_a_build_and_keeps_its_solves(ctrl_c, tmp_path, monkeypatch):
+    monkeypatch.setenv("NEFSIM_CACHE", str(tmp_path))
+    with nengo.Network(seed=1) as net:
+        for _ in range(400):
+            nengo.Probe(nengo.Ensemble(1000, 2))
+
+    def interrupt_after_some_solves():
+        while len(list(tmp_path.glob("decoders/*"))) < 3:
+            time.sleep(0.01)
+        os.kill(os.getpid(), ctrl_c)
+
+    threading.Thread(target=interrupt_after_some_solves, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        simulator(net)
+    assert 3 <= len(list(tmp_path.glob("decoders/*"))) < 400
 
 
 def test_a_pure_function_runs_ahead_without_a_warning():
