@@ -82,6 +82,13 @@ run::ModelRequest model_request(const Arguments& arguments) {
 }
 
 run::Job requested_job(const Arguments& arguments, const char* progress_unit) {
+    for (const char* input : {"MODEL", "--table", "--target"}) {
+        std::error_code missing;
+        if (!std::filesystem::equivalent(arguments.text("--output"), arguments.text(input), missing)) continue;
+        throw Error(Exit::bad_input,
+                    fmt::format("the result would replace '{}', which is {}\nchoose another name with -o",
+                                arguments.text(input), input));
+    }
     run::Job job{.model = model_request(arguments),
                  .output = arguments.text("--output"),
                  .replace_output = arguments.has("--force"),

@@ -106,10 +106,17 @@ void Experiment::read_conditions(const sweep::Models& pooled) {
     const sweep::Axis file = sweep::read_table(job_.target, "--target");
     run::ModelRequest unloaded = request_;
     unloaded.load_from.clear();  // the run to match is not known yet
+    unloaded.only_probes.clear();
     const results::Layout layout = sweep::survey(sweep::Models(unloaded, {design_.axes}, pooled), 0, 1, {}).layout;
     const sweep::KeyNames names = pooled.key_names(true);
     stats::Targets& targets = objective_.targets;
     targets = stats::read_targets(file.text, file.file, names.find, names.known, stats::metrics_of(layout));
+    for (const stats::Target& target : targets.columns) {
+        if (request_.only_probes.empty() || std::ranges::count(request_.only_probes, target.metric) > 0) continue;
+        throw Error(file.file, fmt::format("the table has targets for '{0}', which --probe leaves out\n"
+                                           "add --probe {0}, or delete that column",
+                                           target.metric));
+    }
     job_.model.warn_of(targets.warnings);
     record_.target = file.text;
 

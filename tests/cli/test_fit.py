@@ -149,6 +149,16 @@ def test_a_heading_may_be_written_in_words(nefsim):
     assert result.read("fit/loss") == pytest.approx(4 * (result.read("fit/keys/a") - 3) ** 2)
 
 
+def test_targets_are_neither_dropped_nor_replaced(nefsim):
+    model = formula("a", a=1)
+    model["probes"]["z"] = model["probes"]["y"]
+    target = nefsim.write("y,z\n1,2\n", "data.csv")
+    arguments = ("fit", nefsim.write(model), "--target", target, "--free", "a=0:1")
+    assert "add --probe z" in nefsim(*arguments, "--probe", "y", code=2).stderr
+    assert "which is --target" in nefsim(*arguments, "-o", "data.csv", "--force", code=2).stderr
+    assert target.read_text() == "y,z\n1,2\n"
+
+
 def test_it_minimizes_along_a_curved_valley(nefsim):
     rosenbrock = "100 * (y[product] / y[line] - y[line] ** 2) ** 2 + (1 - y[0]) ** 2 - 7"
     report = fit_line(
