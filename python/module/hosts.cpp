@@ -6,7 +6,7 @@
 namespace nefsim::python {
 namespace {
 
-constexpr std::size_t most_logged_values = 1 << 24;
+constexpr std::size_t most_logged_values = 1 << 23;
 
 }  // namespace
 

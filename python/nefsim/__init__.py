@@ -7,13 +7,13 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from .exporting import export
-from .functions import pure
+from .functions import monitor, pure
 from .results import load
 
 if TYPE_CHECKING:
     from .simulator import Simulator
 
-__all__ = ["Simulator", "export", "load", "pure"]
+__all__ = ["Simulator", "export", "load", "monitor", "pure"]
 
 
 def __getattr__(name: str) -> Any:

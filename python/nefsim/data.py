@@ -9,10 +9,9 @@ from nengo.builder.connection import BuiltConnection
 from nengo.builder.ensemble import BuiltEnsemble
 from numpy.typing import NDArray
 
-from . import _core
-from .convert import Conversion
 from .convert.kinds import is_direct, type_name
 from .convert.sampling import Tuning
+from .execution import Execution
 
 _TELLING_SOLVERS = ("Lstsq", "LstsqDrop", "Nnls", "NnlsL2", "NnlsL2nz")  # their solver_info has more than the errors
 
@@ -42,13 +41,15 @@ class Rows:
 class SimulationData(Mapping[Any, Any]):
     """Fetches each value from the library when it is first asked for."""
 
-    def __init__(self, conversion: Conversion, network: _core.Network) -> None:
-        self._conversion = conversion
-        self._network = network
-        self._run: _core.Run | None = None
+    def __init__(self, execution: Execution) -> None:
+        self._conversion = conversion = execution.conversion
+        self._execution, self._network, self._is_following = execution, execution.network, False
+        self._turns = conversion.turns
+        self.probes = [each for each in conversion.names if isinstance(each, nengo.Probe)]
+        self.probes += self._turns.model.probes if self._turns else []
+        self._keys = dict.fromkeys([*conversion.seeds, *(self._turns.model.params if self._turns else ())])
         self._rows: dict[nengo.Probe, Rows] = {}
         self._built: dict[Any, Any] = {}
-        self.build_seconds = 0.0
 
     @property
     def raw(self) -> "SimulationData":
@@ -60,13 +61,13 @@ class SimulationData(Mapping[Any, Any]):
         self._built.clear()
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._conversion.seeds)
+        return iter(self._keys)
 
     def __len__(self) -> int:
-        return len(self._conversion.seeds)
+        return len(self._keys)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._conversion.seeds
+        return key in self._keys
 
     def __getitem__(self, key: Any) -> Any:
         if key not in self:
@@ -78,25 +79,31 @@ class SimulationData(Mapping[Any, Any]):
             self._built[key] = self._build(key)
         return self._built[key]
 
-    def follow(self, run: _core.Run) -> None:
-        """Starts afresh, with the samples of `run`."""
-        self._run, self._rows = run, {}
+    def follow(self) -> None:
+        """Starts afresh, with the samples of a new run."""
+        self._is_following, self._rows = True, {}
 
     def let_go(self) -> None:
         """Takes what the run still holds, so that it can be freed."""
         self.all_samples()
-        self._run = None
+        self._is_following = False
 
     def all_samples(self) -> dict[nengo.Probe, NDArray[Any]]:
-        return {key: self._samples(key) for key in self._conversion.names if isinstance(key, nengo.Probe)}
+        return {probe: self._samples(probe) for probe in self.probes}
+
+    def sample_shape(self, probe: nengo.Probe) -> tuple[int, ...]:
+        return self._samples(probe).shape[1:]
 
     def replace_samples(self, samples: dict[nengo.Probe, NDArray[Any]]) -> None:
         self.all_samples()
         self._rows = {probe: Rows(rows) for probe, rows in samples.items()}
 
     def _samples(self, probe: nengo.Probe) -> NDArray[Any]:
-        if self._run is not None:
-            new = self._run.take_samples(self._conversion.names[probe])
+        if self._is_following:
+            run, name = self._execution.run, self._conversion.names.get(probe)
+            new = (
+                self._turns.take_samples(probe, run.steps) if self._turns and not name else run.take_samples(str(name))
+            )
             if probe in self._rows:
                 self._rows[probe].append(new)
             else:
@@ -104,9 +111,11 @@ class SimulationData(Mapping[Any, Any]):
         return self._rows[probe].all
 
     def _build(self, key: Any) -> Any:
+        if self._turns and key not in self._conversion.names:
+            return self._turns.model.params.get(key)
         if isinstance(key, nengo.Ensemble):
-            return self._ensemble(key)
-        return self._connection(key) if isinstance(key, nengo.Connection) else None
+            return _in_nengos_floats(self._ensemble(key))
+        return _in_nengos_floats(self._connection(key)) if isinstance(key, nengo.Connection) else None
 
     def _ensemble(self, ensemble: nengo.Ensemble) -> BuiltEnsemble:
         conversion = self._conversion
@@ -146,7 +155,12 @@ class SimulationData(Mapping[Any, Any]):
         is_telling = type_name(solver) in _TELLING_SOLVERS
         info = solver(activities, targets, rng=np.random.RandomState(0))[1] if is_telling else {}
         errors = activities @ decoders.T - targets
-        return info | {"rmses": np.sqrt(np.mean(errors**2, axis=0)), "time": self.build_seconds}
+        return info | {"rmses": np.sqrt(np.mean(errors**2, axis=0)), "time": self._execution.build_seconds}
+
+
+def _in_nengos_floats(built: Any) -> Any:
+    kind = nengo.rc.float_dtype
+    return built._make(each.astype(kind, copy=False) if isinstance(each, np.ndarray) else each for each in built)
 
 
 def _drawn_in_python(tuning: Tuning) -> dict[str, Any]:

@@ -32,13 +32,21 @@ def export(
     from nengo.exceptions import BuildError  # here, since the package works without Nengo
 
     from .convert import convert
+    from .convert.placement import lay_out, place
+    from .functions import Translator
+    from .parts import describe, make_words, start, translate
 
     file = Path(path)
     conversion = convert(network, dt, seed, frozen=True, array_folder=f"{file.stem}-arrays/")
-    if conversion.hosts:
-        parts = "".join(f"\n  {host.owner}: {host.reason}" for host in conversion.hosts)
+    steps, _ = start(conversion, np.random.RandomState(conversion.document["noise_seed"]))
+    found = translate(steps, Translator(frozen=True))
+    if make_words(conversion, found, steps, round(duration / dt)):
+        found = translate(steps, Translator(frozen=True))
+    placement = place(found, {})
+    if placement.reasons:
+        parts = "".join(f"\n  {describe(part, why)}" for part, why in placement.reasons.items())
         raise BuildError(f"A model file cannot hold Python, so these parts cannot be exported:{parts}")
-    document = {"duration": float(duration), **conversion.document}
+    document = {"duration": float(duration), **lay_out(conversion, placement, frozen=True).document}
     text = _layout({key: value for key, value in document.items() if value not in ({}, [])})
     for name, array in conversion.arrays.items():
         (file.parent / name).parent.mkdir(exist_ok=True)

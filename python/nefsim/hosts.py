@@ -1,17 +1,15 @@
-"""The nodes whose output Python computes."""
+"""What the library calls for the parts that stay in Python."""
 
 import itertools
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 from nengo.exceptions import BuildError, SimulationError
 
-from .convert import Conversion, HostNode
-from .convert.seeds import SEED_LIMIT
-
-MOST_NAMED = 10
+from .convert import Part
+from .convert.conversion import Array, Guard, Step
+from .functions.pointers import remembering_texts
 
 
 class HostFunctionWarning(RuntimeWarning):
@@ -23,21 +21,24 @@ class HostFunctionError(BuildError, RuntimeError):  # type: ignore[misc]
 
 
 class HostFunction:
-    """A host node, started for one run."""
+    """A part, for one run. `past` has its outputs of the first steps, if the run is to repeat those."""
 
-    def __init__(self, node: HostNode, rng: np.random.RandomState) -> None:
-        self.function = node.start(rng)
-        self.ahead = node.ahead
-        self.has_output = node.size_out > 0
-        self.is_logged = False
-        self._node = node
+    def __init__(self, part: Part, step: Step, ahead: bool, past: Array | None = None) -> None:
+        self.function: Step = remembering_texts(step) if part.has_time else lambda _, x: step(x)
+        self.ahead, self.has_output, self.is_logged = ahead, part.size_out > 0, not part.is_noise
+        self._part, self._past = part, past
 
-    def rows(self, step: int) -> None:
-        """The outputs from this step on, if they are known."""
+    def rows(self, step: int) -> Array | None:
+        """The outputs of some steps from this one on, if they are known."""
+        if self._part.is_noise:
+            rows: Array = self.function(step)
+            return rows
+        past, self._past = self._past, None
+        return None if past is None or past.size == 0 else past.reshape(-1, max(self._part.size_out, 1))
 
     def refuse(self, t: float, value: Any) -> NoReturn:
         """Says why `value` is no output."""
-        who, size = f"The function of {self._node.owner}", self._node.size_out
+        who, size = f"The function of {self._part.owner}", self._part.size_out
         try:
             values = np.asarray(value, dtype=float)
         except (TypeError, ValueError):
@@ -49,52 +50,14 @@ class HostFunction:
         raise SimulationError(f"{who} returned non-finite value {value!r} at t={t:g}")
 
 
-def start(conversion: Conversion, rng: np.random.RandomState) -> tuple[list[HostFunction], dict[str, int]]:
-    """The host functions for a run, and the values of the parameters that hold seeds."""
-    started, seeds = {}, {}
-    for taker in conversion.stream_takers:
-        if isinstance(taker, int):
-            rng.randint(SEED_LIMIT, size=taker)
-        elif isinstance(taker, str):
-            seeds[taker] = int(rng.randint(SEED_LIMIT))
-        else:
-            started[taker] = HostFunction(taker, rng)
-    functions = [started.get(node) or HostFunction(node, rng) for node in conversion.hosts]
-    first = next((each for each in functions if not each.ahead), None)
-    if first is not None and any(guard.is_quick for guard in conversion.guards):
-        first.function = _guarded(first.function, conversion)
-    return functions, seeds
-
-
-def _guarded(function: Callable[..., Any], conversion: Conversion) -> Callable[..., Any]:
+def guarded(function: Step, guards: Sequence[Guard], dt: float) -> Callable[..., Any]:
     """A node may change something and undo that before the run ends, so each step asks one of the guards."""
-    guards, dt = itertools.cycle([guard for guard in conversion.guards if guard.is_quick]), conversion.document["dt"]
+    in_turn = itertools.cycle(guards)
 
     def call(t: float, *x: Any) -> Any:
         step = round(t / dt)
-        if objection := next(guards).objection(range(step, step + 1)):
+        if objection := next(in_turn).objection(range(step, step + 1)):
             raise SimulationError(objection)
         return function(t, *x)
 
     return call
-
-
-def write_stand_in(node: HostNode) -> None:
-    """Gives the document an entry that the model format accepts. The builder replaces its output."""
-    written, node.entry = node.entry, dict(node.entry)
-    size = max(node.size_out, 1)
-    written.update(output=f"zeros({size})", size_out=size)
-
-
-def report_cost(nodes: Sequence[HostNode], if_python_code: str) -> None:
-    slow = [node for node in nodes if not node.ahead]
-    if not slow or if_python_code == "none":
-        return
-    lines = ["These call Python in every step, which is much slower than staying on the device:"]
-    lines += [f"  {node.owner}: {node.reason}" for node in slow[:MOST_NAMED]]
-    if len(slow) > MOST_NAMED:
-        lines.append(f"  and {len(slow) - MOST_NAMED} more")
-    lines.append("Mark a function with @nefsim.pure if its result depends on its arguments alone.")
-    if if_python_code == "error":
-        raise HostFunctionError("\n".join(lines))
-    warnings.warn("\n".join(lines), HostFunctionWarning, stacklevel=4)

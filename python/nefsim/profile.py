@@ -1,9 +1,10 @@
-"""The tables of `Simulator.print_profiling` and `print_plans`."""
+"""The tables of `Simulator.print_profiling`, `print_plans` and `print_python_calls`."""
 
 from collections.abc import Sequence
 
 # Name, launches, seconds, operations, bytes and members.
 Kernel = tuple[str, int, float, float, float, str]
+PythonCall = tuple[float, str, str]  # seconds, when it is called, and what it is
 
 HEADINGS = ("seconds", "launches", "GFLOP/s", "GB/s")
 
@@ -23,3 +24,11 @@ def profile_table(kernels: Sequence[Kernel], sort: int | None) -> str:
 
 def plan_table(kernels: Sequence[Kernel]) -> str:
     return "\n".join(f"{name}: {members}" for name, *_, members in kernels)
+
+
+def python_table(calls: Sequence[PythonCall], steps: int) -> str:
+    """The dearest come first."""
+    lines = [f"{'seconds':>10}{'µs a step':>11}  {'called':<9}  part"]
+    for seconds, way, what in sorted(calls, key=lambda call: -call[0]):
+        lines.append(f"{seconds:10.4f}{1e6 * seconds / max(steps, 1):11.2f}  {way:<9}  {what}")
+    return "\n".join(lines if calls else ["Python is not called during a run"])

@@ -12,7 +12,7 @@ SECONDS_BETWEEN_UPDATES = 0.1
 
 @contextmanager
 def showing(choice: Any, during: str, after: str, steps: int | None = None) -> Iterator[Callable[[int | str], None]]:
-    """`choice` is a bar, or whether to show the default one. Gives a function for the steps done, or for what is done."""
+    """`choice` is a bar, or whether to show the default one. Gives a function for the steps done, or the task."""
     if not choice:
         yield lambda done: None
         return

@@ -1,12 +1,11 @@
 """A simulator with the interface of Nengo's and NengoOCL's."""
 
 import functools
-import json
 import os
 import pickle
-import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FunctionType, SimpleNamespace
 from typing import Any, Self
@@ -20,10 +19,11 @@ from . import _core
 from .convert import convert
 from .data import SimulationData
 from .devices import open_device, require_own_process
-from .hosts import report_cost, start, write_stand_in
-from .profile import plan_table, profile_table
+from .execution import Execution, Options, raise_first
+from .profile import plan_table, profile_table, python_table
 from .progress import showing
 from .second_opinion import failing_like_nengo
+from .signals import SignalIndex, Signals
 
 
 @contextmanager
@@ -50,11 +50,6 @@ def block_steps(n_prealloc_probes: int | str) -> int:
     return int(n_prealloc_probes)
 
 
-def raise_first(objections: Iterable[str | None]) -> None:
-    for objection in filter(None, objections):
-        raise SimulationError(objection)
-
-
 def _noted_as_step(step: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(step)
     def call(self: "Simulator", *arguments: Any, **keywords: Any) -> Any:
@@ -70,7 +65,7 @@ def _noted_as_step(step: Callable[..., Any]) -> Callable[..., Any]:
 class Simulator:
     """Builds a Nengo network and runs it on an OpenCL device. Use it in a `with` block, or call `close`.
 
-    `seed` is for noise, and `optimize=False` runs the network as written, which is slow. Of `model`, only `dt` is used.
+    `seed` is for noise, and `optimize=False` runs the network as written, which is slow.
     `device` is "cpu", "gpu", a number or part of a name; failing that, the device of the PyOpenCL `context` is used.
     `precision` is "float32" or "float64", and by default $NEFSIM_PRECISION or else "float32".
     `n_prealloc_probes` is the most steps in a block. `profiling` prepares for `print_profiling`.
@@ -87,7 +82,7 @@ class Simulator:
 
     def __init__(
         self,
-        network: nengo.Network,
+        network: nengo.Network | None,
         dt: float = 0.001,
         seed: int | None = None,
         model: Any = None,
@@ -102,6 +97,8 @@ class Simulator:
         if_python_code: str = "warn",
     ) -> None:
         self.closed = True
+        if network is None and model is not None:
+            network = nengo.Network(add_to_container=False)
         if not isinstance(network, nengo.Network):
             raise ValidationError(f"Must be a nengo.Network (got {network!r})", attr="network")
         precision = os.environ.get("NEFSIM_PRECISION", "float32") if precision is None else precision
@@ -112,38 +109,39 @@ class Simulator:
         self.optimize = optimize
         self._block_steps = block_steps(n_prealloc_probes)
         self._dt = float(dt if model is None else model.dt)
-        self._is_running = False
-        self._built_with: tuple[int, dict[str, int]] | None = None  # the seeds
+        self._is_started = False
 
         require_own_process()
-        with showing(progress_bar, "Building", "Build") as self._show_build, errors_as(BuildError):
+        with showing(progress_bar, "Building", "Build") as show, errors_as(BuildError):
             self._device = open_device(device, context)
             with failing_like_nengo(network, self.dt), errors_as(BuildError):
                 self._convert(network, seed, model)
-            self.closed = False
+            self._execution.show_build, self.closed = show, False
             try:
                 self._first_reset()
             except BaseException:
                 self.closed = True
                 raise
-        del self._show_build
+        self._execution.show_build = lambda doing: None
 
     def _convert(self, network: nengo.Network, seed: int | None, model: Any) -> None:
-        if len(getattr(model, "operators", ())) > 1:
-            raise BuildError(f"nefsim cannot run the operators that {model} already holds")
-        builder = getattr(model, "builder", nengo.builder.Builder)
-        self._conversion = conversion = convert(network, self.dt, seed, optimize=self.optimize, builder=builder)
+        is_single, tells = self.precision == "float32", bool(self.progress_bar)
+        self._conversion = conversion = convert(
+            network, self.dt, seed, optimize=self.optimize, is_single=is_single, model=model
+        )
+        self._network = network
         self.seed: int = conversion.document["noise_seed"]
-        report_cost(conversion.hosts, self.if_python_code)
-        for node in conversion.hosts:
-            write_stand_in(node)
-        hosts = [(node.name, node.ahead) for node in conversion.hosts]
-        self._network = _core.Network(self.optimize, self._device)
-        self._network.describe(json.dumps(conversion.document), conversion.arrays, hosts, set())
-        conversion.arrays.clear()  # the library has its own copy
-        self.data = SimulationData(conversion, self._network)
+        options = Options(self.optimize, is_single, self._block_steps, bool(self.profiling), tells, self.if_python_code)
+        self._execution = Execution(conversion, self._device, options)
+        self.data = SimulationData(self._execution)
+        self._execution.take_samples = weakref.WeakMethod(self.data.all_samples)
+        self._signals = Signals(self._execution, self.data)
+        if conversion.turns and network in conversion.turns.members:
+            self.model = conversion.turns.model
+            return
         self.model = SimpleNamespace(dt=self.dt, toplevel=network, seeds=conversion.seeds, params=self.data)
-        self.model.probes = [member for member in conversion.names if isinstance(member, nengo.Probe)]
+        self.model.probes, self.model.sig = self.data.probes, SignalIndex(self._signals)
+        self.model.step, self.model.time = self._signals.step, self._signals.time
 
     def _first_reset(self) -> None:
         """Nengo calls a subclass's `reset` here, but one written for release 0.1.0 need not be ready for that."""
@@ -152,26 +150,23 @@ class Simulator:
         except (AttributeError, TypeError) as error:
             if not (self._is_replaced("reset") or self._is_replaced("clear_probes")):
                 raise
-            if not hasattr(self, "_run"):
+            if not self._is_started:
                 self._start(self.seed)
             warnings.warn(f"The reset that __init__ calls, as Nengo's does, was cut short: {error!r}", stacklevel=3)
 
-    def _build(self, seed: int, process_seeds: dict[str, int]) -> None:
-        began = time.perf_counter()
-        with failing_like_nengo(self.model.toplevel, self.dt), errors_as(BuildError):
-            found = self._network.build(seed, process_seeds, getattr(self, "_show_build", lambda doing: None))
-        if self._built_with is None:
-            self.data.build_seconds = time.perf_counter() - began
-            for warning in found:
-                warnings.warn(warning, stacklevel=6)
-        self._built_with = seed, process_seeds
-
     def __getstate__(self) -> dict[str, Any]:
         """Runs repeat exactly, so the state on the device is not stored: unpickling simulates up to it again."""
-        for node in self._conversion.hosts:
-            if not (node.ahead and node.is_marked_pure):  # what another reads may have changed between runs
-                raise pickle.PicklingError(f"Unpickling would call the Python code of {node.owner} again in every step")
-        network = self.model.toplevel
+        placement, network = self._execution.where.placement, self._network
+        unsafe = [
+            part
+            for part in placement.reasons
+            if not (part.is_noise or (part in placement.ahead and part.is_marked_pure))
+        ]
+        unsafe += [part for part, trace in placement.traces.items() if trace.found.changeable]
+        for owner in [*(part.owner for part in unsafe), *self._conversion.monitors]:  # what it uses may have changed
+            raise pickle.PicklingError(f"Unpickling would need the Python code of {owner} again in every step")
+        if self._execution.is_edited or self._signals.is_written:
+            raise pickle.PicklingError("Unpickling would lose the changes that were made between steps")
         options = {name: getattr(self, name) for name in ("dt", "seed", "precision", "profiling", "if_python_code")}
         return {
             "network": network,
@@ -228,7 +223,12 @@ class Simulator:
 
     @property
     def n_steps(self) -> int:
-        return self._final_steps if self.closed else self._run.steps
+        return self._final_steps if self.closed else self._execution.run.steps
+
+    @property
+    def signals(self) -> Signals | None:
+        """As in Nengo, `signals[model.sig[member][name]]` is an array that can be read and written between steps."""
+        return None if self.closed else self._signals
 
     @property
     def time(self) -> np.float64:
@@ -281,49 +281,36 @@ class Simulator:
         return getattr(getattr(self, method), "__func__", None) is not _OWN_METHODS[method]
 
     def _advance(self, steps: int, show: Callable[[int], None] = lambda done: None) -> None:
-        conversion, run, first = self._conversion, self._run, self._run.steps
-        span = range(first + 1, first + steps + 1)
-        raise_first(guard.objection(span) for guard in conversion.guards)
-        self._is_running = True
+        execution = self._execution
         try:
-            with errors_as(SimulationError):
-                stride = steps if steps == 1 or all(holds() for holds in conversion.ahead_conditions) else 1
-                for _ in range(0, steps, stride):
-                    run.advance(stride, lambda: show(run.steps - first))
+            self._signals.before_steps()
+            execution.is_running = True
+            try:
+                execution.advance(steps, show)
                 show(steps)
-        finally:
-            self._is_running = False
-        for warning in run.new_warnings():
+            finally:
+                execution.is_running = False
+            self._signals.after_steps()
+        except _core.Error as error:
+            raise SimulationError(str(error)) from None
+        for warning in execution.run.new_warnings():
             warnings.warn(warning, stacklevel=4)
-        if conversion.hosts:  # one of them may have changed something
-            raise_first(guard.objection(span) for guard in conversion.guards)
 
     def reset(self, seed: int | None = None) -> None:
         """Goes back to time 0, with the weights as they were built. A new `seed` changes only the noise."""
         self._require_idle("be reset")
-        if self._built_with is not None:
+        if self._is_started:
             raise_first([self._conversion.reset_objection()])
         self._start(self.seed if seed is None else seed)
         self.clear_probes()  # as in Nengo, for a subclass that extends it
 
     def _start(self, seed: int) -> None:
-        rng = np.random.RandomState(seed)
-        functions, process_seeds = start(self._conversion, rng)
-        if (seed, process_seeds) != self._built_with:
-            self._build(seed, process_seeds)
-        self.seed, self.rng = seed, rng
-        float64 = self.precision == "float64"
-        with errors_as(BuildError):
-            self._run = _core.Run(
-                self._network,
-                self._device,
-                functions,
-                float64,
-                self._block_steps,
-                bool(self.profiling),
-                bool(self.progress_bar),
-            )
-        self.data.follow(self._run)
+        self._signals.before_reset()
+        with failing_like_nengo(self._network, self.dt), errors_as(BuildError):
+            self.rng = self._execution.start(seed)
+            self.data.follow()
+            self._signals.after_reset()
+        self.seed, self._is_started = seed, True
 
     def clear_probes(self) -> None:
         self.data.replace_samples({probe: rows[:0].copy() for probe, rows in self.data.all_samples().items()})
@@ -332,27 +319,32 @@ class Simulator:
         """Frees the device's memory. `data` stays."""
         if self.closed:
             return
-        self._final_steps = self._run.steps
-        self._final_profile = self._run.profile()
+        self._final_steps = self._execution.run.steps
+        self._final_profile = self._execution.run.profile()
+        self._final_calls = self._execution.python_calls()
         self.data.let_go()
         self.closed = True
-        del self._run
+        del self._execution.run
 
     def print_profiling(self, sort: int | None = None) -> None:
         """Prints the time of each kernel since the last reset, sorted by the column with this number."""
         if self.profiling:
-            print(profile_table(self._final_profile if self.closed else self._run.profile(), sort))
+            print(profile_table(self._final_profile if self.closed else self._execution.run.profile(), sort))
         else:
             print("Profiling is off: pass profiling=True, or set NENGO_OCL_PROFILING=1")
 
     def print_plans(self) -> None:
         """Prints the kernels, and the members that each serves."""
-        print(plan_table(self._final_profile if self.closed else self._run.profile()))
+        print(plan_table(self._final_profile if self.closed else self._execution.run.profile()))
+
+    def print_python_calls(self) -> None:
+        """Prints each part that runs in Python, with its place, the reason, and its time since the last reset."""
+        print(python_table(self._final_calls if self.closed else self._execution.python_calls(), self.n_steps))
 
     def _require_idle(self, action: str) -> None:
         if self.closed:
             raise SimulatorClosed(f"Simulator cannot {action} because it is closed")
-        if self._is_running:
+        if self._execution.is_running:
             raise SimulationError(f"Simulator cannot {action} while it is running")
         require_own_process()
 

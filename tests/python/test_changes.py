@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import nengo
 import numpy as np
 import pytest
-from beside_nengo import ours
+from beside_nengo import ours, theirs
 from nengo.exceptions import SimulationError
 from nengo.processes import Piecewise, PresentInput
 
@@ -47,22 +47,26 @@ def network_of(output):
         lambda parts: parts.view.fill(1),
     ],
 )
-def test_a_change_between_runs_is_found_out(change):
-    parts = changeable_parts()
-    with ours(network_of(parts.task)) as sim:
-        sim.step()
-        parts.ramp.__defaults__ = (float("1"),)  # another object, but the same function
-        sim.step()
-        change(parts)
-        with pytest.raises(SimulationError, match="changed after the function of .*shown"):
+def test_a_change_between_runs_is_followed(change):
+    def outcome(simulator):
+        parts = changeable_parts()
+        with simulator(network := network_of(parts.task)) as sim:
             sim.step()
-        assert sim.n_steps == 2
+            parts.ramp.__defaults__ = (float("1"),)  # another object, but the same function
+            sim.step()
+            change(parts)
+            sim.run_steps(2)
+        return sim.data[network.probe]
+
+    np.testing.assert_allclose(outcome(ours), outcome(theirs))
 
 
 def test_a_change_that_is_undone_within_the_run_is_found_out():
-    parts = changeable_parts()
-    with network_of(parts.task) as network:
-        nengo.Node(lambda t: setattr(parts.ramp, "__defaults__", (2.0 if 0.0025 < t < 0.0055 else 1.0,)), size_out=0)
+    def ramp(t, gain=1.0):
+        return gain * t
+
+    with network_of(ramp) as network:
+        nengo.Node(lambda t: setattr(ramp, "__defaults__", (2.0 if 0.0025 < t < 0.0055 else 1.0,)), size_out=0)
     with ours(network) as sim, pytest.raises(SimulationError, match="a default"):
         sim.run_steps(10)
 

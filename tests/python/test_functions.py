@@ -9,10 +9,11 @@ from math import pi, sin
 import numpy as np
 import pytest
 from command import run_model
-from nefsim.functions import Signature, Translator, pure
+from nefsim.functions import Signature, Translator, bytecode, pure
 
 GAIN = 3.0
 MATRIX = np.arange(24.0).reshape(8, 3) / 7
+CUBE = np.arange(24.0).reshape(4, 3, 2) ** 2
 WORDS = ["a", "b"]
 
 
@@ -35,6 +36,17 @@ def fills_an_array(t, x):
     out[1:3] = x[:2] ** 2
     alias += t
     return out
+
+
+def changes_views(t, x):
+    x *= 2
+    y = np.outer(x, [1, t])
+    row, flat, copy = y[1], y.ravel(), y.T.ravel()
+    y += 1
+    row[0] = t
+    flat[flat > 1.5] *= -1
+    y[int(t * 9) % 3, 1] = 7
+    return np.concatenate([row, flat, copy])
 
 
 def loops(t, x):
@@ -99,6 +111,28 @@ TRANSLATED = {
     "branches": steps,
     "stores": fills_an_array,
     "loops": loops,
+    "views": changes_views,
+    "tables": lambda t, x: [*CUBE[int(t * 3)].sum(0), CUBE[1, int(t * 2), int(t * 9) % 2], MATRIX[:, np.argmax(x)][2]],
+    "interp": lambda t, x: np.interp(x, [-0.5, 0, 0.6], [1, t, 3], right=7) + np.cumsum(x),
+    "order": lambda t, x: [
+        *np.sort(x),
+        *np.argsort(-x),
+        np.median([*x, t]),
+        *np.searchsorted([-0.3, 0.4], x),
+        np.ptp(x),
+    ],
+    "spread": lambda t, x: [np.std(x), x.var(), *np.diff(x), np.average(x, weights=[1, 2, 3]), np.count_nonzero(x > 0)],
+    "algebra": lambda t, x: [
+        *np.cross(x, [1, t, 2]),
+        *np.linalg.solve([[2, t], [x[0], 3]], x[1:]),
+        np.trace(np.diag(x)),
+        *np.polyval([2, t, 1], x),
+        *np.vstack([x, -x]).max(axis=0),
+    ],
+    "elementwise": lambda t, x: (
+        (np.round(x, 2) + np.trunc(3 * x) + np.fmod(x, 0.3) + np.sinc(x) + np.cbrt(x) + np.logaddexp(x, t))
+        * (np.heaviside(x, 0.5) + np.arctanh(x / 2) + np.exp2(x) + np.full(3, t) + np.linspace(t, 2, 3))
+    ),
 }
 TIMES = np.arange(1, 51) * 0.02
 
@@ -116,10 +150,10 @@ def size_of(function):
 def simulated(tmp_path_factory):
     model = {"dt": 0.02, "parameters": {}, "nodes": {"u": {"output": "sin(t * [7, 11, 17])"}}, "connections": []}
     for name, function in TRANSLATED.items():
-        found = Translator().translate(function, Signature(True, 3, size_of(function)))
+        found = Translator(frozen=True).translate(function, Signature(True, 3, size_of(function)))
         assert found.text, f"{name}: {found.reason}"
         model["parameters"].update({key: table.tolist() for key, table in found.tables.items()})
-        model["nodes"][name] = {"size_in": 3, "output": found.text}
+        model["nodes"][name] = {"size_in": 3, "step": found.trace.steps, "output": found.text}
         model["connections"].append({"pre": "u", "post": name, "synapse": None})
     model["probes"] = {name: {"target": name} for name in TRANSLATED}
     path = tmp_path_factory.mktemp("functions") / "model.json"
@@ -142,51 +176,40 @@ def catches(t, x):
         return 0
 
 
-def changes_its_input(t, x):
-    x *= 2
-    return x[0]
+def shares_memory():
+    whole = np.zeros(3)
+    part = whole[:1]
+
+    def step(t, x):
+        whole[:] += x
+        return part
+
+    return step
 
 
-def changes_a_view(t, x):
-    y = x * 2
-    first = y[:1]
-    y += 1
-    return first
+def keeps_an_alias():
+    now, before = np.zeros(3), np.zeros(3)
 
+    def step(t, x):
+        nonlocal before
+        now[:] += x
+        change, before = now - before, now
+        return change[0]
 
-def counter():
-    count = 0
-
-    def advance(t, x):
-        nonlocal count
-        count += 1
-        return count
-
-    return advance
-
-
-def with_setter():
-    level = 1
-
-    def set_level(new):
-        nonlocal level
-        level = new
-
-    def read(t, x):
-        return level
-
-    read.set_level = set_level
-    return read
+    return step
 
 
 @pytest.mark.parametrize(
     ("function", "reason"),
     [
-        (lambda t, x: GAIN * t, "reads the global GAIN, which can be assigned again"),
         (lambda t, x: x, "can return an array of shape (3,)"),
-        (lambda t, x, table=[1.0]: table[0], "reads table, whose contents can be changed"),  # noqa: B006
-        (lambda t, x: WORDS.append("c") or 0, "changes a list"),
-        (lambda t, x: MATRIX.fill(0) or 0, "read-only"),
+        (lambda t, x: WORDS.append("c") or 0, "changes the length of WORDS"),
+        (lambda t, x: WORDS.reverse() or 0, "changes WORDS, which does not always hold numbers"),
+        (lambda t, x: x[x > 0].sum(), "a mask has selected"),
+        (lambda t, x: setattr(square, "last", t) or 0, "uses setattr"),
+        (pure(Controller().counts), "is marked pure, but changes self.calls"),
+        (shares_memory(), "arrays that share memory"),
+        (keeps_an_alias(), "arrays that share memory"),
         (lambda t, x: np.random.rand(), "uses np.random.rand"),
         (lambda t, x: time.time(), "uses time.time"),
         (lambda t, x: print(t) or 0 if t > 100 else 0, "uses print"),
@@ -201,12 +224,7 @@ def with_setter():
         (lambda t, x: None if t > 50 else 1, "None"),
         (lambda t, x: abs((t - 1) ** 0.5), "other values"),
         (lambda t, x: np.inf, "no finite value"),
-        (Controller().counts, "sets the attribute calls"),
         (catches, "try"),
-        (changes_its_input, "in place"),
-        (changes_a_view, "in place"),
-        (counter(), "sets the outer variable count"),
-        (with_setter(), "reads level, which can be assigned again"),
     ],
 )
 def test_what_is_not_provably_pure_stays_in_python(function, reason):
@@ -222,7 +240,7 @@ def test_a_variable_is_constant_only_after_its_last_assignment():
     def read(t):
         return level * t
 
-    assert "can be assigned again" in Translator().translate(read, Signature(True, 0, 1)).reason
+    assert "can be assigned again" in Translator().translate(read, Signature(True, 0, 1)).trace.found.changeable
     level = 2
     assert Translator().translate(read, Signature(True, 0, 1)).text == "2 * t"
 
@@ -240,14 +258,21 @@ def test_functions_with_the_same_code_keep_their_own_constants():
         "policy = math.sin\ndef read(t): return policy(t)\ndef switch():\n global policy\n policy = math.cos",
     ],
 )
-def test_a_global_that_only_looks_constant_stays_in_python(script):
+def test_a_global_that_only_looks_constant_is_changeable(script):
     scope = {"math": math}
     exec(script, scope)
-    assert "can be assigned again" in Translator().translate(scope["read"], Signature(True, 0, 1)).reason
+    assert (
+        "can be assigned again" in Translator().translate(scope["read"], Signature(True, 0, 1)).trace.found.changeable
+    )
 
 
 def test_replacing_a_helper_is_found_out(monkeypatch):
     found = Translator().translate(TRANSLATED["helper"], Signature(True, 3, 3))
-    assert found.rebound() is None
+    assert found.trace.changed() is None
     monkeypatch.setitem(globals(), "square", abs)
-    assert found.rebound() == "square"
+    assert found.trace.changed() == "square"
+
+
+def test_nothing_is_translated_under_a_python_that_has_not_been_tested(monkeypatch):
+    monkeypatch.setattr(bytecode, "_TESTED_PYTHONS", ())
+    assert "has not been tested" in Translator().translate(lambda t: 3 * t, Signature(True, 0, 1)).reason

@@ -1,13 +1,16 @@
 """What counts as one of Nengo's types, and what becomes of the rest."""
 
+import functools
+
 import nengo
 import numpy as np
 import pytest
 from beside_nengo import assert_like_nengo, ours
 from nefsim.convert import convert
 from nefsim.convert.kinds import forget_classes, type_name
-from nengo.builder import Builder, Model
+from nengo.builder import Builder, Model, Signal
 from nengo.builder.connection import build_connection
+from nengo.builder.operator import Copy
 from nengo.builder.processes import build_process
 from nengo.exceptions import BuildError
 from nengo.processes import BrownNoise, WhiteNoise
@@ -91,12 +94,18 @@ def test_changed_types_give_nengos_values(monkeypatch):
     assert_like_nengo(fill)
 
 
-def every_kind():
-    with nengo.Network() as network, nengo.Network():
+def fill_with_every_kind():
+    with nengo.Network():
         cells = nengo.Ensemble(5, 1)
-        nengo.Connection(nengo.Node(WhiteNoise()), cells, transform=2)
-        nengo.Connection(cells, cells, learning_rule_type=nengo.PES(pre_synapse=nengo.Alpha(0.01)))
+        nengo.Connection(nengo.Node(WhiteNoise()), cells, transform=0.02)
+        loop = nengo.Connection(cells, cells, learning_rule_type=nengo.PES(pre_synapse=nengo.Alpha(0.01)))
+        nengo.Connection(cells, loop.learning_rule)
         nengo.Probe(cells, solver=nengo.solvers.Lstsq())
+
+
+def every_kind():
+    with nengo.Network() as network:
+        fill_with_every_kind()
     return network
 
 
@@ -108,11 +117,17 @@ BUILT_KINDS = [
 ]
 
 
-@pytest.mark.parametrize("kind", BUILT_KINDS)
-def test_a_registered_build_function_is_refused_by_name(monkeypatch, kind):
-    monkeypatch.setitem(Builder.builders, kind, slice)
-    with pytest.raises(BuildError, match=f"slice is registered for {kind.__name__}"):
-        convert(every_kind())
+@pytest.mark.parametrize("kind", [kind for kind in BUILT_KINDS if not issubclass(kind, nengo.neurons.NeuronType)])
+def test_a_registered_build_function_is_run_by_nengo(monkeypatch, kind):
+    own, calls = next(Builder.builders[each] for each in kind.__mro__ if each in Builder.builders), []
+    monkeypatch.setitem(Builder.builders, kind, lambda *given, **named: calls.append(1) or own(*given, **named))
+    assert_like_nengo(fill_with_every_kind, optimize=False)
+    calls.clear()
+    assert f"registered for {kind.__name__}" in str(convert(every_kind()).turns.members)
+    ours_count = len(calls)
+    calls.clear()
+    Model().build(every_kind())
+    assert ours_count == len(calls)
 
 
 @pytest.mark.parametrize("kind", BUILT_KINDS)
@@ -120,7 +135,7 @@ def test_a_wrapper_of_nengos_build_function_is_allowed(monkeypatch, kind):
     own = next(Builder.builders[each] for each in kind.__mro__ if each in Builder.builders)
     monkeypatch.setitem(Builder.builders, kind, lambda *arguments, **keywords: own(*arguments, **keywords))
     network = every_kind()
-    assert network.all_probes[0] in convert(network).names
+    assert convert(network).turns is None
 
 
 def test_build_functions_that_only_delegate_give_nengos_values(monkeypatch):
@@ -163,10 +178,10 @@ def test_build_functions_that_only_delegate_give_nengos_values(monkeypatch):
         lambda m, p, sig_in=None, sig_out=None, mode="set": build_process(m, p, sig_out, sig_in, mode),
     ],
 )
-def test_a_build_function_that_does_more_or_less_than_delegate_is_refused(monkeypatch, function):
+def test_a_build_function_that_does_more_or_less_than_delegate_is_left_to_nengo(monkeypatch, function):
     monkeypatch.setitem(Builder.builders, nengo.Alpha, function)
     with pytest.raises(BuildError, match="registered for Alpha"):
-        convert(every_kind())
+        convert(every_kind(), frozen=True)
 
 
 def build_as_in_old_tutorials(model, neuron_type, neurons):
@@ -183,13 +198,24 @@ def test_build_functions_that_would_change_nothing_are_allowed(monkeypatch):
     assert cells in convert(network).names
     monkeypatch.setitem(Builder.builders, nengo.LIF, build_as_in_old_tutorials)  # which would lack its state
     with pytest.raises(BuildError, match="registered for LIF"):
-        convert(network)
+        convert(network, frozen=True)
 
 
-def test_a_model_with_its_own_builder_or_operators_is_refused():
-    with pytest.raises(BuildError, match="Nengo's own Builder"):
-        ours(every_kind(), model=Model(builder=subclass(Builder, build=classmethod(lambda *_: None))()))
-    model = Model()
-    model.add_op(nengo.builder.operator.Reset(nengo.builder.Signal(shape=1)))
-    with pytest.raises(BuildError, match="operators"):
-        ours(nengo.Network(), model=model)
+def test_a_model_with_its_own_builder_or_operators_is_run_by_nengo():
+    def outcome(simulator):
+        np.random.seed(1)
+        builder = subclass(Builder, build=classmethod(lambda _, *given, **named: Builder.build(*given, **named)))
+        counted, network = Model(), every_kind()
+        count = Signal(shape=1)
+        counted.add_op(Copy(Signal(np.ones(1)), count, inc=True))
+        found = []
+        for model in (Model(builder=builder()), counted):
+            with simulator(network, model=model, optimize=False) as sim:
+                sim.run_steps(20)
+                found += [sim.data[network.all_probes[0]], sim.signals[count] if model is counted else 0]
+        return found
+
+    for found, wanted in zip(
+        outcome(ours), outcome(functools.partial(nengo.Simulator, progress_bar=False)), strict=True
+    ):
+        np.testing.assert_allclose(found, wanted)

@@ -14,8 +14,6 @@ def test_coming_from_nengo(tmp_path):
     for language, text in re.findall(r"^```(\w+)\n(.*?)^```", PAGE.read_text(), re.DOTALL | re.MULTILINE):
         if language == "sh":
             script.append(f"import subprocess\nsubprocess.run({text!r}, shell=True, check=True)")
-        elif "nefsim.pure" in text:
-            script.append("with nengo.Network():\n" + re.sub(r"^", "    ", text, flags=re.MULTILINE))
         else:
             script.append(text)
     script.append("assert abs(values[:1000] - sim.data[probe]).max() < 0.05 < 0.9 < values.max()")

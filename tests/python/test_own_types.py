@@ -93,3 +93,64 @@ def test_equal_neuron_types_share_a_call_unless_one_waits_for_the_other(optimize
 
     assert_like_nengo(fill, optimize=optimize)
     assert sorted(seen[-len(sizes) :]) == sizes
+
+
+class Adapting(nengo.AdaptiveLIF):
+    """It calls Nengo's step, and has a number for all neurons and one for each."""
+
+    def __init__(self):
+        super().__init__()
+        self.drive, self.offsets = 1.5, np.linspace(0, 1, 6)
+
+    def step(self, dt, J, output, **state):
+        with np.errstate(over="ignore"):
+            super().step(dt, self.drive * J + self.offsets + 1e-3 * output, output, **state)
+
+
+def test_plain_steps_run_on_the_device_and_follow_their_attributes():
+    def outcome(simulator, **options):
+        with nengo.Network(seed=2) as network:
+            kinds = Adapting(), nengo.RegularSpiking(Tiring())
+            cells = [nengo.Ensemble(6, 1, neuron_type=kind) for kind in (*kinds, kinds[0])]
+            nengo.Connection(nengo.Node(np.cos), cells[0])
+            nengo.Connection(cells[0], cells[1])
+            nengo.Connection(
+                cells[1].neurons, cells[2].neurons, transform=np.eye(6) / 1e3, learning_rule_type=nengo.Oja()
+            )
+            nengo.Probe(cells[1].neurons, "rate_out")
+            nengo.Probe(cells[2].neurons, "adaptation")
+            nengo.Probe(cells[2])
+        with simulator(network, progress_bar=False, **options) as sim:
+            sim.run_steps(30)
+            kinds[0].drive, kinds[0].offsets[0] = 2, 9
+            sim.signals[sim.model.sig[cells[1].neurons]["fatigue"]][:] = 0.3
+            sim.run_steps(30)
+        return np.hstack([sim.data[probe] for probe in network.probes])
+
+    found = outcome(nefsim.Simulator, precision="float64", if_python_code="error")
+    np.testing.assert_allclose(found, outcome(nengo.Simulator, optimize=False), atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("step", "reason"),
+    [
+        (lambda J, left: J - J.mean(), "each neuron by itself"),
+        (lambda J, left: np.roll(J, 1), "each neuron by itself"),
+        (lambda J, left: (left.__class__, J)[1], "__class__"),
+        (
+            lambda J, left: np.copyto(left, np.where(left <= 0, 0.034, left - 0.001)) or left <= 0,
+            "other rates in float32",
+        ),
+    ],
+)
+def test_neurons_that_equations_would_get_wrong_stay_in_python(step, reason):
+    class Own(nengo.RectifiedLinear):
+        state = {"left": nengo.dists.Choice([0])}
+
+        def step(self, dt, J, output, left):
+            output[:] = step(J, left)
+
+    with nengo.Network() as network:
+        nengo.Ensemble(4, 1, neuron_type=Own())
+    with pytest.raises(nengo.exceptions.BuildError, match=reason):
+        nefsim.Simulator(network, precision="float32", if_python_code="error")

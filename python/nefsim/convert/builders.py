@@ -1,4 +1,4 @@
-"""Refuses registered build functions that differ from Nengo's own. They need its model, which nefsim does not have."""
+"""Finds the members whose registered build functions differ from Nengo's own. Only its builder can run those."""
 
 import functools
 import inspect
@@ -14,13 +14,15 @@ import numpy as np
 from nengo.builder import Builder, Model, Signal, connection, learning_rules, neurons, transforms
 
 from ..functions.bytecode import Rebinding
-from ..functions.sandbox import Opaque, Sandbox
-from .context import refusal, rules_of
+from ..functions.findings import Findings, Retry
+from ..functions.sandbox import Sandbox
+from ..functions.stand_ins import Access, Opaque
+from .context import rules_of
 from .kinds import has_neurons, home_of
 from .members import processes_of
 
 # The registry may have been written over before nefsim was imported.
-_NENGOS = {
+NENGOS = {
     nengo.Network: nengo.builder.network.build_network,
     nengo.Node: nengo.builder.node.build_node,
     nengo.Ensemble: nengo.builder.ensemble.build_ensemble,
@@ -73,8 +75,8 @@ def _ways_to_call(names: list[str], *signatures: inspect.Signature) -> Iterator[
     """Each choice of the arguments, by position or by name, that all the signatures take."""
     for count in range(len(names) + 1):
         for chosen in itertools.product((False, True), repeat=len(names) - count):
-            arguments = [Opaque(name) for name in names[:count]]
-            keywords = {name: Opaque(name) for name in itertools.compress(names[count:], chosen)}
+            arguments = [Opaque(Access(name)) for name in names[:count]]
+            keywords = {name: Opaque(Access(name)) for name in itertools.compress(names[count:], chosen)}
             with suppress(TypeError):
                 for signature in signatures:
                     signature.bind(*arguments, **keywords)
@@ -83,7 +85,7 @@ def _ways_to_call(names: list[str], *signatures: inspect.Signature) -> Iterator[
 
 def _only_delegates(function: Any, base: type, registry: dict[type, Any]) -> bool:
     """Whether all it does is to call Nengo's function for `base`, once, with the arguments that it gets itself."""
-    own, signature = _NENGOS[base], inspect.signature(_NENGOS[base])
+    own, signature = NENGOS[base], inspect.signature(NENGOS[base])
     calls: list[list[Any]] = []
 
     def record(*arguments: Any, **keywords: Any) -> None:
@@ -95,18 +97,18 @@ def _only_delegates(function: Any, base: type, registry: dict[type, Any]) -> boo
         calls.clear()
         record(*arguments, **keywords)
         copy(*arguments, **keywords)
-        return len(calls) == 2 and all(map(operator.is_, *calls))
+        return not sandbox.new_states() and len(calls) == 2 and all(map(operator.is_, *calls))
 
     key = object()  # it may look Nengo's function up as `Builder.builders[base]`
     builder = SimpleNamespace(builders={key: record} if registry.get(base) is own else {})
-    sandbox = Sandbox(True, Rebinding(), [(own, record), (base, key), (Builder, builder)])
+    sandbox = Sandbox(True, Rebinding(), Findings({}), [(own, record), (base, key), (Builder, builder)])
     try:
         copy = sandbox.admit(function, "function")
         ways = [
             *_ways_to_call(list(signature.parameters), signature, inspect.signature(function, follow_wrapped=False))
         ]
         return bool(ways) and all(hands_on(copy, *way) for way in ways)
-    except Exception:  # it has used one of its arguments, or something that could have side effects
+    except (Exception, Retry):  # it has used one of its arguments, or something that could have side effects
         return False
 
 
@@ -135,19 +137,21 @@ def _only_steps(function: Any, ensemble: Any) -> bool:
         return False
 
 
-def refuse_build_functions(members: list[Any], builder: Any) -> None:
+def own_build_functions(members: list[Any], builder: Any) -> dict[Any, str]:
+    """Each such member, with the reason. The first of `members` is the network."""
     if not _is_nengos(getattr(builder.build, "__func__", None)):
-        raise refusal(members[0], f"it would be built by {builder.build!r}, and not by Nengo's own Builder")
+        return {members[0]: f"it is built by {builder.build!r}, and not by Nengo's own Builder"}
     registry = builder.builders
 
     @functools.cache
     def builds_as_nengo(kind: type) -> bool:
-        function, base = registry[_first_in(registry, kind)], _first_in(_NENGOS, kind)
-        own = _NENGOS.get(base)
+        function, base = registry[_first_in(registry, kind)], _first_in(NENGOS, kind)
+        own = NENGOS.get(base)
         return _is_nengos(own) and (function is own or _only_delegates(function, base, registry))
 
     if all(map(builds_as_nengo, registry)):
-        return
+        return {}
+    found = {}
     for member in members:
         for kind in _built_classes(member):
             if (holder := _first_in(registry, kind)) is None or builds_as_nengo(kind):
@@ -155,5 +159,5 @@ def refuse_build_functions(members: list[Any], builder: Any) -> None:
             function = registry[holder]
             if not (issubclass(kind, nengo.neurons.NeuronType) and _only_steps(function, member)):
                 name = getattr(function, "__name__", function)
-                why = f"the build function {name} is registered for {holder.__name__}, and only Nengo can run it"
-                raise refusal(member, why)
+                found[member] = f"the build function {name} is registered for {holder.__name__}"
+    return found

@@ -4,8 +4,7 @@ from typing import Any
 
 import nengo
 
-from ..functions import Signature
-from .context import Context, refusal, rules_of
+from .context import Context, NeedsNengo, refusal, rules_of
 from .conversion import Json
 from .decoding import write_decoding
 from .kinds import has_neurons, type_name
@@ -24,6 +23,8 @@ def add_connection(context: Context, connection: Any) -> None:
         "seed": conversion.seeds[connection],
     }
     conversion.document["connections"].append(entry)
+    if type_name(connection.transform) is None:
+        raise NeedsNengo(f"its transform, a {type(connection.transform).__name__}, is not one of Nengo's own")
     if has_neurons(pre):
         write_decoding(context, connection, entry)
     else:
@@ -47,7 +48,7 @@ def _write_function(context: Context, connection: Any, entry: Json) -> None:
         raise refusal(connection, "a table of targets needs an ensemble of neurons as pre, which is not Direct")
     node = {"size_in": int(connection.size_in), "size_out": int(connection.size_mid)}
     name = context.add_node(f"{entry['name']} function", node)
-    context.translate(connection.function, Signature(False, node["size_in"], node["size_out"]), name, node, connection)
+    context.add_function(connection.function, False, name, node, connection)
     context.link(entry["pre"], name)
     entry["pre"] = name
     pre = connection.pre_obj
@@ -59,23 +60,19 @@ def _rule(context: Context, connection: Any, rule: Any) -> Any:
     try:
         written = context.objects.value(rule)
     except Foreign as part:
-        raise refusal(
-            connection,
-            f"its learning rule uses {part}, which is not one of Nengo's own or changes what that does, "
-            "and rules cannot run in Python",
-        ) from None
+        raise NeedsNengo(f"its learning rule uses {part}, which is not one of Nengo's own") from None
     if type_name(rule) in ("BCM", "Oja", "Voja") and member_of(connection.post_obj) in context.activities:
-        raise refusal(connection, f"{type_name(rule)} cannot learn from post neurons that are written in Python")
+        raise NeedsNengo(f"its {type_name(rule)} learns from post neurons that run in Python")
     return written
 
 
 def _host_synapse(context: Context, connection: Any, entry: Json) -> None:
     why = f"its synapse, a {type(connection.synapse).__name__}, is written in Python"
     if connection.solver.weights and has_neurons(connection.pre_obj) and has_neurons(connection.post_obj):
-        raise refusal(connection, f"{why}, which cannot go with a solver's weights=True")
+        raise NeedsNengo(f"{why}, and its solver has weights=True")
     into_neurons = isinstance(connection.post_obj, nengo.ensemble.Neurons)
     if any(into_neurons or rule.modifies != "decoders" for rule in rules_of(connection)):
-        raise refusal(connection, f"{why}, which allows only the learning of decoders")
+        raise NeedsNengo(f"{why}, and it learns more than decoders")
     node = context.add_filter(connection, connection.synapse, int(connection.size_out))
     context.link(node, entry["post"], synapse=0)
     entry.update(post=node, synapse=None)

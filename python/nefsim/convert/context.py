@@ -10,8 +10,8 @@ from nengo.builder.operator import SimPyFunc
 from nengo.builder.processes import SimProcess
 from nengo.exceptions import BuildError
 
-from ..functions import Pure, Signature, Translation, Translator
-from .conversion import Conversion, Guard, HostNode, Json, Step
+from ..functions import Translator
+from .conversion import Conversion, Equations, Json, Part, Step
 from .kinds import type_name
 from .names import Names, index_text
 from .objects import Objects
@@ -37,23 +37,29 @@ def refusal(member: Any, what: str) -> BuildError:
     return BuildError(f"nefsim cannot build {member}: {what}")
 
 
+class NeedsNengo(Exception):
+    """Only Nengo's builder can build the member that is being converted. The message says why."""
+
+
 class Context:
-    def __init__(self, conversion: Conversion, array_folder: str, frozen: bool) -> None:
+    def __init__(self, conversion: Conversion, frozen: bool, is_single: bool, python_neurons: dict[int, str]) -> None:
         self.conversion = conversion
         self.dt: float = conversion.document["dt"]
         self.top = Place(conversion.document)
-        self.objects = Objects(conversion, array_folder)
-        self.translator = Translator()
-        self.frozen = frozen
+        self.objects = Objects(conversion, conversion.array_folder)
+        self.translator = Translator(frozen, is_single)
+        self.frozen, self.is_single = frozen, is_single
+        self.python_neurons = python_neurons  # the ids of types that are not to be translated, with the reason
+        self.equations: dict[tuple[int, int], Equations | str] = {}  # by a type's id and a count; or why there are none
+        self.own_rates: set[Any] = set()  # ensembles whose rate curve only Python knows
         # Ensembles whose neurons run in Python: the ensemble that holds their activities.
         self.activities: dict[Any, str] = {}
+        self.neuron_reasons: dict[Any, str] = {}  # why those do
         self.first_states: dict[Any, list[dict[str, Any]]] = {}  # of those, for each stage of the type
         self.moved: dict[tuple[Any, str], tuple[str, str]] = {}  # attributes that are probed elsewhere: target, attr
         self.unprobeable: dict[tuple[Any, str], str] = {}  # attributes that are nowhere, with the reason
-        self.harmless: list[Callable[[], bool]] = []  # for each host without side effects: whether that still holds
-        self.stream_users: dict[Any, HostNode | str] = {}  # by the member, as in `Conversion.stream_takers`
+        self.stream_users: dict[Any, Part | str] = {}  # by the member, as in `Conversion.stream_takers`
         self.deferred: list[tuple[Any, Callable[[], object]]] = []
-        self._guarded: set[int] = set()  # the ids of translations
 
     def defer(self, member: Any, work: Callable[[], object]) -> None:
         """For work that may run a user's code. That may draw from np.random, so it is done in Nengo's order."""
@@ -87,27 +93,42 @@ class Context:
     def add_node(self, label: str, entry: Json) -> str:
         return self.top.add("nodes", label, "node", entry)
 
-    def host(
-        self, name: str, entry: Json, owner: Any, operator: type, reason: str, start: Callable[..., Step]
-    ) -> HostNode:
-        self.conversion.hosts.append(HostNode(name, entry, owner, operator, reason, start))
-        return self.conversion.hosts[-1]
+    def part(
+        self,
+        name: str,
+        entry: Json,
+        owner: Any,
+        operator: type,
+        role: str,
+        start: Callable[..., Step],
+        reason: str = "",
+    ) -> Part:
+        part = Part(name, entry, entry["size_in"], entry["size_out"], owner, operator, role, start, reason)
+        self.conversion.parts.append(part)
+        return part
 
-    def host_process(self, name: str, entry: Json, owner: Any, role: str, process: Any) -> None:
+    def add_function(self, function: Any, has_time: bool, name: str, entry: Json, owner: Any) -> None:
+        part = self.part(name, entry, owner, SimPyFunc, "function", lambda _: function)
+        part.function = part.source = function
+        part.has_time = has_time
+
+    def add_process(self, name: str, entry: Json, owner: Any, role: str, process: Any) -> None:
         shapes = (entry["size_in"],), (entry["size_out"],)
-        dt, first_state = self.dt, {}
+        dt, first_state, shown = self.dt, {}, self.conversion.host_arrays
         self.defer(owner, lambda: first_state.update(process.make_state(*shapes, dt, dtype=np.dtype(np.float64))))
 
         def start(stream: np.random.RandomState) -> Step:
-            state = {key: np.array(value) for key, value in first_state.items()}
-            step: Step = process.make_step(*shapes, dt, process.get_rng(stream), state)
+            part.state = {key: restored(part.state.get(key), value) for key, value in first_state.items()}
+            shown.update({(process, f"_state_{key}"): array for key, array in part.state.items()})
+            part.source = process.make_step(*shapes, dt, process.get_rng(stream), part.state)
+            step: Step = part.source
             return step
 
-        reason = f"its {role}, a {type(process).__name__}, is written in Python"
-        self.stream_users[owner] = self.host(name, entry, owner, SimProcess, reason, start)
+        part = self.part(name, entry, owner, SimProcess, f"{role}, a {type(process).__name__},", start)
+        self.stream_users[owner] = part
 
     def seed_from_stream(self, process: Any, owner: Any) -> Json:
-        """The field that gives an unseeded WhiteSignal Nengo's seed. Other noise is drawn differently anyway.
+        """The field that gives an unseeded WhiteSignal Nengo's seed.
 
         In a file, such a seed would keep `--noise-seed` from giving other trials.
         """
@@ -121,33 +142,23 @@ class Context:
         """A node that applies a user's synapse. What reads it must add the step of delay that a synapse has."""
         entry = {"size_in": size, "size_out": size}
         name = self.add_node(f"{self.conversion.names[owner]} synapse", entry)
-        self.host_process(name, entry, owner, "synapse", synapse)
+        self.add_process(name, entry, owner, "synapse", synapse)
         return name
 
-    def translate(self, function: Any, signature: Signature, name: str, entry: Json, owner: Any) -> None:
-        """Makes `function` the output of the node `entry`: as an expression if it can be, or else on the host."""
-        found = self.translator.translate(function, signature, self.frozen)
-        if found.text is not None and signature.size_out > 0:
-            entry["output"] = found.text
-            self.objects.add_tables(found.tables)
-            if found.trace and id(found) not in self._guarded:
-                self._guarded.add(id(found))
-                self.conversion.guards.append(Guard(lambda _: _objection(found, owner), found.trace.is_quick))
-            return
-        step: Step = function if signature.has_time else lambda _, x: function(x)
-        reason = found.reason if signature.size_out > 0 else "is called only for its side effects"
-        host = self.host(name, entry, owner, SimPyFunc, f"its function {reason}", lambda _: step)
-        host.is_marked_pure = isinstance(function, Pure)
-        host.ahead = host.is_marked_pure and signature.size_in == 0 and signature.size_out > 0
-        if host.is_marked_pure:
-            self.harmless.append(lambda: True)
-        elif found.trace:
-            self.harmless.append(lambda: found.rebound() is None)
+    def observable(self, thing: Any, attr: str) -> tuple[str, str] | None:
+        if (thing, attr) in self.unprobeable:
+            return None
+        return self.moved.get(
+            (thing, attr), (self.reference(thing, None, thing, attr in ("output", "decoded_output")), attr)
+        )
 
 
-def _objection(found: Translation, owner: Any) -> str | None:
-    name = found.rebound()
-    return name and f"{name} was replaced or changed after the function of {owner} was compiled; make a new Simulator"
+def restored(array: Any, first: Any) -> Any:
+    """As in Nengo, a reset keeps the arrays of states, since a script may hold them."""
+    if np.shape(array) != np.shape(first) or array is None:
+        return np.array(first)
+    array[...] = first
+    return array
 
 
 def rules_of(connection: Any) -> list[Any]:

@@ -6,7 +6,7 @@ import nengo
 import numpy as np
 
 from ..functions import Signature
-from .context import Context, refusal, rules_of
+from .context import Context, NeedsNengo, refusal, rules_of
 from .conversion import Array, Json
 from .ensembles import inverse_gain
 from .kinds import has_neurons, type_name
@@ -15,7 +15,7 @@ from .transforms import draws_in_python, write_transform
 
 
 def needs_python(context: Context, solver: Any, ensemble: Any) -> bool:
-    return not context.objects.is_native(solver) or (ensemble in context.activities and type_name(solver) != "NoSolver")
+    return not context.objects.is_native(solver) or (ensemble in context.own_rates and type_name(solver) != "NoSolver")
 
 
 def given_decoders(context: Context, decoders: Array, weights: bool = False) -> Json:
@@ -43,6 +43,10 @@ def write_decoding(context: Context, connection: Any, entry: Json) -> None:
     ensemble, solver, points = connection.pre_obj, connection.solver, connection.eval_points
     own_points_differ = not context.objects.is_native(points) or draws_differently(points, ensemble.dimensions)
     in_python = own_points_differ or needs_python(context, solver, ensemble) or draws_in_python(context, connection)
+    is_shared = is_drawn(points) or is_drawn(getattr(connection.transform, "init", None))
+    solves = needs_python(context, solver, ensemble) or (_draws(solver) and is_shared and in_python)
+    if solves and solver.weights and not solver.compositional:
+        _check_whole_weights(context, connection)
     write = _draw_and_decode if in_python else _leave_to_builder
     context.defer(connection, lambda: write(context, connection, entry))
 
@@ -91,14 +95,21 @@ def _draw_and_decode(context: Context, connection: Any, entry: Json) -> None:
     write_transform(context, connection, entry, stream)
 
 
+def _check_whole_weights(context: Context, connection: Any) -> None:
+    why = f"its solver, {type(connection.solver).__name__}, finds whole weights in Python"
+    is_plain = (
+        has_neurons(connection.post_obj) and connection.has_weights and type_name(connection.transform) == "Dense"
+    )
+    if rules_of(connection) or not is_plain:
+        raise NeedsNengo(why)
+    context.unprobeable[connection, "weights"] = context.unprobeable[connection, "output"] = why
+
+
 def _solve_weights(context: Context, connection: Any, entry: Json, points: Array, stream: Any) -> None:
     """A solver that must see the final currents gives a matrix from neurons to neurons."""
+    if (connection, "weights") not in context.unprobeable:  # only its function has led here
+        raise refusal(connection, "a solver of whole weights that draws cannot go with random points or transforms")
     pre, post, solver = connection.pre_obj, connection.post_obj, connection.solver
-    why = f"its solver, {type(solver).__name__}, finds whole weights in Python"
-    if not has_neurons(post) or not connection.has_weights or type_name(connection.transform) != "Dense":
-        raise refusal(connection, f"{why}, which needs an ensemble of neurons as post, and a dense transform")
-    if rules_of(connection):
-        raise refusal(connection, f"{why}, which cannot then learn")
     targets = targets_at(connection, points)
     transform = np.asarray(connection.transform.sample(rng=stream))
     targets = targets @ transform.T if transform.ndim == 2 else targets * transform
@@ -108,4 +119,4 @@ def _solve_weights(context: Context, connection: Any, entry: Json, points: Array
     entry["post"] = context.reference(post.neurons, None, connection)
     entry["transform"] = context.objects.array((weights * inverse_gain(context, post)).T)
     context.conversion.weights[connection] = weights.T
-    context.unprobeable[connection, "weights"] = context.unprobeable[connection, "output"] = why
+    context.conversion.whole_weights.add(connection)

@@ -12,6 +12,7 @@ from .guards import guard_process
 from .host_neurons import add_host_neurons, first_state
 from .kinds import is_direct, type_name
 from .objects import Foreign
+from .own_neurons import write_built_in_twin, write_equations
 from .sampling import draws_differently, is_drawn, tuning_fields
 
 # Nengo's own objects, which are also the model format's defaults. Leaving them out keeps a large document small.
@@ -38,9 +39,18 @@ def add_ensemble(context: Context, place: Place, ensemble: Any) -> None:
         try:
             _write_neuron_type(context, ensemble, entry)
         except Foreign:
-            add_host_neurons(context, ensemble, entry)
+            if not write_built_in_twin(context, ensemble, entry) and (why := write_equations(context, ensemble, entry)):
+                add_host_neurons(context, ensemble, entry, why)
     if ensemble.noise is not None:
         _write_noise(context, ensemble, entry)
+
+
+def is_native(context: Context, member: Any) -> bool:
+    """Whether building a node or an ensemble runs none of the user's code."""
+    if isinstance(member, nengo.Node):
+        return not isinstance(member.output, nengo.Process) or context.objects.is_native(member.output)
+    names = ("eval_points", "encoders", "neuron_type", "noise", *tuning_fields(member))
+    return all(context.objects.is_native(getattr(member, name)) for name in names)
 
 
 def _warn_of_unused_fields(ensemble: Any) -> None:
@@ -56,7 +66,7 @@ def _warn_of_unused_fields(ensemble: Any) -> None:
 def _write_tuning(context: Context, ensemble: Any, entry: Json) -> None:
     objects = context.objects
     fields = {name: getattr(ensemble, name) for name in ("eval_points", "encoders", *tuning_fields(ensemble))}
-    is_native = all(
+    are_native = all(
         objects.is_native(each) and not draws_differently(each, entry["dimensions"]) for each in fields.values()
     )
     defaults = {
@@ -72,7 +82,7 @@ def _write_tuning(context: Context, ensemble: Any, entry: Json) -> None:
             if (written := objects.value(values)) not in (defaults.get(name), []):  # n_eval_points may be 0
                 entry[name] = written
 
-    if is_native:
+    if are_native:
         write(fields)
     else:  # the fields share one random stream, so if one is drawn in Python then all are
         context.defer(ensemble, lambda: write(context.tuning(ensemble).drawn))
@@ -121,7 +131,7 @@ def _write_noise(context: Context, ensemble: Any, entry: Json) -> None:
         return
     node = {"size_in": 0, "size_out": entry["dimensions" if is_direct(ensemble) else "n_neurons"]}
     source = context.add_node(f"{name} noise", node)
-    context.host_process(source, node, ensemble, "noise", noise)
+    context.add_process(source, node, ensemble, "noise", noise)
     if is_direct(ensemble):
         context.link(source, name)
         context.unprobeable[ensemble, "input"] = (

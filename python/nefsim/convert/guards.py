@@ -65,9 +65,15 @@ def guard_reset(context: Context) -> None:
     context.conversion.reset_objection = objection
 
 
+def _has_equations(context: Context, ensemble: Any) -> bool:
+    return (id(ensemble.neuron_type), ensemble.n_neurons) in context.equations
+
+
 def guard_neuron_types(context: Context, ensembles: list[Any]) -> None:
     """Nengo looks their `step` up in every step."""
-    on_device = [each.neuron_type for each in ensembles if each not in context.activities]
+    on_device = [
+        each.neuron_type for each in ensembles if each not in context.activities and not _has_equations(context, each)
+    ]
     on_device += [each.base_type for each in on_device if hasattr(each, "base_type")]
     steps = {id(each): (each, each.step) for each in on_device}.values()
 

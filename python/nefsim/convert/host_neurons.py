@@ -9,8 +9,9 @@ from typing import Any
 import nengo
 import numpy as np
 from nengo.builder.neurons import SimNeurons
+from nengo.utils.numpy import is_array_like
 
-from .context import Context
+from .context import Context, refusal, restored
 from .conversion import Array, Json, Step
 from .members import member_of
 
@@ -25,6 +26,9 @@ def stages_of(neuron_type: Any) -> list[Any]:
 
 def first_state(neuron_type: Any, count: int, seed: int) -> dict[str, Any]:
     state: dict[str, Any] = neuron_type.make_state(count, rng=np.random.RandomState(seed + 1), dtype=np.float64)
+    for name, first in state.items():
+        if name in ("in", "out", "bias") or not (is_array_like(first) or isinstance(first, np.random.RandomState)):
+            raise refusal(neuron_type, f"its state {name!r} has a name that is taken, or is no array or RandomState")
     return state
 
 
@@ -35,7 +39,7 @@ def write_gain_bias(context: Context, ensemble: Any, entry: Json) -> None:
     entry.update(gain=context.objects.array(gain), bias=context.objects.array(bias))
 
 
-def add_host_neurons(context: Context, ensemble: Any, entry: Json) -> None:
+def add_host_neurons(context: Context, ensemble: Any, entry: Json, reason: str) -> None:
     """`call_host_neurons` joins the two ensembles."""
     name, states = context.conversion.names[ensemble], context.first_states.setdefault(ensemble, [])
 
@@ -47,6 +51,8 @@ def add_host_neurons(context: Context, ensemble: Any, entry: Json) -> None:
 
     context.conversion.document.setdefault("types", {})[_RELAY_TYPE] = {"kind": "neuron", "output": "J", "rate": "1"}
     context.defer(ensemble, build)
+    context.own_rates.add(ensemble)
+    context.neuron_reasons[ensemble] = reason
     entry["neuron_type"] = _RELAY_TYPE
     relay = {key: entry[key] for key in ("n_neurons", "dimensions", "neuron_type")}
     relay.update(gain=1, bias=0, n_eval_points=2)
@@ -92,20 +98,28 @@ def _add_call(context: Context, group: list[Any]) -> None:
     neuron_type, dt, names = group[0].neuron_type, context.dt, context.conversion.names
     stages, firsts = stages_of(neuron_type), [context.first_states[each] for each in group]
     starts = [0, *itertools.accumulate(int(each.n_neurons) for each in group)]
-    count = starts[-1]
+    count, host_arrays = starts[-1], context.conversion.host_arrays
     probed = [attr for attr in neuron_type.probeable if any((each.neurons, attr) in context.moved for each in group)]
+
+    states: list[dict[str, Any]] = [{} for _ in stages]
+    outputs = [np.zeros(count) for _ in stages]
 
     def restarted(stage: int, key: str) -> Any:
         """As in Nengo, a reset does not take a neuron's own random stream back."""
         parts = [first[stage][key] for first in firsts]
-        if len(parts) > 1:
-            return np.concatenate(parts)
-        return parts[0] if isinstance(parts[0], np.random.RandomState) else np.array(parts[0])
+        if isinstance(parts[0], np.random.RandomState):
+            return parts[0]
+        return restored(states[stage].get(key), np.concatenate(parts) if len(parts) > 1 else parts[0])
 
     def start(stream: np.random.RandomState) -> Step:
-        states = [{key: restarted(stage, key) for key in first} for stage, first in enumerate(firsts[0])]
-        outputs = [np.zeros(count) for _ in stages]
+        for stage, first_of_stage in enumerate(firsts[0]):
+            states[stage] = {key: restarted(stage, key) for key in first_of_stage}
+            outputs[stage].fill(0)
         shown = {"rate_out": outputs[0]} | {key: value for state in states for key, value in state.items()}
+        for ensemble, (first, end) in zip(group, itertools.pairwise(starts), strict=True):
+            for key, array in (shown | {"out": outputs[-1]}).items():
+                if isinstance(array, np.ndarray):
+                    host_arrays[ensemble.neurons, key] = array[first:end] if len(group) > 1 else array
 
         def step(t: float, current: Array) -> Array:
             for stage, output, state in zip(stages, outputs, states, strict=True):
@@ -117,8 +131,10 @@ def _add_call(context: Context, group: list[Any]) -> None:
 
     node = {"size_in": count, "size_out": count * (1 + len(probed))}
     host = context.add_node(f"{names[group[0]]} neurons", node)
-    reason = f"its neuron type, {type(neuron_type).__name__}, is written in Python"
-    context.host(host, node, group[0], SimNeurons, reason, start)
+    role = f"neuron type, {type(neuron_type).__name__},"
+    context.part(
+        host, node, group[0], SimNeurons, role, start, context.neuron_reasons[group[0]]
+    ).source = neuron_type.step
     for ensemble, (first, end) in zip(group, itertools.pairwise(starts), strict=True):
         context.link(f"{names[ensemble]}.neurons", f"{host}[{first}:{end}]")
         context.link(f"{host}[{first}:{end}]", f"{context.activities[ensemble]}.neurons")

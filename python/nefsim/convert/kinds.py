@@ -58,15 +58,17 @@ def _matters(base: type, name: str, value: Any) -> bool:
 
 
 @functools.cache
-def _base_of_class(kind: type) -> tuple[type | None, frozenset[str]]:
+def _base_of_class(kind: type, ignored: frozenset[str] = frozenset()) -> tuple[type | None, frozenset[str]]:
     """Also gives the names that an instance must not hide."""
     base = next((each for each in kind.__mro__ if (each.__module__, each.__name__) in _BUILT_IN), None)
     if base is None or any(map(_is_patched, base.__mro__[:-1])):
         return None, frozenset()
     added = [vars(each) for each in kind.__mro__ if each not in base.__mro__]
-    if any(_matters(base, name, value) for attributes in added for name, value in attributes.items()):
+    if any(
+        _matters(base, name, value) for attributes in added for name, value in attributes.items() if name not in ignored
+    ):
         return None, frozenset()
-    return base, frozenset(name for name in dir(base) if name not in _INERT)
+    return base, frozenset(name for name in dir(base) if name not in _INERT and name not in ignored)
 
 
 def forget_classes() -> None:
@@ -74,13 +76,19 @@ def forget_classes() -> None:
     _base_of_class.cache_clear()
 
 
-def built_in_base(thing: Any) -> type | None:
+def built_in_base(thing: Any, ignored: frozenset[str] = frozenset()) -> type | None:
     """Nengo's type that `thing` counts as, if neither its class nor the instance adds anything that could matter."""
-    base, names = _base_of_class(thing.__class__)
+    base, names = _base_of_class(thing.__class__, ignored)
     hidden = names.intersection(getattr(thing, "__dict__", ()))
     if hidden == {"negative"} and hasattr(thing, "base_type") and thing.negative == thing.base_type.negative:
         return base  # Nengo sets that itself
     return None if hidden else base
+
+
+def steps_like(neuron_type: Any) -> type | None:
+    """Nengo's type from which it differs only during the build."""
+    base: Any = built_in_base(neuron_type, frozenset({"gain_bias", "rates", "current", "state", "negative"}))
+    return base if base and list(neuron_type.state) == list(base.state) else None
 
 
 def type_name(thing: Any) -> str | None:

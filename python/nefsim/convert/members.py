@@ -22,6 +22,12 @@ def member_of(end: Any) -> Any:
     return end.connection if isinstance(end, nengo.connection.LearningRule) else end
 
 
+def ends_of(member: Any) -> list[Any]:
+    if isinstance(member, nengo.Connection):
+        return [member_of(member.pre_obj), member_of(member.post_obj)]
+    return [member_of(member.obj)] if isinstance(member, nengo.Probe) else []
+
+
 def processes_of(member: Any) -> list[Any]:
     """Synapses are processes too. The member's own comes before those of its learning rules."""
     if isinstance(member, nengo.Node):

@@ -5,10 +5,11 @@ from typing import Any
 import nengo
 import numpy as np
 
-from ..functions import Signature
+from ..functions import Monitor
 from .context import Context, Place, refusal
 from .conversion import Json
 from .guards import guard_process
+from .noise import add_noise, is_noise
 from .objects import Foreign
 
 
@@ -17,6 +18,14 @@ def _fits(process: Any, node: Any) -> bool:
     if isinstance(process, nengo.synapses.Synapse):
         return bool(node.size_in == node.size_out > 0)
     return bool(node.size_in == 0 < node.size_out)
+
+
+def _add_monitor(context: Context, name: str, entry: Json, node: Any) -> None:
+    if node.size_out > 0:
+        raise refusal(node, "its function is marked as a monitor, but it has an output")
+    entry["size_in"] = entry["size_out"] = max(entry["size_in"], 1)
+    probe = context.conversion.monitors[node] = f"monitor#{len(context.conversion.monitors)}"
+    context.conversion.document["probes"][probe] = {"target": name}
 
 
 def add_node(context: Context, place: Place, node: Any) -> None:
@@ -32,10 +41,14 @@ def add_node(context: Context, place: Place, node: Any) -> None:
                 raise Foreign(type(output).__name__)
             entry["output"] = context.objects.typed(output, **context.seed_from_stream(output, node))
             guard_process(context, output, node)
+            if is_noise(output) and not context.frozen:
+                add_noise(context, name, entry, node)
         except Foreign:
-            context.host_process(name, entry, node, "output", output)
+            context.add_process(name, entry, node, "output", output)
+    elif isinstance(output, Monitor) and not context.frozen:
+        _add_monitor(context, name, entry, node)
     elif callable(output):
-        context.translate(output, Signature(True, entry["size_in"], entry["size_out"]), name, entry, node)
+        context.add_function(output, True, name, entry, node)
     elif output is not None:
         if not isinstance(output, np.ndarray):
             raise refusal(node, f"its output is a {type(output).__name__}, and not numbers, a function or a process")

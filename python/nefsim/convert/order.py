@@ -9,7 +9,7 @@ import numpy as np
 from nengo.builder.processes import SimProcess
 
 from .context import Context
-from .conversion import HostNode
+from .conversion import Part
 from .members import processes_of
 from .sketch import Turn, leading_to, step_order
 
@@ -36,17 +36,16 @@ def _as_optimized(turns: list[Turn], members: list[Any]) -> list[Turn]:
     return [turns[each] for each in order]
 
 
-def order_calls(context: Context, members: list[Any], optimize: bool) -> None:
-    hosts = context.conversion.hosts
+def order_calls(hosts: list[Part], members: list[Any], optimize: bool) -> list[Part]:
     if len(hosts) < 2:
-        return
+        return hosts
     by_turn = {(host.owner, host.operator, 0): host for host in hosts}
     is_small = len(members) <= _MOST_OPTIMIZED
     sketched = members if is_small else leading_to([host.owner for host in hosts], members)
     turns = [turn for turn in step_order(sketched) if turn in by_turn]
     if optimize and is_small and sum(not _is_source(host.owner) for host in hosts) > 1:
         turns = _as_optimized(turns, members)
-    hosts[:] = [by_turn[turn] for turn in turns] or hosts
+    return list(dict.fromkeys([*(by_turn[turn] for turn in turns), *hosts]))
 
 
 def _is_source(member: Any) -> bool:
@@ -54,7 +53,7 @@ def _is_source(member: Any) -> bool:
     return isinstance(member, nengo.Node) and member.size_in == 0
 
 
-def _may_use_its_seed(user: HostNode | str, process: Any) -> bool:
+def _may_use_its_seed(user: Any, process: Any) -> bool:
     if process.seed is not None:
         return False
     if isinstance(user, str) or not inspect.ismethod(process.make_step):
@@ -68,20 +67,22 @@ def _may_use_its_seed(user: HostNode | str, process: Any) -> bool:
 
 def order_stream(context: Context, members: list[Any]) -> None:
     """Each process without a seed, every synapse too, takes one from the simulator's stream when its turn comes."""
-    users = context.stream_users
+    users = {(member, SimProcess, 0): user for member, user in context.stream_users.items()}
+    for member, ops in context.conversion.turns.processes.items() if context.conversion.turns else ():
+        users |= {(member, SimProcess, k): op for k, op in enumerate(ops)}
     processes = {(member, SimProcess, k): each for member in members for k, each in enumerate(processes_of(member))}
     first = [turn for turn in processes if _is_source(turn[0])]
     first += [turn for turn in processes if isinstance(turn[0], nengo.Ensemble)]
-    is_late = any(not _is_source(owner) and _may_use_its_seed(users[owner], processes_of(owner)[0]) for owner in users)
+    late = [turn for turn in users if turn in processes and not _is_source(turn[0])]
+    is_late = any(_may_use_its_seed(users[turn], processes[turn]) for turn in late)
     if is_late and len(members) <= _MOST_SKETCHED:
         first = [turn for turn in step_order(members) if turn in processes]
     takers = context.conversion.stream_takers
     idle = 0
     for turn in dict.fromkeys([*first, *processes]):
-        member, _, k = turn
-        if k == 0 and member in users:
-            takers += [idle, users[member]]
+        if turn in users:
+            takers += [idle, users[turn]]
             idle = 0
-        else:
+        elif not context.conversion.turns or turn[0] not in context.conversion.turns.members:
             idle += processes[turn].seed is None
     takers.append(idle)

@@ -5,7 +5,7 @@ from typing import Any
 import nengo
 import numpy as np
 
-from .context import Context, refusal
+from .context import Context, NeedsNengo
 from .conversion import Json
 from .decoding import given_decoders, needs_python
 from .host_neurons import state_node
@@ -20,6 +20,8 @@ _CURRENTS = ("input", "output")
 def add_probe(context: Context, probe: Any, name: str) -> None:
     conversion, thing, attr = context.conversion, probe.obj, probe.attr
     conversion.names[probe] = name
+    if why := context.unprobeable.get((thing, attr)):
+        raise NeedsNengo(why)
     target = context.reference(thing, None, probe, reading=attr in _OUTPUTS)
     if isinstance(thing, nengo.ensemble.Neurons) and thing.ensemble in context.activities and attr not in _CURRENTS:
         state_node(context, thing.ensemble, attr)
@@ -56,11 +58,7 @@ def _solve(context: Context, probe: Any) -> Any:
 def _host_synapse(context: Context, probe: Any, entry: Json) -> Json:
     """Returns the connection that now reads the target."""
     if entry["attr"] not in _OUTPUTS or isinstance(probe.obj, nengo.Connection):
-        raise refusal(
-            probe,
-            f"its synapse, a {type(probe.synapse).__name__}, is written in Python, and so can filter only the output "
-            "of a node, an ensemble or neurons; filter the data after the run instead",
-        )
+        raise NeedsNengo(f"its synapse, a {type(probe.synapse).__name__}, is written in Python")
     node = context.add_filter(probe, probe.synapse, int(probe.size_in))
     link = context.link(entry["target"], node, **{key: entry.pop(key) for key in ("solver", "seed") if key in entry})
     entry.update(target=node, attr="output", synapse=0)

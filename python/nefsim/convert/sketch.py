@@ -7,23 +7,34 @@ from typing import Any
 
 import nengo
 import numpy as np
-from nengo.builder import Model, optimizer
+from nengo.builder import Builder, Model, Signal, optimizer
+from nengo.builder.operator import Reset
 from nengo.utils.graphs import toposort
 from nengo.utils.simulator import operator_dependency_graph
 
+from .builders import NENGOS
 from .kinds import is_direct, type_name
-from .members import member_of
+from .members import ends_of
 
 Turn = tuple[Any, type, int]  # a member, a class of operator, and which of the member's operators of that class
 
 _LARGEST_DENSE = 1 << 20
 
 
+def _build_any_rule(model: Any, _: Any, rule: Any) -> None:
+    model.sig[rule].update(dict.fromkeys(["in", *rule.probeable], Signal(shape=max(rule.size_in, 1))))
+    model.add_op(Reset(model.sig[rule]["in"]))
+
+
+class _NengosBuilder(Builder):  # type: ignore[misc]
+    builders = NENGOS | {nengo.learning_rules.LearningRuleType: _build_any_rule}
+
+
 class _Sketch(Model):  # type: ignore[misc]
     """Puts stand-ins where the build would draw, solve or call a user's code."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(builder=_NengosBuilder())
         self.seeds: dict[Any, int] = defaultdict(int)
         self.seeded: dict[Any, bool] = defaultdict(bool)
         self._neuron_types: dict[Any, Any] = {}
@@ -97,17 +108,11 @@ def step_order(members: Iterable[Any], optimize: bool = False) -> list[Turn]:
             return []
 
 
-def _ends(member: Any) -> list[Any]:
-    if isinstance(member, nengo.Connection):
-        return [member_of(member.pre_obj), member_of(member.post_obj)]
-    return [member_of(member.obj)] if isinstance(member, nengo.Probe) else []
-
-
 def leading_to(wanted: Collection[Any], members: list[Any]) -> list[Any]:
     """Those of `members` that `wanted` wait for within a step, and what these cannot be built without."""
     attached = defaultdict(list)  # the connections into each node or ensemble, and the probes on each connection
     for member in members:
-        for end in _ends(member)[-1:]:
+        for end in ends_of(member)[-1:]:
             if isinstance(member, nengo.Connection) != isinstance(end, nengo.Connection):
                 attached[end].append(member)
     followed, waiting, kept = set(), list(wanted), list(wanted)
@@ -115,10 +120,10 @@ def leading_to(wanted: Collection[Any], members: list[Any]) -> list[Any]:
         if (member := waiting.pop()) not in followed:
             followed.add(member)
             kept += [member, *attached[member]]
-            waiting += _ends(member)[:1] + [each for each in attached[member] if each.synapse is None]
+            waiting += ends_of(member)[:1] + [each for each in attached[member] if each.synapse is None]
     needed = set()
     while kept:
         if (member := kept.pop()) not in needed:
             needed.add(member)
-            kept += _ends(member)
+            kept += ends_of(member)
     return [member for member in members if member in needed]

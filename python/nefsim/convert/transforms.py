@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .context import Context, refusal
+from .context import Context
 from .conversion import Json
 from .kinds import type_name
 from .objects import sparse_entries
@@ -28,11 +28,6 @@ def write_transform(
     kind = type_name(transform)
     if kind == "NoTransform":
         return
-    if kind is None:
-        raise refusal(
-            connection,
-            f"its transform, a {type(transform).__name__}, is not one of Nengo's own, or changes what that does",
-        )
     init = _init(transform)
     if stream is None and draws_in_python(context, connection):
         stream = np.random.RandomState(entry["seed"])

@@ -1,6 +1,7 @@
 """Turns Python functions into expressions. Does not need Nengo."""
 
-from .marker import Pure, pure
-from .translator import MOST_QUICK_VALUES, Signature, Translation, Translator
+from .marker import Monitor, Pure, monitor, pure
+from .trace import MOST_QUICK_VALUES, Signature, Trace
+from .translator import Translation, Translator
 
-__all__ = ["MOST_QUICK_VALUES", "Pure", "Signature", "Translation", "Translator", "pure"]
+__all__ = ["MOST_QUICK_VALUES", "Monitor", "Pure", "Signature", "Trace", "Translation", "Translator", "monitor", "pure"]

@@ -3,41 +3,41 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 
+from .terms import Term, Untranslatable, choice
+
 MOST_CONDITIONS = 64  # on one path
 MOST_PATHS = 256
-
-
-class Untranslatable(Exception):
-    """The message completes "the function ...", as in "uses print"."""
 
 
 class _Path:
     def __init__(self, forced: list[bool]) -> None:
         self.forced = forced
         self.outcomes: dict[str, bool] = {}
+        self.conditions: list[Term] = []
 
-    def decide(self, condition: str) -> bool:
-        if condition not in self.outcomes:
+    def decide(self, condition: Term) -> bool:
+        if condition.text not in self.outcomes:
             count = len(self.outcomes)
             if count == MOST_CONDITIONS:
                 raise Untranslatable(f"takes more than {MOST_CONDITIONS} decisions in one call")
-            self.outcomes[condition] = self.forced[count] if count < len(self.forced) else True
-        return self.outcomes[condition]
+            self.outcomes[condition.text] = self.forced[count] if count < len(self.forced) else True
+            self.conditions.append(condition)
+        return self.outcomes[condition.text]
 
 
 _path: ContextVar[_Path] = ContextVar("path")
 
 
-def decide(condition: str) -> bool:
+def decide(condition: Term) -> bool:
     """The outcome of `condition` on the path that is being followed."""
     return _path.get().decide(condition)
 
 
-def explore(run: Callable[[], str]) -> str:
-    """Joins the expressions that `run` gives on all paths into one."""
+def explore(run: Callable[[], dict[str, Term]]) -> dict[str, Term]:
+    """Joins the terms that `run` gives on all paths. A state that a path leaves out stays as it is."""
     paths = 0
 
-    def follow(forced: list[bool]) -> str:
+    def follow(forced: list[bool]) -> dict[str, Term]:
         nonlocal paths
         paths += 1
         if paths > MOST_PATHS:
@@ -45,13 +45,16 @@ def explore(run: Callable[[], str]) -> str:
         path = _Path(forced)
         token = _path.set(path)
         try:
-            text = run()
+            found = run()
         finally:
             _path.reset(token)
-        conditions, outcomes = list(path.outcomes), list(path.outcomes.values())
-        for k in reversed(range(len(forced), len(conditions))):
-            taken = f"({text})" if " if " in text else text
-            text = f"{taken} if {conditions[k]} else {follow([*outcomes[:k], False])}"
-        return text
+        outcomes = list(path.outcomes.values())
+        for k in reversed(range(len(forced), len(outcomes))):
+            other = follow([*outcomes[:k], False])
+            for name, either in (found | other).items():
+                same = Term(name, either.shape, either.kind, uses=frozenset([name]), reach=1)
+                yes, no = found.get(name, same), other.get(name, same)
+                found[name] = yes if yes.text == no.text else choice(path.conditions[k], yes, no)
+        return found
 
     return follow([])

@@ -9,15 +9,14 @@ from collections.abc import Iterator
 from types import CellType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
-from .branches import Untranslatable
+from .terms import Untranslatable
 
+_TESTED_PYTHONS = (3, 11), (3, 12), (3, 13), (3, 14)  # another may have instructions that do what these cannot
 _FORBIDDEN = {
-    "STORE_GLOBAL": "sets the global {}",
     "DELETE_GLOBAL": "deletes the global {}",
-    "STORE_ATTR": "sets the attribute {}",
+    "DELETE_DEREF": "deletes the variable {}",
     "DELETE_ATTR": "deletes the attribute {}",
     "IMPORT_NAME": "imports {}",
-    "PUSH_EXC_INFO": "has a try or with statement",
     "LOAD_BUILD_CLASS": "defines a class",
     "MATCH_CLASS": "has a match statement",
     "MATCH_MAPPING": "has a match statement",
@@ -25,6 +24,8 @@ _FORBIDDEN = {
 }
 # These have side effects even on a read-only copy, or reach what lies behind a stand-in.
 _FORBIDDEN_ATTRIBUTES = {"tofile", "dump", "setflags", "resize", "ctypes", "base", "flags", "gi_frame", "format"}
+_FORBIDDEN_ATTRIBUTES |= {"_term", "_memory", "_stands_for", "_original", "_kind"}
+_ATTRIBUTE_USES = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "STORE_ATTR")
 _CELL_WRITES = ("STORE_DEREF", "DELETE_DEREF")
 
 
@@ -61,24 +62,26 @@ def _globals_written(namespace: dict[str, Any]) -> set[str]:
 
 
 @functools.lru_cache(maxsize=4096)
-def globals_read(code: CodeType) -> frozenset[str]:
+def globals_used(code: CodeType) -> frozenset[str]:
     """Raises Untranslatable if the code has an instruction that could escape its stand-ins."""
-    for name in _outer_writes(code):
-        raise Untranslatable(f"sets the outer variable {name}")
+    if sys.version_info[:2] not in _TESTED_PYTHONS or sys.implementation.name != "cpython":
+        raise Untranslatable("is not translated under this Python, with which nefsim has not been tested")
     names = set()
     for part in _nested(code):
-        after_none = False
+        before, after_none = "", False
         for instruction in dis.get_instructions(part):
             operation, argument = instruction.opname, instruction.argval
             if operation in _FORBIDDEN:
                 raise Untranslatable(_FORBIDDEN[operation].format(argument))
-            if operation in ("LOAD_ATTR", "LOAD_METHOD") and (argument[0] == "_" or argument in _FORBIDDEN_ATTRIBUTES):
+            if before == "PUSH_EXC_INFO" and operation != "WITH_EXCEPT_START":
+                raise Untranslatable("has a try statement")
+            if operation in _ATTRIBUTE_USES and (argument.startswith("__") or argument in _FORBIDDEN_ATTRIBUTES):
                 raise Untranslatable(f"uses the attribute {argument}")
-            if operation == "IS_OP" and not after_none:
+            if operation == "IS_OP" and not (after_none or before == "LOAD_COMMON_CONSTANT"):  # as in any(...) of 3.14
                 raise Untranslatable("compares with `is`")
-            if operation == "LOAD_GLOBAL":
+            if operation in ("LOAD_GLOBAL", "STORE_GLOBAL"):
                 names.add(argument)
-            after_none = operation == "LOAD_CONST" and argument is None
+            before, after_none = operation, operation == "LOAD_CONST" and argument is None
     return frozenset(names)
 
 

@@ -1,7 +1,9 @@
 """The functions of Python, math and NumPy that a translated function may call, with their stand-ins."""
 
 import builtins
+import contextlib
 import functools
+import importlib
 import math
 import operator
 import re
@@ -12,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from . import terms
-from .branches import Untranslatable
-from .terms import Kind, Term
-from .values import Cast, Table, Value, is_traced, kind_of, logical, term_of
+from .composites import composites
+from .terms import Kind, Term, Untranslatable, kind_of
+from .values import Cast, Table, Value, is_traced, logical, rearranged, term_of
 
 Function = Callable[..., Any]
 Pairs = Iterator[tuple[Any, Any]]
@@ -30,6 +32,13 @@ def _either(original: Function, traced: Function | None) -> tuple[Function, Func
     """Plain numbers go to the original. Without `traced`, it takes nothing else."""
 
     def stand_in(*arguments: Any, **keywords: Any) -> Any:
+        if isinstance(out := keywords.get("out"), Value):
+            del keywords["out"]
+            result = stand_in(*arguments, **keywords)
+            if term_of(result).kind > out._term.kind:
+                raise Untranslatable(f"calls {original.__name__} with an `out` of too narrow a type")
+            out[...] = result
+            return out
         if not is_traced([*arguments, *keywords.values()]):
             result = original(*arguments, **keywords)
             return result.view(Table) if type(result) is np.ndarray else result
@@ -50,7 +59,7 @@ def _array(thing: Any, dtype: Any = None) -> Value:
 
 
 def _as_array(thing: Any, dtype: Any = None) -> Value:
-    is_one = isinstance(thing, Value) and thing.shape and (dtype is None or kind_of(dtype) == thing._term.kind)
+    is_one = isinstance(thing, Value) and thing._term.shape and (dtype is None or kind_of(dtype) == thing._term.kind)
     return thing if is_one else _array(thing, dtype)
 
 
@@ -94,7 +103,7 @@ def _of_scalars(name: str, kind: Kind = Kind.FLOAT) -> Function:
 
 def _extreme(symbol: str) -> Function:
     """Python's min or max, which keeps the earlier value unless a later one beats it. A NaN beats none."""
-    name, worst = ("min", terms.constant(math.inf)) if symbol == "<" else ("max", terms.constant(-math.inf))
+    name, worst = ("min", math.inf) if symbol == "<" else ("max", -math.inf)
 
     def better(best: Term, new: Term) -> Term:
         return terms.choice(terms.compared(new, symbol, best), new, best)
@@ -107,7 +116,7 @@ def _extreme(symbol: str) -> Function:
             return functools.reduce(better, found)
         # That form doubles in length with every value. The call lets any NaN win, so only the first may be one.
         later = [
-            each if each.kind != Kind.FLOAT or _NEVER_NAN.fullmatch(each.text) else better(worst, each)
+            each if each.kind != Kind.FLOAT or _NEVER_NAN.fullmatch(each.text) else better(terms.constant(worst), each)
             for each in found[1:]
         ]
         return terms.call(name, [found[0], *later], max(term.kind for term in found))
@@ -115,29 +124,54 @@ def _extreme(symbol: str) -> Function:
     return apply
 
 
-def _filled(original: Function, like: bool = False) -> tuple[Function, Function]:
+def _filled(original: Function, number: int | None, like: bool) -> tuple[Function, Function]:
     """The array is traced from the start, since the function may store traced values in it."""
 
-    def stand_in(first: Any, dtype: Any = None) -> Any:
+    def stand_in(first: Any, *given: Any, **keywords: Any) -> Any:
+        return fill(first, *given, **keywords) if number is None else fill(first, number, *given, **keywords)
+
+    def fill(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
         if like:
-            first, dtype = term_of(first).shape, dtype or (bool, int, float)[term_of(first).kind]
-        array = original(first, dtype)
-        return Value(terms.constant(array)) if 0 < array.size <= _LONGEST_ZEROS else array.view(Table)
+            shape, dtype = _array(shape).shape, dtype or _array(shape).dtype
+        array = np.zeros(shape, dtype or (float if number is not None else _array(fill_value).dtype))
+        if not 0 < array.size <= _LONGEST_ZEROS and not terms.SHEET.get().neurons:
+            return np.full_like(array, fill_value).view(Table)
+        if not is_traced(fill_value):
+            return Value(terms.constant(np.full_like(array, fill_value)))
+        return Value(terms.broadcast(terms.cast(term_of(fill_value), kind_of(array.dtype)), array.shape))
 
-    return getattr(np, original.__name__ + "_like") if like else original, stand_in
+    return original, stand_in
 
 
-def _joined(things: Any) -> Term | None:
-    found = [term_of(thing) for thing in things]
-    return terms.joined(found) if all(len(term.shape) < 2 for term in found) else None
+def _quietly(**treatments: str) -> contextlib.AbstractContextManager[None]:
+    if set(treatments.values()) - {"ignore", "warn"}:
+        raise Untranslatable("has NumPy raise errors")
+    return contextlib.nullcontext()
+
+
+def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Term:
+    at, points = terms.cast(term_of(x), Kind.FLOAT), [terms.picks_from(term_of(each)) for each in (xp, fp)]
+    result = terms.call("interp", [at, *points], Kind.FLOAT, at.shape)
+    for beyond, symbol, end in ((left, "<", 0), (right, ">", -1)):
+        if beyond is not None:
+            result = terms.choice(terms.compared(at, symbol, terms.element(points[0], end)), term_of(beyond), result)
+    return result
+
+
+def _gathered(original: Function) -> Function:
+    """For functions that put several arrays together."""
+
+    def apply(things: Any, *arguments: Any, **keywords: Any) -> Term:
+        found = [term_of(thing) for thing in things]
+        starts = np.cumsum([0, *(term.size for term in found)])
+        places = [start + terms.positions_of(term) for start, term in zip(starts, found, strict=False)]
+        return terms.gathered(terms.joined(found), original(places, *arguments, **keywords))
+
+    return apply
 
 
 def _rearranged(original: Function) -> Function:
-    def apply(thing: Any, *arguments: Any, **keywords: Any) -> Value:
-        value = _as_array(thing)
-        return value._view(np.asarray(original(terms.positions_of(value._term), *arguments, **keywords)))
-
-    return apply
+    return lambda thing, *given, **named: rearranged(_as_array(thing), lambda places: original(places, *given, **named))
 
 
 def _outer(left: Any, right: Any) -> Term:
@@ -161,7 +195,7 @@ def _python() -> Pairs:
     # These only iterate, or use operators, so they work on stand-ins as they are.
     for name in ("abs", "all", "any", "enumerate", "len", "list", "map", "pow", "range", "reversed", "round", "sum"):
         yield getattr(builtins, name), getattr(builtins, name)
-    for same in (tuple, zip, slice):
+    for same in (tuple, zip, slice, dict, sorted):
         yield same, same
     for original, kind in ((bool, Kind.BOOL), (int, Kind.INT), (float, Kind.FLOAT)):
         yield original, Cast(original, kind)
@@ -188,10 +222,15 @@ def _numpy_elementwise() -> Pairs:
         yield _either(getattr(np, name), _ufunc(name))
     for name in _INVERSE:
         yield _either(getattr(np, "arc" + name), _ufunc("a" + name))
-    for name in ("abs", "sign", "floor", "ceil", "round"):
+    for name in ("abs", "sign", "floor", "ceil"):
         yield _either(getattr(np, name), _ufunc(name, keeps_kind=True))
     for name in ("min", "max"):
         yield _either(getattr(np, name + "imum"), _ufunc(name, keeps_kind=True))
+    yield _either(
+        np.round,
+        lambda a, decimals=0: _array(a) if _array(a).dtype == int and not decimals else _array(a).round(decimals),
+    )
+    yield _either(np.around, _method("round"))
     yield _either(np.fabs, _ufunc("abs"))
     yield _either(np.rint, _ufunc("round"))
     binary = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv", "floor_divide": "floordiv"}
@@ -212,22 +251,34 @@ def _numpy_elementwise() -> Pairs:
 def _numpy_arrays() -> Pairs:
     for name in ("sum", "mean", "prod", "min", "max", "argmin", "argmax", "any", "all", "clip", "dot", "copy"):
         yield _either(getattr(np, name), _method(name))
-    for name in ("reshape", "ravel", "squeeze", "transpose", "roll", "flip", "tile", "repeat", "atleast_1d"):
+    for name in ("cumsum", "std", "var"):
+        yield _either(getattr(np, name), _method(name))
+    moves = ["reshape", "ravel", "squeeze", "transpose", "roll", "flip", "flipud", "fliplr", "tile", "repeat"]
+    for name in (*moves, "atleast_1d", "atleast_2d", "expand_dims", "take", "delete"):
         yield _either(getattr(np, name), _rearranged(getattr(np, name)))
-    for name in ("arange", "linspace", "eye", "diag"):
-        yield _either(getattr(np, name), None)
-    for fill in (np.zeros, np.ones):
-        yield _filled(fill)
-        yield _filled(fill, like=True)
+    for name in ("concatenate", "hstack", "vstack", "stack", "column_stack"):
+        yield _either(getattr(np, name), _gathered(getattr(np, name)))
+    for plain in (np.arange, np.eye, np.identity, np.logspace, np.linalg.inv, np.linalg.pinv, np.linalg.matrix_power):
+        yield _either(plain, None)
+    for name, number in (("zeros", 0), ("ones", 1), ("empty", 0), ("full", None)):
+        yield _filled(getattr(np, name), number, like=False)
+        yield _filled(getattr(np, name + "_like"), number, like=True)
+    for original, composite in composites(lambda function: _STAND_INS[id(function)][1]):
+        yield _either(original, composite)
+    yield _either(np.interp, _interp)
+    yield _either(np.copyto, lambda to, new: to.__setitem__(..., new) or ())
+    yield _either(
+        importlib.import_module("numpy._core.umath" if hasattr(np, "_core") else "numpy.core.umath").clip,
+        _method("clip"),
+    )
+    yield np.errstate, _quietly
     yield _either(np.amin, _method("min"))
     yield _either(np.amax, _method("max"))
     yield _either(np.array, _array)
     yield _either(np.asarray, _as_array)
-    yield _either(np.concatenate, _joined)
-    yield _either(np.hstack, _joined)
     yield _either(np.append, lambda a, b: terms.joined([term_of(a), term_of(b)]))
     yield _either(np.outer, _outer)
-    yield _either(np.linalg.norm, lambda a: terms.reduced("norm", term_of(a)))
+    yield _either(np.linalg.norm, lambda a, *, axis=None: terms.reduced("norm", term_of(a), axis))
     yield np.float64, Cast(np.float64, Kind.FLOAT)
     yield np.int64, Cast(np.int64, Kind.INT)
 

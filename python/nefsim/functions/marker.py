@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from types import MethodType
-from typing import Any
+from typing import Any, Self
 
 
-class Pure:
-    """A callable whose result depends on its arguments alone."""
-
+class _Marked:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.__wrapped__ = function
         self.__name__ = getattr(function, "__name__", type(function).__name__)
@@ -15,8 +13,16 @@ class Pure:
     def __call__(self, *arguments: Any) -> Any:
         return self.__wrapped__(*arguments)
 
-    def __get__(self, instance: Any, owner: Any = None) -> "Pure":
-        return self if instance is None else Pure(MethodType(self.__wrapped__, instance))
+    def __get__(self, instance: Any, owner: Any = None) -> Self:
+        return self if instance is None else type(self)(MethodType(self.__wrapped__, instance))
+
+
+class Pure(_Marked):
+    """A callable whose result depends on its arguments alone."""
+
+
+class Monitor(_Marked):
+    """A callable that only takes note of its arguments."""
 
 
 def pure(function: Callable[..., Any]) -> Pure:
@@ -26,3 +32,12 @@ def pure(function: Callable[..., Any]) -> Pure:
     a node without input is evaluated a block of steps ahead. Nengo runs the result like the function itself.
     """
     return Pure(function)
+
+
+def monitor(function: Callable[..., Any]) -> Monitor:
+    """Declares that the function of a node without output changes nothing that the network reads.
+
+    It is then called after each block, once for each of the block's steps, and the device does not wait for it.
+    Nengo runs the result like the function itself.
+    """
+    return Monitor(function)

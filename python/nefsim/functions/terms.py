@@ -1,8 +1,10 @@
 """Pieces of an expression, with the shape and type that the same value has in Python."""
 
 import hashlib
+import itertools
 import math
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
@@ -10,19 +12,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .branches import Untranslatable
-
 LONGEST_TEXT = 100_000
+LONGEST_UNNAMED = 200
 LONGEST_LITERAL = 16  # larger arrays become tables
+LARGEST_PICKED_PARAMETER = 256  # a parameter costs its size in every step, however little of it is picked
+MOST_DEFINITIONS = 20_000
 EXACT_INTEGERS = 2.0**53
+EXACT_SINGLE_INTEGERS = 2.0**24
 
 Tables = dict[str, NDArray[np.float64]]
+Shape = tuple[int, ...]
+
+
+class Untranslatable(Exception):
+    """The message completes "the function ...", as in "uses print"."""
 
 
 class Kind(IntEnum):
     BOOL = 0
     INT = 1
     FLOAT = 2
+
+
+_KINDS = {"?": Kind.BOOL, "l": Kind.INT, "q": Kind.INT, "d": Kind.FLOAT}
+
+
+def kind_of(dtype: Any) -> Kind:
+    kind = _KINDS.get(np.dtype(dtype).char)
+    if kind is None:
+        raise Untranslatable(f"computes with values of type {np.dtype(dtype)}")
+    return kind
 
 
 class Binding(IntEnum):
@@ -40,14 +59,15 @@ class Binding(IntEnum):
 @dataclass(frozen=True)
 class Term:
     text: str
-    shape: tuple[int, ...] = ()
+    shape: Shape = ()
     kind: Kind = Kind.FLOAT
     binding: Binding = Binding.ATOM
-    tables: Tables = field(default_factory=dict)  # the named arrays in `text`
+    uses: frozenset[str] = frozenset()  # t, x, parameters and states
     python: bool = False  # surely one of Python's numbers, whose booleans add up unlike NumPy's
     reach: float = 2.0**32  # bounds the size of an integer, since expressions hold them in floats
-    choices: int | None = None  # an integer that is known to lie in range(choices)
+    choices: int | None = None  # it is known to be at least 0, and less than this
     parts: tuple["Term", ...] = ()  # of a vector that is written in brackets
+    mask: str = ""  # it stands for only those of its values where this holds
 
     def __post_init__(self) -> None:
         if len(self.text) > LONGEST_TEXT:
@@ -65,20 +85,63 @@ class Term:
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-def made_of(terms: Sequence[Term], text: str, shape: tuple[int, ...], kind: Kind, **more: Any) -> Term:
-    tables = {name: table for term in terms for name, table in term.tables.items()}
+@dataclass
+class Sheet:
+    """What the terms of one translation share."""
+
+    has_steps: bool  # the result may come after assignments
+    neurons: int = 0  # if not 0, the text is for one of so many, and cannot see the others
+    is_single: bool = False  # the run is in float32
+    tables: Tables = field(default_factory=dict)
+    definitions: dict[str, tuple[str, Term]] = field(default_factory=dict)  # by the text: its name, and the term
+    parameters: set[str] = field(default_factory=set)
+    states: set[str] = field(default_factory=set)
+    better_constant: set[str] = field(default_factory=set)  # parameters
+
+    def is_given(self, term: Term) -> bool:
+        """Whether it depends on parameters alone. The host computes those, in float64."""
+        return bool(term.uses) and term.uses <= self.parameters
+
+    def named(self, term: Term) -> Term:
+        if len(self.definitions) > MOST_DEFINITIONS:
+            raise Untranslatable("would become too long an expression")
+        name = self.definitions.setdefault(term.text, (f"v{len(self.definitions)}_", term))[0]
+        return replace(term, text=name, binding=Binding.ATOM, parts=() if self.is_given(term) else term.parts)
+
+
+SHEET: ContextVar[Sheet] = ContextVar("sheet")
+
+
+def require_whole(term: Term) -> Term:
+    if term.mask:
+        raise Untranslatable("does more than arithmetic with values that a mask has selected")
+    return term
+
+
+def made_of(
+    terms: Sequence[Term], text: str, shape: Shape | None, kind: Kind, *, is_sharp: bool = False, **more: Any
+) -> Term:
+    """Elementwise if `shape` is None. `is_sharp` if rounding its operands could change it by much more."""
+    sheet = SHEET.get()
+    masks = {term.mask for term in terms if term.shape}
+    if shape is not None or len(masks) > 1:
+        terms = [require_whole(term) for term in terms]
+    if shape is not None and sheet.neurons:
+        raise Untranslatable("does not treat each neuron by itself")
     more.setdefault("reach", max(term.reach for term in terms))
-    return Term(text, shape, kind, tables=tables, **more)
+    uses = frozenset[str]().union(*(term.uses for term in terms))
+    shape = np.broadcast_shapes(*(term.shape for term in terms)) if shape is None else shape
+    term = Term(text, shape, kind, uses=uses, mask=max(masks, default=""), **more)
+    if sheet.is_single and is_sharp and uses - sheet.parameters == {"t"}:  # without parameters, it is in float64
+        sheet.better_constant |= uses & sheet.parameters
+    if sheet.is_single and kind == Kind.INT and term.reach > EXACT_SINGLE_INTEGERS and uses & sheet.states:
+        raise Untranslatable("keeps integers that may be too large for float32")
+    return sheet.named(term) if sheet.is_given(term) or (sheet.has_steps and len(text) > LONGEST_UNNAMED) else term
 
 
-def common_shape(terms: Sequence[Term]) -> tuple[int, ...]:
-    return np.broadcast_shapes(*(term.shape for term in terms))
-
-
-def call(name: str, terms: Sequence[Term], kind: Kind, shape: tuple[int, ...] | None = None, **more: Any) -> Term:
+def call(name: str, terms: Sequence[Term], kind: Kind, shape: Shape | None = None, **more: Any) -> Term:
     """Elementwise, unless `shape` is given."""
-    text = f"{name}({', '.join(term.text for term in terms)})"
-    return made_of(terms, text, common_shape(terms) if shape is None else shape, kind, **more)
+    return made_of(terms, f"{name}({', '.join(term.text for term in terms)})", shape, kind, is_sharp=True, **more)
 
 
 def _number(value: float) -> Term:
@@ -94,17 +157,19 @@ def constant(value: Any) -> Term:
     if not isinstance(value, int | float | np.generic | np.ndarray | list | tuple):
         raise Untranslatable(f"has {'None' if value is None else 'a ' + type(value).__name__} where a number belongs")
     array = np.asarray(value)
-    kind = {"bool": Kind.BOOL, "int64": Kind.INT, "float64": Kind.FLOAT}.get(array.dtype.name)
-    if kind is None:
-        raise Untranslatable(f"computes with values of type {array.dtype}")
-    numbers = np.array(array, dtype=np.float64, order="C")
+    kind = kind_of(array.dtype)
+    numbers, sheet = np.array(array, dtype=np.float64, order="C"), SHEET.get()
     if numbers.ndim == 0:
         term = _number(float(numbers))
-    elif 0 < numbers.size <= LONGEST_LITERAL:
+    elif numbers.size > 0 and (sheet.neurons or numbers.size > LONGEST_LITERAL) and np.ptp(numbers) == 0:
+        term = broadcast(_number(float(numbers.flat[0])), numbers.shape)
+    elif sheet.neurons and numbers.shape != (sheet.neurons,):
+        raise Untranslatable("does not treat each neuron by itself")
+    elif 0 < numbers.size <= LONGEST_LITERAL and not sheet.neurons:
         term = reshaped(joined([constant(number) for number in array.flat]), numbers.shape)
     elif np.isfinite(numbers).all():
-        name = "table_" + hashlib.sha256(repr(numbers.shape).encode() + numbers.tobytes()).hexdigest()[:16]
-        term = Term(name, numbers.shape, tables={name: numbers})
+        term = Term("table_" + hashlib.sha256(repr(numbers.shape).encode() + numbers.tobytes()).hexdigest()[:16])
+        term, sheet.tables[term.text] = replace(term, shape=numbers.shape), numbers
     else:
         raise Untranslatable("uses an array that is not finite")
     return replace(term, kind=kind, python=type(value) in (bool, int, float), reach=float(np.abs(numbers).max()))
@@ -114,7 +179,8 @@ def joined(terms: Sequence[Term]) -> Term:
     """One vector of all the values. Inner brackets are opened, since they would make it a matrix."""
     parts = tuple(part for term in terms for part in term.parts or [term if len(term.shape) < 2 else flat(term)])
     text = f"[{', '.join(part.text for part in parts)}]"
-    return made_of(parts, text, (sum(part.size for part in parts),), max(term.kind for term in terms), parts=parts)
+    size, kind = sum(part.size for part in parts), max(term.kind for term in terms)
+    return made_of([*map(require_whole, terms)], text, (size,), kind, parts=parts)
 
 
 def flat(term: Term) -> Term:
@@ -123,56 +189,120 @@ def flat(term: Term) -> Term:
     return term if term.shape else joined([term])
 
 
-def reshaped(term: Term, shape: tuple[int, ...]) -> Term:
+def reshaped(term: Term, shape: Shape) -> Term:
     if shape == term.shape:
         return term
+    if math.prod(shape) != term.size or len(shape) > 2:
+        raise Untranslatable(f"gives an array of shape {term.shape} the shape {shape}")
     if len(shape) < 2:
         return flat(term) if shape else element(flat(term), 0)
     return made_of([term], f"reshape({flat(term).text}, {shape[0]}, {shape[1]})", shape, term.kind)
 
 
+def broadcast(term: Term, shape: Shape) -> Term:
+    """As it is stored in an array of that shape."""
+    if require_whole(term).shape == shape:
+        return term
+    if np.broadcast_shapes(term.shape, shape)[-max(len(shape), 1) :] != (shape or (1,)) or term.size > math.prod(shape):
+        raise Untranslatable(f"stores an array of shape {term.shape} in one of shape {shape}")
+    if SHEET.get().neurons:
+        return replace(term, shape=shape, python=False, choices=None)
+    if term.size == math.prod(shape):
+        return reshaped(term, shape)
+    text = f"{term.within(Binding.PRODUCT)} * ones({', '.join(map(str, shape))})"
+    return made_of([term], text, shape, term.kind, binding=Binding.PRODUCT)
+
+
+def _stretch(vector: Term, first: int, end: int) -> list[Term]:
+    """Pieces that together are `vector[first:end]`."""
+    if end - first == vector.size:
+        return [vector]
+    if not vector.parts:
+        index, shape = (f"{first}:{end}", (end - first,)) if end - first > 1 else (str(first), ())
+        return [made_of([vector], f"{vector.within(Binding.ATOM)}[{index}]", shape, vector.kind)]
+    pieces, start = [], 0
+    for part in vector.parts:
+        if start < end and first < start + part.size:
+            pieces += _stretch(part, max(first - start, 0), min(end - start, part.size))
+        start += part.size
+    return [replace(piece, kind=vector.kind, python=False) for piece in pieces]
+
+
 def element(vector: Term, position: int) -> Term:
-    if len(vector.parts) == vector.size and not vector.parts[position].shape:
-        return replace(vector.parts[position], kind=vector.kind, python=False)
-    return made_of([vector], f"{vector.within(Binding.ATOM)}[{position}]", (), vector.kind)
+    position = range(vector.size)[position]
+    is_split = bool(vector.parts) and (vector.size > 1 or not vector.parts[0].shape)
+    piece = (_stretch(vector, position, position + 1) if vector.size > 1 else vector.parts)[0] if is_split else vector
+    if not piece.shape:
+        return replace(piece, kind=vector.kind, python=False)
+    return made_of([piece], f"{piece.within(Binding.ATOM)}[{0 if is_split else position}]", (), vector.kind)
 
 
 def positions_of(term: Term) -> NDArray[np.intp]:
-    return np.arange(term.size).reshape(term.shape)
+    return np.arange(require_whole(term).size).reshape(term.shape)
 
 
 def gathered(term: Term, positions: NDArray[np.intp]) -> Term:
     """The values at these places of the flattened term."""
-    vector = flat(term)
+    places = positions.ravel()
     if positions.ndim == 0:
-        return element(vector, int(positions))
-    places = positions.ravel().tolist()
-    if places != list(range(term.size)):
-        is_range = places and places == list(range(places[0], places[-1] + 1))
-        index = f"{places[0]}:{places[-1] + 1}" if is_range else str(places)
-        vector = made_of([vector], f"{vector.within(Binding.ATOM)}[{index}]", (len(places),), term.kind)
-    return reshaped(vector, positions.shape)
+        return element(flat(term), int(positions))
+    if np.array_equal(places, np.arange(term.size)):
+        return reshaped(term, positions.shape)
+    if places.size == 0:
+        raise Untranslatable("uses an empty array")
+    vector, bounds = flat(term), [0, *(np.flatnonzero(np.diff(places) != 1) + 1).tolist(), places.size]
+    if len(bounds) > 5:
+        text = f"{vector.within(Binding.ATOM)}[{constant(places).text}]"
+        return reshaped(made_of([vector], text, places.shape, term.kind), positions.shape)
+    ends = [(int(places[first]), int(places[end - 1]) + 1) for first, end in itertools.pairwise(bounds)]
+    pieces = [piece for first, end in ends for piece in _stretch(vector, first, end)]
+    return reshaped(pieces[0] if len(pieces) == 1 else joined(pieces), positions.shape)
+
+
+def scattered(term: Term, positions: NDArray[np.intp], new: Term) -> Term:
+    """`term` with `new` at these places of its flattened values."""
+    new = broadcast(cast(new, term.kind), positions.shape)
+    sources = np.arange(term.size)
+    if np.array_equal(positions.ravel(), sources):
+        return reshaped(new, term.shape)
+    sources[positions.ravel()] = term.size + np.arange(positions.size)
+    return gathered(joined([term, new]), sources.reshape(term.shape))
+
+
+def picks_from(term: Term) -> Term:
+    if term.size > LARGEST_PICKED_PARAMETER and SHEET.get().is_given(term):
+        SHEET.get().better_constant |= term.uses
+    return term
 
 
 def indexed(term: Term, index: Term) -> Term:
     """`term[index]` for an index that is computed during the run."""
-    if index.kind != Kind.INT or index.shape or not term.shape:
+    if index.kind != Kind.INT or not term.shape or (index.shape and len(term.shape) > 1):
         raise Untranslatable("uses an index that is not one integer")
-    text = f"{term.within(Binding.ATOM)}[{index.text}]"
-    return made_of([term, index], text, term.shape[1:], term.kind, reach=term.reach)
+    text = f"{picks_from(term).within(Binding.ATOM)}[{index.text}]"
+    return made_of([term, index], text, index.shape + term.shape[1:], term.kind, reach=term.reach)
+
+
+def within_length(index: Term, length: int) -> Term:
+    """As a position from the start. The run stops if there is none."""
+    if index.kind == Kind.INT and index.choices is not None and index.choices <= length:
+        return index
+    return replace(indexed(constant(np.arange(length)), index), choices=length)
 
 
 def choice(condition: Term, yes: Term, no: Term) -> Term:
     terms = [condition, yes, no]
     text = "{1} if {0} else {2}".format(*(term.within(Binding.COMPARISON) for term in terms))
-    return made_of(terms, text, common_shape(terms), max(yes.kind, no.kind), binding=Binding.CHOICE)
+    reach = max(yes.reach, no.reach)
+    return made_of(terms, text, None, max(yes.kind, no.kind), binding=Binding.CHOICE, reach=reach)
 
 
 def compared(left: Term, symbol: str, right: Term) -> Term:
-    both = [left, right]
     text = f"{left.within(Binding.SUM)} {symbol} {right.within(Binding.SUM)}"
     python = left.python and right.python
-    return made_of(both, text, common_shape(both), Kind.BOOL, binding=Binding.COMPARISON, python=python, reach=1)
+    return made_of(
+        [left, right], text, None, Kind.BOOL, is_sharp=True, binding=Binding.COMPARISON, python=python, reach=1
+    )
 
 
 def truth(term: Term) -> Term:
@@ -196,15 +326,18 @@ def arithmetic(left: Term, symbol: str, right: Term) -> Term:
     binding = {"+": Binding.SUM, "-": Binding.SUM, "**": Binding.POWER}.get(symbol, Binding.PRODUCT)
     text = f"{left.within(binding + (symbol == '**'))} {symbol} {right.within(binding + 1)}"
     reach = _integer_reach(left, symbol, right) if kind == Kind.INT else 1
-    choices = int(right.text) if symbol == "%" and kind == Kind.INT and right.text.isdigit() else None
-    return made_of(both, text, common_shape(both), kind, binding=binding, python=python, reach=reach, choices=choices)
+    choices = int(right.text) if symbol == "%" and right.text.isdigit() else None
+    is_sharp = symbol not in ("*", "/")
+    return made_of(
+        both, text, None, kind, is_sharp=is_sharp, binding=binding, python=python, reach=reach, choices=choices
+    )
 
 
 def negated(term: Term) -> Term:
     if term.kind == Kind.BOOL and not term.python:
         raise Untranslatable("negates NumPy's booleans")
     text = "-" + term.within(Binding.POWER)
-    return made_of([term], text, term.shape, max(term.kind, Kind.INT), binding=Binding.SIGN, python=term.python)
+    return made_of([term], text, None, max(term.kind, Kind.INT), binding=Binding.SIGN, python=term.python)
 
 
 def cast(term: Term, kind: Kind) -> Term:
@@ -212,8 +345,9 @@ def cast(term: Term, kind: Kind) -> Term:
         return truth(term)
     if kind == Kind.INT and term.kind == Kind.FLOAT:
         whole = call("floor", [call("abs", [term], Kind.FLOAT)], Kind.FLOAT)
-        return replace(arithmetic(call("sign", [term], Kind.FLOAT), "*", whole), kind=Kind.INT, reach=2.0**32)
-    return replace(term, kind=kind, choices=term.choices if kind == Kind.INT else None)
+        whole = arithmetic(call("sign", [term], Kind.FLOAT), "*", whole)
+        return replace(whole, kind=Kind.INT, reach=term.choices or 2.0**32, choices=term.choices)
+    return replace(term, kind=kind)
 
 
 def dot(left: Term, right: Term) -> Term:
@@ -237,5 +371,6 @@ def reduced(name: str, term: Term, axis: int | None = None) -> Term:
     if axis is None or len(term.shape) == 1:
         return call(name, [flat(term)], kind, (), reach=reach)
     if name not in ("sum", "mean", "prod"):
-        raise Untranslatable(f"takes {name} along an axis")
+        lines = np.moveaxis(positions_of(term), axis, 1)
+        return joined([reduced(name, gathered(term, line)) for line in lines])
     return call(name, [term, constant(axis % 2)], kind, (term.shape[1 - axis % 2],), reach=reach)

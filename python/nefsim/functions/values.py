@@ -1,5 +1,6 @@
 """Stand-ins for numbers and arrays, which record what a function does with them."""
 
+import builtins
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NoReturn
@@ -7,8 +8,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import terms
-from .branches import Untranslatable, decide
-from .terms import Binding, Kind, Term
+from .branches import decide
+from .memory import Memory, Row, Store, Window
+from .terms import Kind, Term, Untranslatable, kind_of
 
 Method = Callable[..., "Value"]
 
@@ -38,7 +40,9 @@ def refusal(what: str) -> Callable[..., NoReturn]:
 
 def _operator(combine: Callable[[Term, str, Term], Term], symbol: str, swapped: bool = False) -> Method:
     def apply(self: "Value", other: Any) -> "Value":
-        if isinstance(other, list | tuple) and not self.shape:  # Python might repeat or compare it as a list
+        if hasattr(type(other), "vocab"):  # a semantic pointer
+            return NotImplemented  # type: ignore[no-any-return]
+        if isinstance(other, list | tuple) and not self._term.shape:  # Python might repeat or compare it as a list
             raise Untranslatable(f"applies {symbol} to a number and a list")
         left, right = self._term, term_of(other)
         return Value(combine(right, symbol, left) if swapped else combine(left, symbol, right))
@@ -49,7 +53,12 @@ def _operator(combine: Callable[[Term, str, Term], Term], symbol: str, swapped: 
 def _in_place(operator: Method) -> Method:
     def apply(self: "Value", other: Any) -> "Value":
         result = operator(self, other)
-        return self._become(result._term) if self.shape else result
+        if not self._term.shape and isinstance(self._memory, Store):
+            return result
+        if (result._term.shape, result._term.kind) != (self._term.shape, self._term.kind):
+            raise Untranslatable("changes an array in place to another shape or type")
+        self._memory.put(result._term)
+        return self
 
     return apply
 
@@ -68,40 +77,90 @@ def logical(left: Term, symbol: str, right: Term) -> Term:
 
 
 def _reduction(name: str) -> Method:
-    return lambda self, axis=None: Value(terms.reduced(name, self._term, axis))
+    def reduce(self: "Value", axis: int | None = None, *, keepdims: bool = False) -> "Value":
+        shape = np.zeros(self.shape).sum(axis, keepdims=keepdims).shape
+        return Value(terms.reshaped(terms.reduced(name, self._term, axis), shape))
+
+    return reduce
 
 
 def _rearrangement(name: str) -> Method:
-    return lambda self, *arguments: self._view(getattr(terms.positions_of(self._term), name)(*arguments))
+    return lambda self, *arguments: rearranged(self, lambda positions: getattr(positions, name)(*arguments))
+
+
+def rearranged(value: "Value", arrange: Callable[[Any], Any]) -> "Value":
+    """`arrange` moves values about. It gives a view or a copy just where NumPy would."""
+    memory = value._memory
+    base, own = (
+        (memory.base, memory.positions) if isinstance(memory, Window) else (memory, terms.positions_of(value._term))
+    )
+    positions = arrange(own)
+    if isinstance(positions, np.ndarray) and np.may_share_memory(positions, own):
+        return Value(Window(base, positions))
+    return Value(replace(terms.gathered(base.get(), np.asarray(positions)), python=False))
+
+
+def _mask_in(index: Any, term: Term) -> Term | None:
+    if not isinstance(index, Value) or index._term.kind != Kind.BOOL:
+        return None
+    if index.shape != terms.require_whole(term).shape or not term.shape:
+        raise Untranslatable("uses a mask of another shape than its array")
+    return index._term
+
+
+def picked(array: Any, index: Any) -> "Value":
+    """`array[index]`, where some part of the index is computed during the run."""
+    index = index if isinstance(index, tuple) else (index,)
+    is_plain = all(isinstance(each, int | np.integer | slice) or is_traced(each) for each in index)
+    if not is_plain or (len(index) > 1 and any(term_of(each).shape for each in index if is_traced(each))):
+        raise Untranslatable("uses an index that is not one integer")
+    first = next(k for k, each in enumerate(index) if is_traced(each))
+    kept = [each for each in index if is_traced(each) or isinstance(each, slice)]  # one for each axis that is left
+    axis = sum(isinstance(each, slice) for each in index[:first])
+
+    def in_front(whole: Any) -> Any:
+        return np.moveaxis(whole[tuple(slice(None) if is_traced(each) else each for each in index)], axis, 0)
+
+    position = term_of(index[first])
+    if isinstance(array, Value):
+        rows = rearranged(array, in_front)
+        is_view = rows.ndim > 1
+        result = Value(Row(rows._memory, position) if is_view else terms.indexed(rows._term, position))
+    else:
+        table = in_front(np.asarray(array))
+        flattened = table.reshape(len(table), -1) if table.ndim > 2 else table
+        row = terms.indexed(
+            terms.constant(flattened.astype(float) if table.dtype == np.float32 else flattened), position
+        )
+        result = Value(Store(terms.reshaped(row, position.shape + table.shape[1:]), is_locked=table.ndim > 1))
+    rest = tuple(each if is_traced(each) else slice(None) for k, each in enumerate(kept) if k != axis)
+    return picked(result, rest) if is_traced(rest) else result
 
 
 class Value:
-    """A number or array that depends on t or x. Whatever it does not offer ends the translation."""
+    """A number or array that is known only during the run. Whatever it does not offer ends the translation."""
 
+    __slots__ = ("_memory",)
     __array_ufunc__ = None  # NumPy's arrays then leave their operators to this class
 
-    def __init__(self, term: Term, shared: bool = False) -> None:
-        self._term = term
-        self._shared = shared  # its memory might be another array's too, so it must not change
+    def __init__(self, held: Term | Memory) -> None:
+        self._memory = Store(held) if isinstance(held, Term) else held
 
-    def _become(self, term: Term) -> "Value":
-        if self._shared or (term.shape, term.kind) != (self.shape, self._term.kind):
-            raise Untranslatable("changes its input, or a part of another array, in place")
-        self._term = term
-        return self
-
-    def _view(self, positions: Any) -> "Value":
-        is_array = isinstance(positions, np.ndarray)
-        self._shared = self._shared or is_array
-        return Value(replace(terms.gathered(self._term, np.asarray(positions)), python=False), shared=is_array)
+    @property
+    def _term(self) -> Term:
+        return self._memory.get()
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._term.shape
+        return terms.require_whole(self._term).shape
 
     @property
     def size(self) -> int:
-        return self._term.size
+        return terms.require_whole(self._term).size
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype((bool, int, float)[self._term.kind])
 
     @property
     def ndim(self) -> int:
@@ -118,32 +177,48 @@ class Value:
         return (self[i] for i in range(len(self)))
 
     def __getitem__(self, index: Any) -> "Value":
-        if isinstance(index, Value):
-            self._shared = self._shared or self.ndim > 1
-            return Value(terms.indexed(self._term, index._term), shared=True)
-        return self._view(terms.positions_of(self._term)[index])
+        if mask := _mask_in(index, self._term):
+            return Value(replace(self._term, mask=mask.text, parts=()))
+        return picked(self, index) if is_traced(index) else rearranged(self, lambda positions: positions[index])
 
     def __setitem__(self, index: Any, new: Any) -> None:
-        places = np.asarray(terms.positions_of(self._term)[index])
-        given = terms.cast(term_of(new), self._term.kind)
-        sources = np.broadcast_to(terms.positions_of(given) if given.size > 1 else np.intp(0), places.shape)
-        old, values = terms.flat(self._term), terms.flat(given)
-        items = [terms.element(old, i) for i in range(self.size)]
-        for place, source in zip(places.flat, sources.flat, strict=True):
-            items[place] = terms.element(values, int(source))
-        self._become(terms.reshaped(terms.joined(items), self.shape))
+        old = self._term
+        given = terms.cast(term_of(new), old.kind)
+        if mask := _mask_in(index, old):
+            if given.shape and given.mask != mask.text:
+                raise Untranslatable("stores values under a mask that has not selected them")
+            self._memory.put(terms.choice(mask, replace(given, mask=""), old))
+        elif is_traced(index):
+            places = picked(terms.positions_of(old), index)._term
+            if isinstance(index, Value) and not index.shape:
+                Row(self._memory, index._term).put(given)
+            elif places.shape:
+                raise Untranslatable("stores several values at places that are computed")
+            else:
+                Row(Window(self._memory, np.arange(old.size)), places).put(given)
+        else:
+            self._memory.put(terms.scattered(old, np.asarray(terms.positions_of(old)[index]), given))
 
     def __bool__(self) -> bool:
         if self.size != 1:
             raise Untranslatable("uses an array as a condition")
-        condition = terms.reshaped(self._term, ())
-        return decide(condition.within(Binding.COMPARISON))
+        return decide(terms.reshaped(self._term, ()))
 
     def __index__(self) -> int:
         count = self._term.choices
-        if count is None or self.shape:
+        if count is None or self.shape or self._term.kind != Kind.INT:
             raise Untranslatable("needs an integer that depends on its arguments as a count or a list's index")
         return next((k for k in range(count - 1) if self == k), count - 1)
+
+    def __format__(self, specification: str) -> str:
+        if self._term.choices is None or self._term.kind != Kind.INT:
+            raise Untranslatable("turns its arguments into text")
+        return format(self.__index__(), specification)
+
+    def __int__(self) -> int:
+        if self._term.choices is None:
+            raise Untranslatable("puts its arguments where only plain numbers can go, or into text")
+        return Value(terms.cast(self._term, Kind.INT)).__index__()
 
     def __neg__(self) -> "Value":
         return Value(terms.negated(self._term))
@@ -157,7 +232,7 @@ class Value:
         return Value(terms.call("abs", [term], kind, python=term.python))
 
     def __invert__(self) -> "Value":
-        if self._term.kind != Kind.BOOL or not self.shape:  # Python's ~True is -2
+        if self._term.kind != Kind.BOOL or not self._term.shape:  # Python's ~True is -2
             raise Untranslatable("applies ~ to something other than an array of booleans")
         return Value(terms.compared(self._term, "==", terms.constant(0)))
 
@@ -173,6 +248,26 @@ class Value:
     def copy(self) -> "Value":
         return Value(self._term)
 
+    def fill(self, number: Any) -> None:
+        self[...] = Value(terms.reshaped(term_of(number), ()))
+
+    def round(self, decimals: int = 0) -> "Value":
+        if self._term.kind != Kind.FLOAT or not 0 <= decimals <= 15:
+            raise Untranslatable("rounds in a way that expressions lack")
+        scale = 10.0**decimals
+        whole = Value(terms.call("round", [(self * scale if decimals else self)._term], Kind.FLOAT))
+        return whole / scale if decimals else whole
+
+    def cumsum(self) -> "Value":
+        term = terms.flat(self._term)
+        return Value(terms.call("cumsum", [term], max(term.kind, Kind.INT), term.shape, reach=term.reach * term.size))
+
+    def var(self, axis: int | None = None) -> "Value":
+        return ((self - self.mean(axis, keepdims=True)) ** 2).mean(axis)
+
+    def std(self, axis: int | None = None) -> "Value":
+        return Value(terms.call("sqrt", [self.var(axis)._term], Kind.FLOAT))
+
     def flatten(self) -> "Value":
         return Value(terms.flat(self._term))
 
@@ -185,11 +280,11 @@ class Value:
     def astype(self, dtype: Any) -> "Value":
         return Value(replace(terms.cast(self._term, kind_of(dtype)), python=False))
 
-    def clip(self, low: Any = None, high: Any = None) -> "Value":
+    def clip(self, min: Any = None, max: Any = None) -> "Value":
         term = self._term
-        for name, bound in (("max", low), ("min", high)):
+        for name, bound in (("max", min), ("min", max)):
             if bound is not None:
-                term = terms.call(name, [term, term_of(bound)], max(term.kind, term_of(bound).kind))
+                term = terms.call(name, [term, term_of(bound)], builtins.max(term.kind, term_of(bound).kind))
         return Value(term)
 
     __add__, __radd__, __iadd__ = _operators("+")
@@ -209,9 +304,9 @@ class Value:
     sum, mean, prod, min, max = map(_reduction, ("sum", "mean", "prod", "min", "max"))
     argmin, argmax, any, all = map(_reduction, ("argmin", "argmax", "any", "all"))
     reshape, ravel, squeeze, transpose = map(_rearrangement, ("reshape", "ravel", "squeeze", "transpose"))
-    __array__ = __float__ = __int__ = refusal("puts its arguments where only plain numbers can go")
+    __array__ = __float__ = refusal("puts its arguments where only plain numbers can go")
     __hash__ = refusal("looks its arguments up in a dict or a set")
-    __str__ = __repr__ = __format__ = refusal("turns its arguments into text")
+    __str__ = __repr__ = refusal("turns its arguments into text")
 
 
 class Cast:
@@ -232,17 +327,15 @@ class Cast:
         return Value(term_of(thing)).astype(self)
 
 
-def kind_of(dtype: Any) -> Kind:
-    return terms.constant(np.zeros((), dtype)).kind
-
-
 class Table(np.ndarray[Any, Any]):
     """An array of plain numbers, which a Value can index or multiply."""
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, Value):
-            return Value(terms.indexed(terms.constant(self), index._term), shared=True)
-        return super().__getitem__(index)
+        if isinstance(index, Value) and index._term.kind == Kind.BOOL:
+            return Value(terms.constant(self))[index]
+        return picked(self, index) if is_traced(index) else super().__getitem__(index)
+
+    __setattr__ = refusal("sets an attribute of an array")
 
     def dot(self, other: Any) -> Any:  # type: ignore[override]
         return other.__rmatmul__(self) if isinstance(other, Value) else super().dot(other)

@@ -1,0 +1,167 @@
+"""What a function reads and changes outside itself, as found on all its paths."""
+
+import operator
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from . import terms
+from .memory import Store
+from .stand_ins import sequence_like
+from .terms import Kind, Term, Untranslatable
+from .values import Table, Value, term_of
+from .variables import Form, Place, Variable, form_of, overlap
+
+LARGEST_PARAMETER = 1 << 14
+LARGEST_STATE = 1 << 16
+LARGEST_COUNT = 2.0**23  # an integer state is taken to be no larger
+
+
+class Retry(BaseException):
+    """Something has turned out to be a state, or a wider one."""
+
+
+def _traced_form(thing: Any) -> Form | None:
+    if isinstance(thing, Value | Table):
+        return Form(thing.shape, term_of(thing).kind)
+    return None
+
+
+@dataclass(eq=False)
+class Slot:
+    """A place in the copy of a function."""
+
+    place: Place
+    first: Any
+    look: Callable[[], Any]
+    items: list[Any] | None = None  # that `first` had, if it is a sequence
+
+    def is_changed_in_place(self) -> bool:
+        if self.items is not None:
+            return len(self.first) != len(self.items) or not all(map(operator.is_, self.first, self.items))
+        return isinstance(self.first, Value) and self.first._memory.store.is_written
+
+
+@dataclass
+class Findings:
+    forms: dict[Hashable, Form]  # of the states, by their places. Later attempts go on with these
+    parameter_kinds: Collection[Kind] = ()
+    constants: Collection[Hashable] = ()  # places that are not to become parameters
+    private: Collection[int] = ()  # the ids of lists, dicts and arrays that nothing else can reach
+
+    parameters: dict[Hashable, Variable] = field(default_factory=dict)
+    states: dict[Hashable, Variable] = field(default_factory=dict)
+    # Whether each constant is still the same, by its place and its name.
+    watches: dict[tuple[Hashable, str], Callable[[], bool]] = field(default_factory=dict)
+    largest_watched: int = 0  # the most values that one of those compares
+    places: set[Hashable] = field(default_factory=set)  # all that it uses
+    mutables: dict[Hashable, Any] = field(default_factory=dict)  # the lists and arrays at those
+    changed_in_place: set[Hashable] = field(default_factory=set)  # among those
+    changeable: str | None = None  # the first thing that something else could see or change, as a reason
+    obstacle: str | None = None  # why it must stay in Python, though all it does is known
+    new_words: list[tuple[str, Any]] = field(default_factory=list)  # each with the vocabulary to which it adds that
+    is_aliased: bool = False  # a state may be left as the same array as something else
+
+    def variable(self, place: Place, thing: Any, is_changeable: bool) -> Any | None:
+        """The stand-in for `thing`, if it is a state or a parameter."""
+        form = self.forms.get(place.key)
+        if form is None and id(thing) in self.private and isinstance(thing, np.ndarray) and (form := form_of(thing)):
+            self.forms[place.key] = form
+        if form is not None:
+            known, names, reach = self.states, terms.SHEET.get().states, LARGEST_COUNT
+        elif is_changeable and not isinstance(thing, list | tuple) and (form := self._parameter_form(place, thing)):
+            known, names, reach = self.parameters, terms.SHEET.get().parameters, terms.EXACT_SINGLE_INTEGERS
+        else:
+            return None
+        name = f"{'s' if known is self.states else 'p'}{len(known)}_"
+        name = known.setdefault(place.key, Variable(name, place, form, form_of(thing) or form)).name
+        names.add(name)
+        python = known is self.parameters and type(thing) in (bool, int, float)
+        reach = 1 if form.kind == Kind.BOOL else reach
+        term = Term(name, form.shape, form.kind, uses=frozenset([name]), python=python, reach=reach)
+        if form.sequence is None:
+            return Value(Store(term, is_locked=isinstance(thing, np.ndarray) and not thing.flags.carray))
+        self.mutables.update({(place.key, k): item for k, item in enumerate(thing) if isinstance(item, np.ndarray)})
+        items = [Store(terms.gathered(term, np.asarray(row)), is_locked=True) for row in terms.positions_of(term)]
+        return sequence_like(thing, [*map(Value, items)])
+
+    def _parameter_form(self, place: Place, thing: Any) -> Form | None:
+        form = form_of(thing) if self.parameter_kinds and place.key not in self.constants else None
+        if form is None or form.sequence or form.kind not in self.parameter_kinds or np.size(thing) > LARGEST_PARAMETER:
+            return None
+        limit = terms.EXACT_SINGLE_INTEGERS if form.kind == Kind.INT else np.inf
+        return form if np.all(np.abs(thing) < limit) else None
+
+    def new_states(self, slots: list[Slot]) -> dict[str, Term]:
+        """At the end of a path. Raises Retry if it has changed more than was known."""
+        changed = [slot for slot in slots if slot.look() is not slot.first or slot.is_changed_in_place()]
+        forms = {slot.place.key: self._widened(slot) for slot in changed}
+        if not forms.items() <= self.forms.items():
+            self.forms |= forms
+            raise Retry
+        for slot in changed:
+            self.states[slot.place.key].is_rebound |= slot.look() is not slot.first
+            if slot.is_changed_in_place():
+                self.changed_in_place.add(slot.place.key)
+        self._note_aliases(slots, changed)
+        return {self.states[slot.place.key].name: self._packed(slot) for slot in changed}
+
+    def _widened(self, slot: Slot) -> Form:
+        place, now = slot.place, slot.look()
+        first, new = form_of(place.get()), form_of(now, _traced_form)
+        if slot.items is not None and isinstance(now, type(slot.first)) and len(now) != len(slot.items):
+            raise Untranslatable(f"changes the length of {place.name}")
+        if first is None or new is None:
+            raise Untranslatable(f"changes {place.name}, which does not always hold numbers")
+        form = self.forms.get(place.key, first).joined(new)
+        # Only the first step is compared with a number in the place of an array.
+        if form is None or (new.shape != form.shape and first.item and np.prod(form.item) > 1):
+            raise Untranslatable(f"changes the shape or the type of {place.name}")
+        if np.prod(form.shape) > LARGEST_STATE or getattr(now, "maxlen", None) != getattr(slot.first, "maxlen", None):
+            raise Untranslatable(f"changes {place.name}, which is too large")
+        return form
+
+    def _packed(self, slot: Slot) -> Term:
+        state, now = self.states[slot.place.key], slot.look()
+        form = state.form
+        if form.sequence is None:
+            return terms.broadcast(terms.cast(term_of(now), form.kind), form.shape)
+        # Most items of a delay line only move.
+        old = Term(state.name, form.shape, form.kind, uses=frozenset([state.name]), reach=LARGEST_COUNT)
+        rows = {id(item): row for row, item in enumerate(slot.items or ())}
+        new = [item for item in now if id(item) not in rows]
+        rows |= {id(item): form.shape[0] + k for k, item in enumerate(new)}
+        whole = terms.joined([old, *(terms.broadcast(term_of(item), form.item) for item in new)])
+        places = terms.positions_of(whole).reshape(-1, *form.item)[[rows[id(item)] for item in now]]
+        return replace(terms.gathered(whole, places), kind=form.kind)
+
+    def _note_aliases(self, slots: list[Slot], changed: list[Slot]) -> None:
+        def arrays(slot: Slot) -> list[Any]:
+            held = slot.look() if slot.items is not None and slot in changed else [slot.look()]
+            return [each for each in held if isinstance(each, Value | Table) and each.shape]
+
+        def owner(array: Any) -> int:
+            return id(array._memory.store if isinstance(array, Value) else array)
+
+        owners = [owner(array) for slot in slots for array in arrays(slot)]
+        for array in (array for slot in changed for array in arrays(slot)):
+            is_borrowed = array._memory.store.is_locked if isinstance(array, Value) else True
+            self.is_aliased |= owners.count(owner(array)) > 1 or is_borrowed
+
+    def require_no_aliases(self) -> None:
+        """Each state has values of its own on the device."""
+        for key in self.changed_in_place:
+            own = self.mutables.get(key)
+            is_shared = any(other != key and overlap(own, thing) for other, thing in self.mutables.items())
+            if (own is not None and is_shared) or (self.is_aliased and self.forms[key].sequence is None):
+                raise Untranslatable(
+                    f"changes {self.states[key].place.name} in place, and has arrays that share memory"
+                )
+
+    def disturbs(self, other: "Findings") -> bool:
+        """Whether this function changes something that the other uses."""
+        changed = [self.mutables[key] for key in self.changed_in_place if key in self.mutables]
+        is_shared = any(overlap(own, thing) for own in changed for thing in other.mutables.values())
+        return is_shared or not other.places.isdisjoint(self.states)

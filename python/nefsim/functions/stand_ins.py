@@ -1,0 +1,87 @@
+"""Stand-ins for objects and sequences."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn, SupportsIndex
+
+import numpy as np
+
+from . import terms
+from .memory import Store
+from .terms import Untranslatable
+from .values import Value, term_of
+
+
+@dataclass
+class Access:
+    name: str
+    read: Callable[[str], Any] | None = None  # an attribute
+    write: Callable[[str, Any], None] | None = None
+    thing: Any = None
+
+
+class Opaque:
+    """Stands in for anything that has no stand-in of its own. It can be passed on, and may let attributes be used."""
+
+    __slots__ = ("_stands_for",)
+    _stands_for: Access
+
+    def __init__(self, access: Access) -> None:
+        object.__setattr__(self, "_stands_for", access)
+
+    def __refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise Untranslatable(f"uses {self._stands_for.name}")
+
+    def __getattr__(self, name: str) -> Any:
+        read = self._stands_for.read
+        return read(name) if read and not name.startswith("__") else self.__refuse()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._stands_for.write is None:
+            raise Untranslatable(f"sets {self._stands_for.name}.{name}")
+        self._stands_for.write(name, value)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        read = self._stands_for.read
+        return read("__call__")(*arguments, **keywords) if read else self.__refuse()
+
+    __bool__ = __eq__ = __ne__ = __hash__ = __repr__ = __len__ = __iter__ = __getitem__ = __setitem__ = __refuse
+
+
+def _item(items: Any, index: Value) -> Any:
+    """Many numbers are looked up in a table. Otherwise each item has a path of its own."""
+    are_numbers = all(
+        isinstance(each, int | float | np.ndarray | Value) and not isinstance(each, bool) for each in items
+    )
+    if not are_numbers or len({(term_of(each).shape, term_of(each).kind) for each in items}) > 1 and len(items) <= 16:
+        return list(items)[Value(terms.within_length(index._term, len(items)))]
+    if index.shape or any(isinstance(each, Value) and each.shape and _is_kept(each) for each in items):
+        raise Untranslatable("picks from a list of arrays that it changes")
+    return Value(Store(terms.indexed(term_of(list(items)), index._term), is_locked=True))
+
+
+def _is_kept(array: Value) -> bool:
+    return not array._memory.store.is_locked and bool(array._term.uses & terms.SHEET.get().states)
+
+
+class List(list[Any]):
+    __slots__ = ()
+    copies = list
+
+    def __getitem__(self, index: SupportsIndex | slice) -> Any:
+        return _item(self, index) if isinstance(index, Value) else super().__getitem__(index)
+
+
+class Tuple(tuple[Any, ...]):
+    __slots__ = ()
+    copies = tuple
+
+    def __getitem__(self, index: SupportsIndex | slice) -> Any:
+        return _item(self, index) if isinstance(index, Value) else super().__getitem__(index)
+
+
+def sequence_like(original: Any, items: list[Any]) -> Any:
+    if type(original) is deque:
+        return deque(items, original.maxlen)
+    return List(items) if type(original) is list else Tuple(items)
