@@ -84,7 +84,8 @@ DEVICE_FN void advance(Context* c, uint steps) {
 }
 
 // Moves to the steps of a stage that this work-group takes, which are `tile_steps` or with 0 all, and gives the task
-// of this team, which may have no steps. The entry is the first row and the number of rows.
+// of this team, if it has one. The entry is the first row and the number of rows. `steps` is equal in all lanes, and a
+// GPU's compiler must be able to see that.
 DEVICE_FN global const uint* stage_task(Context* c, uint entry, const uint teams, const uint tile_steps, uint* steps) {
     uint group = get_group_id(0);
     if (tile_steps > 0) {
@@ -97,8 +98,7 @@ DEVICE_FN global const uint* stage_task(Context* c, uint entry, const uint teams
     }
     *steps = steps_of_run(c, get_global_id(1), *steps);
     const uint task = group * teams + (teams == 1 ? 0 : get_local_id(0) / LANES);
-    if (task >= c->tables[entry + 1]) *steps = 0;
-    return c->tables + c->tables[entry] + task * ROW_WORDS;
+    return task < c->tables[entry + 1] ? c->tables + c->tables[entry] + task * ROW_WORDS : 0;
 }
 
 // These select, because an index that is not a constant would move the whole context from registers to memory.

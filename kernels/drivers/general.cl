@@ -34,7 +34,7 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(
         workspace + ((get_global_id(1) * get_num_groups(0) + get_group_id(0)) * TEAMS + team) * workspace_stride;
     if (driver == DRIVER_STAGE) {
         global const uint* task = stage_task(&c, entry, TEAMS, tile_steps, &steps);
-        ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) RUN_TASK(&c, task);
+        ROLLED for (uint done = 0; task && done < steps; ++done, advance(&c, 1)) RUN_TASK(&c, task);
     } else if (driver == DRIVER_LOOP) {
         general_loop(&c, entry, steps, held, team);
     } else {

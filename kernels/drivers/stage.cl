@@ -5,7 +5,7 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
     if (steps == 0) return;
     Context c = make_context(PASS_ARGUMENTS, exchange);
     global const uint* task = stage_task(&c, entry, TEAMS, TILE_STEPS, &steps);
-    if (steps == 0) return;
+    if (steps == 0 || !task) return;
     NAME(run)(&c, task, steps);
     end_task();
 }
