@@ -46,7 +46,8 @@ typedef struct {
     constants, tables, state, signals, feed, probes, first_step, steps, block_offset, \
         entry EACH_FIXED(PASS_FIXED) EACH_LEARNED(PASS_LEARNED)
 
-DEVICE_FN Context make_context(KERNEL_ARGUMENTS, local scalar* exchange) {
+// Inlined into the general kernel, this would leave an intrinsic that Oclgrind does not know.
+SHARED_FN Context make_context(KERNEL_ARGUMENTS, local scalar* exchange) {
     const Header header = *(global const Header*)tables;
     const size_t run = get_global_id(1);
     Context c;

@@ -14,6 +14,7 @@
 #define UNROLLED
 #define MOST(name) MOST_##name
 #else
+#define SHARED_FN DEVICE_FN
 #define UNROLLED _Pragma("unroll")
 #define MOST(name) name
 #endif

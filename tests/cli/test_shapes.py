@@ -246,20 +246,21 @@ def test_runs_that_share_weights_get_their_own_values(nefsim, plain_loop, style)
 
 @pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed")
 @pytest.mark.parametrize(
-    "model, words, tuning",
+    "model, words, tuning, kernels",
     [
-        (algebra_model(), ["run"], {"largest_direct_convolution": 64}),
-        (convolution_model(), ["run"], {}),
-        (LOOP, ["run"], BUNDLING),
-        (LOOP, ["run"], {"launch_seconds": 1}),
-        (LOOP, ["sweep", "--vary", "drive=1,2,3"], BATCHING),
+        (algebra_model(), ["run"], {"largest_direct_convolution": 64}, "own"),
+        (convolution_model(), ["run"], {}, "own"),
+        (LOOP, ["run"], BUNDLING, "own"),
+        (LOOP, ["run"], {"launch_seconds": 1}, "own"),
+        (LOOP, ["sweep", "--vary", "drive=1,2,3"], BATCHING, "own"),
+        (LOOP, ["run"], {}, "general"),
     ],
-    ids=["algebra", "convolutions", "bundles", "teams", "batch"],
+    ids=["algebra", "convolutions", "bundles", "teams", "batch", "general"],
 )
-def test_oclgrind_finds_no_race_or_bad_access(nefsim, model, words, tuning):
+def test_oclgrind_finds_no_race_or_bad_access(nefsim, model, words, tuning, kernels):
     log = nefsim.folder / "oclgrind.log"
     oclgrind = ["oclgrind", "--data-races", "--uniform-writes", "--max-errors", 5, "--log", log]
-    env = tuned("gpu", **tuning) | {"NEFSIM_DEVICE": None}
+    env = tuned("gpu", **tuning) | {"NEFSIM_DEVICE": None, "NEFSIM_KERNELS": kernels}
     nefsim(*words, nefsim.write(model | {"duration": 0.002}), "-o", "r.h5", under=oclgrind, env=env)
     assert log.read_text() == ""
     assert "Oclgrind" in nefsim.result("r.h5").attrs["device"]
