@@ -11,7 +11,6 @@ dependencies:
   - pkg-config
   - cairo
   - cli11
-  - expat  # this and zlib are named by cairo's pkg-config file
   - clhpp
   - eigen
   - fmt
@@ -23,5 +22,9 @@ dependencies:
   - ocl-icd-system  # makes the drivers in /etc/OpenCL/vendors visible, such as a GPU's
   - openblas
   - xxhash
-  - zlib
   - pocl-cpu
+  # cairo's pkg-config file needs theirs
+  - expat
+  - freetype
+  - xorg-xorgproto
+  - zlib

@@ -67,6 +67,13 @@ def test_completion_is_where_bash_looks_for_it(prefix):
 def test_the_package_names_its_version_and_what_it_needs(package, nefsim):
     assert "nefsim " + call("dpkg-deb", "--field", package, "Version") == nefsim("--version").stdout
     depends = call("dpkg-deb", "--field", package, "Depends")
-    for needed in ["pocl-opencl-icd | opencl-icd", "ocl-icd-libopencl1", "libhdf5", "libopenblas", "libstdc++6"]:
+    for needed in [
+        "pocl-opencl-icd | opencl-icd",
+        "ocl-icd-libopencl1",
+        "libcairo2",
+        "libhdf5",
+        "libopenblas",
+        "libstdc++6",
+    ]:
         assert needed in depends
     assert "-dev" not in depends
