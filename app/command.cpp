@@ -4,21 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "model/formats/text.hpp"
 #include "support/error.hpp"
+#include "support/parse_number.hpp"
 
 namespace nefsim::app {
 namespace {
-
-std::optional<double> parsed(const std::string& text) {
-    double number = 0;
-    const char* end = text.data() + text.size();
-    const auto [rest, error] = std::from_chars(text.data(), end, number);
-    return error == std::errc() && rest == end ? std::optional(number) : std::nullopt;
-}
 
 [[noreturn]] void refuse(const std::string& name, const std::string& found, const std::string& wanted) {
     throw Error(Exit::bad_input, fmt::format("{} is '{}', but must be {}", name, found, wanted));
@@ -42,7 +35,7 @@ std::string Arguments::choice(const std::string& name, const std::vector<std::st
 
 std::optional<double> Arguments::number(const std::string& name) const {
     if (!has(name)) return std::nullopt;
-    const std::optional<double> number = parsed(text(name));
+    const std::optional<double> number = parse_number<double>(text(name));
     if (!number || !std::isfinite(*number)) refuse(name, text(name), "a number");
     return number;
 }
@@ -52,7 +45,7 @@ std::vector<double> Arguments::numbers(const std::string& name) const {
     for (const std::string& list : all(name)) {
         for (std::size_t start = 0, end = 0; end < list.size(); start = end + 1) {
             end = std::min(list.find(',', start), list.size());
-            const std::optional<double> number = parsed(std::string(model::trimmed(list.substr(start, end - start))));
+            const std::optional<double> number = parse_number<double>(model::trimmed(list.substr(start, end - start)));
             if (!number || !std::isfinite(*number)) refuse(name, list, "numbers with commas between them");
             numbers.push_back(*number);
         }
@@ -68,7 +61,7 @@ Arguments Arguments::without(const std::string& name) const {
 
 std::optional<std::uint64_t> Arguments::whole(const std::string& name, std::uint64_t least, std::uint64_t most) const {
     if (!has(name)) return std::nullopt;
-    const std::optional<double> number = parsed(text(name));  // so that 1e6 works
+    const std::optional<double> number = parse_number<double>(text(name));  // so that 1e6 works
     if (!number || *number != std::floor(*number) || *number < static_cast<double>(least) ||
         *number > static_cast<double>(most)) {
         refuse(name, text(name), fmt::format("a whole number from {} to {}", least, most));

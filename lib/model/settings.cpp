@@ -1,11 +1,11 @@
 #include "model/settings.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "model/fields.hpp"
 #include "model/formats/text.hpp"
 #include "support/letters.hpp"
+#include "support/parse_number.hpp"
 
 namespace nefsim::model {
 namespace {
@@ -100,11 +100,10 @@ private:
             const Json* name = item.find("name");
             if (name != nullptr && name->text == part) return item;
         }
-        std::size_t position = 0;
-        const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), position);
-        if (error != std::errc() || end != part.data() + part.size()) fail_unknown(part);
-        if (position < here_->items.size()) return here_->items[position];
-        throw Error(where_, fmt::format("{} has no position {}\nit has {} entries, counted from 0", path_, position,
+        const auto position = parse_number<std::size_t>(part);
+        if (!position) fail_unknown(part);
+        if (*position < here_->items.size()) return here_->items[*position];
+        throw Error(where_, fmt::format("{} has no position {}\nit has {} entries, counted from 0", path_, *position,
                                         here_->items.size()));
     }
 

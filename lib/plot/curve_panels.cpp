@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "plot/condense.hpp"
 #include "plot/sweep_panels.hpp"
+#include "support/parse_number.hpp"
 
 namespace nefsim::plot {
 namespace {
@@ -20,14 +20,8 @@ struct Curve {
 
 enum class Across { key, element, time };
 
-std::optional<double> number_in(const std::string& cell) {
-    double value = 0;
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-    return error == std::errc() && end == cell.data() + cell.size() ? std::optional(value) : std::nullopt;
-}
-
 bool has_value(const KeyColumn& key, std::size_t run, std::string cell) {
-    if (stats::is_number(key)) return number_in(cell) == key.numbers.values[run];
+    if (stats::is_number(key)) return parse_number<double>(cell) == key.numbers.values[run];
     std::string own = key.text(run);
     std::erase(own, ' ');
     std::erase(cell, ' ');
@@ -155,7 +149,7 @@ private:
                     "the data has no column '{}', the key on the x axis\nadd one, or choose another key with --against",
                     key_->name));
         }
-        if (const std::optional<double> number = number_in(*cell);
+        if (const std::optional<double> number = parse_number<double>(*cell);
             number && std::isfinite(*number) && stats::is_number(*key_))
             return *number;
         if (const std::optional<std::size_t> run = run_like(row, places_)) return x_of(*run, column);

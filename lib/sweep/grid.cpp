@@ -4,13 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "model/formats/json.hpp"
+#include "support/parse_number.hpp"
 
 namespace nefsim::sweep {
 namespace {
@@ -18,10 +18,7 @@ namespace {
 using results::KeyColumn;
 
 std::optional<Array> numbers_in(const std::string& cell) {
-    double number = 0;
-    const char* end = cell.data() + cell.size();
-    const auto parsed = std::from_chars(cell.data(), end, number);
-    if (parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(number)) return Array::scalar(number);
+    if (const auto number = parse_number<double>(cell); number && std::isfinite(*number)) return Array::scalar(*number);
     if (!cell.starts_with('[')) return {};
     try {
         const model::Json json = model::parse_json(cell, {});

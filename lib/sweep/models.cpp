@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "run/resume.hpp"
+#include "support/parse_number.hpp"
 
 namespace nefsim::sweep {
 namespace {
@@ -52,12 +52,6 @@ const Axis* axis_with(const Grid& grid, const std::string& key) {
 bool has_counter(const Grid& grid, const std::string& key) {
     const Axis* axis = axis_with(grid, key);
     return axis != nullptr && axis->role == Axis::Role::counter;
-}
-
-std::optional<model::Seed> as_seed(const std::string& cell) {
-    model::Seed seed = 0;
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), seed);
-    return error == std::errc() && end == cell.data() + cell.size() ? std::optional(seed) : std::nullopt;
 }
 
 void warn_of_shared_noise(const Grid& grid, const run::ModelRequest& request) {
@@ -161,7 +155,7 @@ std::uint64_t Models::count_repeats() const {
     if (last.keys.size() > 1 || (matching_ && matching_->depends_on(last.keys[0]))) return 1;
     // --vary would set a parameter of that name instead.
     if (std::ranges::count(document_.parameter_names(), "noise_seed") > 0 && !has_own_noise_) return 1;
-    const auto is_seed = [](const std::string& cell) { return as_seed(cell).has_value(); };
+    const auto is_seed = [](const std::string& cell) { return parse_number<model::Seed>(cell).has_value(); };
     const bool repeats = last.role == Axis::Role::counter
                              ? last.keys[0] == "trial"
                              : last.keys[0] == "noise_seed" && std::ranges::all_of(last.cells, is_seed);
@@ -187,7 +181,7 @@ std::uint64_t Models::count_in(const std::string& key, std::uint64_t run) const 
 }
 
 model::Seed Models::noise_seed_of(std::uint64_t run) const {
-    if (!has_own_noise_) return as_seed(grid_.axes().back().cells[run % repeats_]).value();
+    if (!has_own_noise_) return parse_number<model::Seed>(grid_.axes().back().cells[run % repeats_]).value();
     const bool has_candidates = !grid_.axes().empty() && grid_.axes()[0].role == Axis::Role::candidate;
     const std::uint64_t period = grid_.runs() / (has_candidates ? grid_.axes()[0].rows() : 1);
     return model::derived_seed(noise_seed_, std::to_string(run % period));
