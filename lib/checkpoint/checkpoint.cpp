@@ -104,9 +104,7 @@ void write(const std::string& path, const Checkpoint& checkpoint) {
             throw hdf5::Failure(describe_errno(errno));
         }
     } catch (const hdf5::Failure& cause) {
-        // HDF5 keeps a file open once it has failed to close it, and the disk needs the space back.
-        [[maybe_unused]] const int emptied = truncate(temporary.c_str(), 0);
-        unlink(temporary.c_str());
+        hdf5::remove_unfinished(temporary);
         throw Error(Exit::cannot_write, fmt::format("cannot write the checkpoint '{}': {}", path, cause.what()));
     }
     sync_to_disk(std::filesystem::path(path).replace_filename("."));

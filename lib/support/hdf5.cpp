@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "support/counts.hpp"
 #include "support/hdf5_read.hpp"
 
 namespace nefsim::hdf5 {
@@ -60,13 +60,11 @@ std::string list_datasets(hid_t file) {
     std::vector<std::string> names;
     const auto visit = [](hid_t root, const char* name, const H5L_info_t* link, void* data) -> herr_t {
         auto& found = *static_cast<std::vector<std::string>*>(data);
-        if (link->type == H5L_TYPE_HARD && !is_group(root, name)) {
-            found.push_back(found.size() < most ? fmt::format("/{}", name) : "...");
-        }
+        if (link->type == H5L_TYPE_HARD && !is_group(root, name)) found.push_back(fmt::format("/{}", name));
         return found.size() > most ? 1 : 0;
     };
     H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, visit, &names);
-    return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+    return names.empty() ? "none" : first_names(names, most);
 }
 
 /// NumPy's booleans are stored as an enumeration, which HDF5 also converts to numbers.
