@@ -30,105 +30,98 @@ Values multiply(const ir::Weights& weights, const Values& input) {
     return output;
 }
 
+bool is_constant(const ir::Term& term, const Uses& uses) {
+    return uses.written_by<ir::Constant>(term.signal) != nullptr;
+}
+
+bool has_constant(const ir::Input& input, const Uses& uses) {
+    return std::ranges::any_of(input.terms, [&](const ir::Term& term) { return is_constant(term, uses); });
+}
+
+Values constant_part(const ir::Input& input, const Uses& uses) {
+    Values sum(input.size);
+    for (const ir::Term& term : input.terms) {
+        const auto* constant = uses.written_by<ir::Constant>(term.signal);
+        for (std::size_t i = 0; constant && i < term.count; ++i) {
+            sum[term.to + i] += term.weight * constant->values->values[term.from + i];
+        }
+    }
+    return sum;
+}
+
+template <class Linear>
+bool evaluate(ir::Operator& op, const Linear& linear, const Uses& uses) {
+    const auto& terms = linear.input.terms;
+    if (terms.empty() || uses.is_read_delayed(linear.output) ||
+        !std::ranges::all_of(terms, [&](const ir::Term& term) { return is_constant(term, uses); })) {
+        return false;
+    }
+    Values values = constant_part(linear.input, uses);
+    if constexpr (requires { linear.weights; }) values = multiply(linear.weights, values);
+    if (!fits_every_precision(values)) return false;
+    op.kind = ir::Constant{share(Array::vector(std::move(values))), linear.output};
+    return true;
+}
+
+bool fold_into_bias(ir::Neurons& neurons, const Uses& uses) {
+    const bool encoded = has_constant(neurons.vector, uses);
+    const bool gained = has_constant(neurons.gained, uses);
+    const bool direct = has_constant(neurons.current, uses);
+    if (!encoded && !gained && !direct) return false;
+
+    Values bias = neurons.bias->values;
+    const auto add = [&](const Values& current, const Array* gain = nullptr) {
+        for (std::size_t i = 0; i < bias.size(); ++i) bias[i] += gain ? gain->values[i] * current[i] : current[i];
+    };
+    if (encoded) add(multiply(neurons.encoders, constant_part(neurons.vector, uses)));
+    if (gained) add(constant_part(neurons.gained, uses), neurons.gain.get());
+    if (direct) add(constant_part(neurons.current, uses));
+    if (!fits_every_precision(bias)) return false;
+
+    neurons.bias = share(Array::vector(std::move(bias)));
+    for (ir::Input* input : {&neurons.vector, &neurons.gained, &neurons.current}) {
+        std::erase_if(input->terms, [&](const ir::Term& term) { return is_constant(term, uses); });
+    }
+    return true;
+}
+
+bool drop_encoders(ir::Neurons& neurons) {
+    if (neurons.vector.size == 0 || !neurons.vector.terms.empty()) return false;
+    neurons.vector.size = 0;
+    neurons.encoders = {};
+    return true;
+}
+
 template <class Kind, class... Kinds>
 constexpr bool is_one_of = (std::is_same_v<Kind, Kinds> || ...);
 
-class Folder {
-public:
-    explicit Folder(ir::Graph& graph) : graph_(graph), uses_(graph) {}
-
-    bool fold(ir::Operator& op) const {
-        return std::visit(
-            [&]<class Kind>(Kind& kind) {
-                if constexpr (is_one_of<Kind, ir::Filter, ir::MatrixProduct, ir::SparseProduct, ir::Convolution>) {
-                    if (kind.input.terms.empty()) {
-                        op.kind = ir::Sum{{graph_.size_of(kind.output), {}}, kind.output};
-                        return true;
-                    }
-                }
-                if constexpr (is_one_of<Kind, ir::Sum, ir::MatrixProduct, ir::SparseProduct>) {
-                    return evaluate(op, kind);
-                } else if constexpr (is_one_of<Kind, ir::Neurons>) {
-                    const bool folded = fold_into_bias(kind);
-                    return drop_encoders(kind) || folded;
-                } else {
-                    return false;
-                }
-            },
-            op.kind);
-    }
-
-private:
-    bool is_constant(const ir::Term& term) const { return uses_.written_by<ir::Constant>(term.signal) != nullptr; }
-
-    bool has_constant(const ir::Input& input) const {
-        return std::ranges::any_of(input.terms, [&](const ir::Term& term) { return is_constant(term); });
-    }
-
-    Values constant_part(const ir::Input& input) const {
-        Values sum(input.size);
-        for (const ir::Term& term : input.terms) {
-            const auto* constant = uses_.written_by<ir::Constant>(term.signal);
-            for (std::size_t i = 0; constant && i < term.count; ++i) {
-                sum[term.to + i] += term.weight * constant->values->values[term.from + i];
-            }
+template <class Kind>
+bool fold(ir::Operator& op, Kind& kind, const ir::Graph& graph, const Uses& uses) {
+    if constexpr (is_one_of<Kind, ir::Filter, ir::MatrixProduct, ir::SparseProduct, ir::Convolution>) {
+        if (kind.input.terms.empty()) {
+            op.kind = ir::Sum{{graph.size_of(kind.output), {}}, kind.output};
+            return true;
         }
-        return sum;
     }
-
-    template <class Linear>
-    bool evaluate(ir::Operator& op, const Linear& linear) const {
-        const auto& terms = linear.input.terms;
-        if (terms.empty() || uses_.is_read_delayed(linear.output) ||
-            !std::ranges::all_of(terms, [&](const ir::Term& term) { return is_constant(term); })) {
-            return false;
-        }
-        Values values = constant_part(linear.input);
-        if constexpr (requires { linear.weights; }) values = multiply(linear.weights, values);
-        if (!fits_every_precision(values)) return false;
-        op.kind = ir::Constant{share(Array::vector(std::move(values))), linear.output};
-        return true;
+    if constexpr (is_one_of<Kind, ir::Sum, ir::MatrixProduct, ir::SparseProduct>) {
+        return evaluate(op, kind, uses);
+    } else if constexpr (is_one_of<Kind, ir::Neurons>) {
+        const bool folded = fold_into_bias(kind, uses);
+        return drop_encoders(kind) || folded;
+    } else {
+        return false;
     }
-
-    bool fold_into_bias(ir::Neurons& neurons) const {
-        const bool encoded = has_constant(neurons.vector);
-        const bool gained = has_constant(neurons.gained);
-        const bool direct = has_constant(neurons.current);
-        if (!encoded && !gained && !direct) return false;
-
-        Values bias = neurons.bias->values;
-        const auto add = [&](const Values& current, const Array* gain = nullptr) {
-            for (std::size_t i = 0; i < bias.size(); ++i) bias[i] += gain ? gain->values[i] * current[i] : current[i];
-        };
-        if (encoded) add(multiply(neurons.encoders, constant_part(neurons.vector)));
-        if (gained) add(constant_part(neurons.gained), neurons.gain.get());
-        if (direct) add(constant_part(neurons.current));
-        if (!fits_every_precision(bias)) return false;
-
-        neurons.bias = share(Array::vector(std::move(bias)));
-        for (ir::Input* input : {&neurons.vector, &neurons.gained, &neurons.current}) {
-            std::erase_if(input->terms, [&](const ir::Term& term) { return is_constant(term); });
-        }
-        return true;
-    }
-
-    static bool drop_encoders(ir::Neurons& neurons) {
-        if (neurons.vector.size == 0 || !neurons.vector.terms.empty()) return false;
-        neurons.vector.size = 0;
-        neurons.encoders = {};
-        return true;
-    }
-
-    ir::Graph& graph_;
-    Uses uses_;
-};
+}
 
 }  // namespace
 
 std::size_t fold_constants(ir::Graph& graph) {
-    const Folder folder(graph);
+    const Uses uses(graph);
     std::size_t changed = 0;
-    for (const ir::OperatorId id : ir::step_order(graph)) changed += folder.fold(graph.operators[id]) ? 1 : 0;
+    for (const ir::OperatorId id : ir::step_order(graph)) {
+        ir::Operator& op = graph.operators[id];
+        if (std::visit([&](auto& kind) { return fold(op, kind, graph, uses); }, op.kind)) ++changed;
+    }
     return changed;
 }
 
