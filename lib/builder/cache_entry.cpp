@@ -10,7 +10,7 @@ namespace nefsim::builder {
 namespace {
 
 // Raise it when the layout changes, or when sampling or solving gives other numbers within one version.
-constexpr int revision = 2;
+constexpr int revision = 3;
 
 struct Header {
     std::uint64_t rank = 0;  // 0 for a null array

@@ -9,6 +9,7 @@ using Point = std::vector<double>;
 
 /// The evolution strategy with covariance matrix adaptation and negative weights. It samples with a Cholesky factor
 /// instead of eigenvectors. All its draws follow from the seed and the rankings that it is told.
+/// Debian 12's optimisers (pagmo's CMA-ES, NLopt) ask for one point at a time, and a sweep needs a whole generation.
 class CmaEs {
 public:
     /// `population` is 2 or more.

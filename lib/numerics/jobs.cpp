@@ -9,6 +9,7 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -35,13 +36,17 @@ public:
     void rethrow() const {
         if (thrown_.empty()) return;
         std::vector<Problem> problems;
+        std::set<std::string> places;
         Exit code = Exit::no_resources;
         for (const auto& [index, thrown] : thrown_) {
             try {
                 std::rethrow_exception(thrown);
             } catch (const Error& error) {
                 code = std::min(code, error.code());
-                problems.insert(problems.end(), error.problems().begin(), error.problems().end());
+                // One place holds one mistake, however many members were made from it.
+                std::ranges::copy_if(error.problems(), std::back_inserter(problems), [&](const Problem& problem) {
+                    return problem.where.column == 0 || places.insert(to_text({problem.where, ""})).second;
+                });
             }
         }
         if (problems.size() > most_problems + 1) {

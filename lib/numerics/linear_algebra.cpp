@@ -85,7 +85,7 @@ struct Tile {
 };
 
 /// Larger tiles are a little faster on one core, and smaller ones keep more cores busy.
-int tile_side(int side) { return side > 640 && side <= 2560 ? 256 : 640; }
+int tile_side(int side) { return side <= 1024 ? 1024 : side <= 2560 ? 256 : 640; }
 
 template <class Work>
 void for_each_tile(int rows, int columns, int side, const Work& work) {

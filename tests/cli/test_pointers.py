@@ -243,3 +243,14 @@ def test_a_sweep_varies_sizes_and_stimuli(nefsim):
     assert labels(result, "p") == ["W0", "W1", "W2"]
     assert result.data("p")[0::2, 0, 0] == pytest.approx(np.ones(4))
     assert result.data("p")[1::2, 0, 1] == pytest.approx(np.full(4, 2))
+
+
+def test_a_bad_default_is_reported_once_for_each_thing_that_was_written(nefsim):
+    model = {
+        "vocabulary": {"dimensions": 64},
+        "defaults": {"ensemble": {"max_rates": 900}},
+        "networks": {"memory": {"type": "State"}},
+    }
+    stderr = nefsim("check", nefsim.write(model), code=2).stderr
+    assert stderr.count("error:") == 1
+    assert "memory" in stderr
