@@ -2,7 +2,8 @@
 
 enum {
     MAILBOX_TURN,        // NOBODY, WAITING, or else ORDER plus the entry to run
-    MAILBOX_BLOCK_STEP,  // of that order
+    MAILBOX_STEP,        // of that order, in 32 bits
+    MAILBOX_BLOCK_STEP,  // likewise
     MAILBOX_PATIENCE,    // the polls after which the kernel leaves
     MAILBOX_WORDS = 32,  // a pair of cache lines
 };

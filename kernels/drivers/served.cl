@@ -11,7 +11,8 @@ DEVICE_FN uint JOIN(KERNEL, _order)(Context* c, Counters mailbox) {
     }
     if (turn == NOBODY) return NOWHERE;
     order_memory();
-    advance(c, mailbox[MAILBOX_BLOCK_STEP] - c->block_step);
+    c->step += mailbox[MAILBOX_STEP] - (uint)c->step;
+    c->block_step = mailbox[MAILBOX_BLOCK_STEP];
     return turn - ORDER;
 }
 

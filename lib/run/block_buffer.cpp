@@ -1,6 +1,7 @@
 #include "run/block_buffer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "run/device_memory.hpp"
 
@@ -32,7 +33,9 @@ std::vector<ByteRange> joined(std::vector<ByteRange> ranges) {
 BlockBuffer::BlockBuffer(const device::Context& context, device::Queue& queue)
     : context_(context), queue_(queue), transfers_(context), in_place_(reads_in_place(context.device())) {}
 
-void BlockBuffer::lay_out(const plan::Plan& plan, std::size_t runs) {
+void BlockBuffer::lay_out(const plan::Plan& plan, std::size_t runs, bool is_served) {
+    release();
+    if (std::exchange(served_, nullptr) != nullptr) view_ = {};
     runs_ = runs;
     stride_ = stride_for(plan.probe_bytes);
     status_bytes_ = (runs - 1) * stride_ + plan.block_steps * word_bytes;
@@ -42,18 +45,22 @@ void BlockBuffer::lay_out(const plan::Plan& plan, std::size_t runs) {
     for (const plan::ProbeBuffer& probe : plan.probes) {
         if (probe.probe.event_height > 0) event_counts_.push_back({probe.offset, word_bytes});
     }
-    if (buffer_.size() >= runs * stride_) return;
-    buffer_ = {};
-    copy_ = {};
-    buffer_ = device::Buffer(context_, runs * stride_);
-    copy_ = device::PinnedMemory(context_, in_place_ ? 0 : buffer_.size());
-    view_ = copy_.bytes();
-    // Drivers allocate at first use, which must not be in the middle of the run.
-    queue_.fill(buffer_, 0, buffer_.size(), 0);
+    if (buffer_.size() < runs * stride_) {
+        buffer_ = {};
+        copy_ = {};
+        buffer_ = device::Buffer(context_, runs * stride_);
+        copy_ = device::PinnedMemory(context_, in_place_ ? 0 : buffer_.size());
+        view_ = copy_.bytes();
+        // Drivers allocate at first use, which must not be in the middle of the run.
+        queue_.fill(buffer_, 0, buffer_.size(), 0);
+    }
+    if (!is_served) return;
+    served_ = address_of(queue_, buffer_);
+    view_ = {served_, buffer_.size()};
 }
 
 void BlockBuffer::release() {
-    if (!in_place_ || view_.empty()) return;
+    if (!in_place_ || served_ != nullptr || view_.empty()) return;
     queue_.unmap(buffer_, view_);
     view_ = {};
 }
@@ -61,12 +68,14 @@ void BlockBuffer::release() {
 void BlockBuffer::open() {
     static_assert(plan::all_well == 0xFFFFFFFF);
     release();
-    if (!status_is_clean_) queue_.fill(buffer_, 0, status_bytes_, 0xFF);
+    if (!status_is_clean_ && served_ != nullptr) std::fill_n(served_, status_bytes_, std::byte{0xFF});
+    if (!status_is_clean_ && served_ == nullptr) queue_.fill(buffer_, 0, status_bytes_, 0xFF);
     status_is_clean_ = false;
     for (const ByteRange count : event_counts_) queue_.write_rows(buffer_, count.offset, stride_, zeros_, count.size);
 }
 
 void BlockBuffer::close() {
+    if (served_ != nullptr) return;
     if (in_place_) {
         view_ = queue_.map(buffer_, closed_);
     } else {
@@ -76,7 +85,7 @@ void BlockBuffer::close() {
 }
 
 std::vector<BlockStatus> BlockBuffer::await(std::span<const std::uint32_t> steps) {
-    closed_.wait();
+    if (served_ == nullptr) closed_.wait();
     std::vector<ByteRange> needed = event_counts_;
     needed.push_back({0, shows_all() ? runs_ * stride_ : steps[0] * word_bytes});
     fetch(std::move(needed));

@@ -18,8 +18,9 @@ class BlockBuffer {
 public:
     BlockBuffer(const device::Context& context, device::Queue& queue);
 
-    /// For the blocks of a batch. Memory is kept from batch to batch.
-    void lay_out(const plan::Plan& plan, std::size_t runs);
+    /// For the blocks of a batch. Memory is kept from batch to batch. With `is_served`, the host knows when a block is
+    /// done and shares the device's memory, so nothing is queued for the buffer.
+    void lay_out(const plan::Plan& plan, std::size_t runs, bool is_served);
     const device::Buffer& on_device() const { return buffer_; }
 
     /// Queue these before and after a block's launches.
@@ -45,6 +46,7 @@ private:
     device::Buffer buffer_;
     device::PinnedMemory copy_;
     std::span<const std::byte> view_;
+    std::byte* served_ = nullptr;  // the same, where it is served
     device::Event closed_;
 
     std::size_t runs_ = 0;

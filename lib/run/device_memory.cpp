@@ -24,6 +24,18 @@ std::vector<std::byte> take_heads(std::span<Batch::Run> runs, std::vector<std::b
 
 }  // namespace
 
+bool shares_memory(const device::Device& device) {
+    return device.driver == device::Driver::pocl && device.is_cpu() && device.target.kind == "cpu";
+}
+
+std::byte* address_of(device::Queue& queue, const device::Buffer& buffer) {
+    device::Event mapped;
+    const std::span<const std::byte> bytes = queue.map(buffer, mapped);
+    queue.unmap(buffer, bytes);
+    queue.finish();
+    return const_cast<std::byte*>(bytes.data());
+}
+
 std::uint64_t DeviceMemory::bytes_a_run(const plan::Plan& plan) {
     const std::uint64_t changing =
         stride_for(plan.state.bytes) + stride_for(plan.signals.bytes) + stride_for(plan.learned_weights.bytes());
@@ -54,6 +66,10 @@ void DeviceMemory::upload(Batch& batch) {
     upload(arenas_.signals, count * signals_stride_, take_heads(batch.runs, &Batch::Run::signals), count,
            signals_stride_);
     upload(arenas_.feed, feed_bytes(), {}, 1, 0);
+    shared_ = {};
+    if (count > 1 || !shares_memory(context_.device())) return;
+    shared_ = {address_of(queue_, arenas_.state), address_of(queue_, arenas_.signals),
+               address_of(queue_, arenas_.feed)};
 }
 
 /// The first `bytes` of the buffer become zeros, but for `count` equally long heads that start `stride` apart.
@@ -201,6 +217,10 @@ ir::Graph DeviceMemory::read_graph(std::size_t run) {
 }
 
 void DeviceMemory::write_state(std::size_t run, std::uint64_t offset, std::span<const std::byte> from) {
+    if (shared_.state != nullptr) {
+        std::ranges::copy(from, shared_.state + offset);
+        return;
+    }
     queue_.write(arenas_.state, run * state_stride_ + offset, from);
     queue_.finish();
 }
@@ -214,6 +234,10 @@ void DeviceMemory::visit_row(std::size_t run, ir::OperatorId op, std::size_t row
             places.emplace_back(piece.place(row, i, width), piece.first + i);
     }
     if (places.empty()) return;
+    if (shared_.state != nullptr) {
+        for (const auto& [place, element] : places) visit(element, shared_.state + place * real);
+        return;
+    }
     const auto [first, last] = std::ranges::minmax(places);
     std::vector<std::byte> bytes((last.first + 1 - first.first) * real);
     queue_.read(arenas_.state, run * state_stride_ + first.first * real, bytes);

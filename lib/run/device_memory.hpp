@@ -18,6 +18,11 @@ struct Arenas {
 /// How far apart the runs of a batch lie if each takes `bytes`. Each is aligned for the widest pack.
 inline std::uint64_t stride_for(std::uint64_t bytes) { return round_up(bytes, 256); }
 
+/// Whether kernels work on the very memory that the driver maps, so that the host needs no command to reach it.
+bool shares_memory(const device::Device& device);
+/// Where that is. It waits for the queue.
+std::byte* address_of(device::Queue& queue, const device::Buffer& buffer);
+
 /// The arenas of a batch on a device, with the runs one after another, and all copying to and from them. Buffers are
 /// kept from batch to batch.
 class DeviceMemory {
@@ -41,6 +46,12 @@ public:
     /// Frees the host's copies as it goes. `batch` must outlive the calls below.
     void upload(Batch& batch);
     const Arenas& arenas() const { return arenas_; }
+
+    /// Where the host sees those arenas, for a single run on a device that `shares_memory`. Otherwise null.
+    struct Shared {
+        std::byte *state = nullptr, *signals = nullptr, *feed = nullptr;
+    };
+    const Shared& shared() const { return shared_; }
 
     void make_room(BlockInput& input) const;
     /// Computes the feed of a block, but for the outputs of host functions.
@@ -98,6 +109,7 @@ private:
     std::uint64_t feed_stride_ = 0;     // 0 if the runs share it
     std::uint64_t steps_offset_ = 0;    // in the tables; 0 for a single run, which takes all steps of every block
     Arenas arenas_;
+    Shared shared_;
     device::Buffer saved_state_, saved_signals_;
     std::vector<device::Buffer> saved_learned_;
 };

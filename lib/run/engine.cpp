@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "codegen/program.hpp"
+#include "plan/details.hpp"
 
 namespace nefsim::run {
 namespace {
@@ -58,7 +59,7 @@ void Engine::load(Batch batch, Phases& phases) {
 
     const Digest paced = Digest(key).add(plan().block_steps).add(plan().step_seconds).add(batch_.runs.size());
     if (std::exchange(paced_, paced) != paced) pacer_.emplace(plan());
-    host_.emplace(context_, queue_, memory_, batch_, !options_.profiling);
+    host_.emplace(context_, queue_, memory_, batch_, is_served());
     if (plan().needs_replays(plan().has_resident && trusts_barriers_)) {
         if (host_->takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
         memory_.save();  // so that a lack of memory shows before the first step
@@ -68,6 +69,11 @@ void Engine::load(Batch batch, Phases& phases) {
     phases.end("upload");
 }
 
+bool Engine::is_served() const {
+    return plan().details->mailbox && memory_.shared().state != nullptr && !options_.profiling &&
+           context_.device().target.compute_units > 1;
+}
+
 void Engine::upload() {
     memory_.upload(batch_);
     // A second buffer is not worth its making for runs that fit into one.
@@ -75,7 +81,7 @@ void Engine::upload() {
     slots_in_use_ = std::ranges::all_of(batch_.runs, fits) ? 1 : slots_.size();
     for (Slot& slot : std::span(slots_).first(slots_in_use_)) {
         memory_.make_room(slot.input);
-        slot.probes.lay_out(plan(), batch_.runs.size());
+        slot.probes.lay_out(plan(), batch_.runs.size(), is_served());
     }
 }
 
@@ -187,7 +193,11 @@ void Engine::enqueue(Slot& slot) {
     slot.queued_at = pacer_->now();
     memory_.fill_feed(slot.input, block);
     block.count = host_->call_ahead(block, slot.taken, slot.input);
-    memory_.send(slot.input, slot.taken);
+    if (is_served()) {
+        std::ranges::copy(memory_.feed_of(slot.input, 0), memory_.shared().feed);
+    } else {
+        memory_.send(slot.input, slot.taken);
+    }
     slot.probes.open();
     if (host_->takes_turns()) {
         const device::Buffer& probes = slot.probes.on_device();
@@ -342,6 +352,7 @@ bool Engine::advance_undoably(std::uint64_t steps, const Deliver& deliver) {
 
 void Engine::undo() {
     memory_.restore();
+    queue_.finish();
     step_ = audited_step_ = std::exchange(undone_step_, {}).value_or(step_);
     runs_ = {{.step = step_}};
     going_ = {0};

@@ -119,6 +119,8 @@ private:
 
     const plan::Plan& plan() const { return *batch_.plan; }
     bool needs_replays() const { return batch_.plan->needs_replays(launcher_->uses_barrier()); }
+    /// Whether the steps go as orders to a kernel that lingers.
+    bool is_served() const;
     SampleReader& reader(std::size_t index);
 
     void upload();

@@ -11,17 +11,7 @@ namespace nefsim::run {
 namespace {
 
 constexpr std::uint64_t output_rows = 32;
-constexpr std::uint64_t cheap_gap = 16 << 10;     // takes less time to copy than another transfer takes to start
-constexpr std::uint32_t fewest_served_steps = 4;  // for which a lingering kernel is worth its start and end
-
-/// PoCL's kernels work on the very memory that it maps.
-std::byte* address_of(device::Queue& queue, const device::Buffer& buffer) {
-    device::Event mapped;
-    const std::span<const std::byte> bytes = queue.map(buffer, mapped);
-    queue.unmap(buffer, bytes);
-    queue.finish();
-    return const_cast<std::byte*>(bytes.data());
-}
+constexpr std::uint64_t cheap_gap = 16 << 10;  // takes less time to copy than another transfer takes to start
 
 /// Equal for inputs that keep their distance from step to step.
 auto input_motion(const plan::HostCall& call) {
@@ -31,7 +21,7 @@ auto input_motion(const plan::HostCall& call) {
 }  // namespace
 
 HostCalls::HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch,
-                     bool may_linger)
+                     bool is_served)
     : queue_(queue), memory_(memory), runs_(batch.runs), precision_(batch.plan->options.precision) {
     const plan::Plan& plan = *batch.plan;
     for (const plan::HostCall& planned : plan.host_calls) {
@@ -47,14 +37,8 @@ HostCalls::HostCalls(const device::Context& context, device::Queue& queue, Devic
     }
     for (Turn& turn : turns_) lay_out(context, turn);
 
-    const device::Device& device = context.device();
-    const std::optional<std::uint32_t> mailbox = plan.details->mailbox;
-    if (!may_linger || !mailbox || runs_.size() > 1 || device.driver != device::Driver::pocl || !device.is_cpu() ||
-        device.target.compute_units == 1)
-        return;
-    mailbox_.emplace(queue, address_of(queue, memory.arenas().state) + *mailbox * plan.real_bytes());
-    signals_ = address_of(queue, memory.arenas().signals);
-    feed_ = address_of(queue, memory.arenas().feed);
+    if (is_served)
+        mailbox_.emplace(queue, memory.shared().state + plan.details->mailbox.value_or(0) * plan.real_bytes());
 }
 
 void HostCalls::lay_out(const device::Context& context, Turn& turn) const {
@@ -143,7 +127,7 @@ bool HostCalls::take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox
         const std::uint64_t frame = (step - first.input_delay) % first.input_frames;
         const std::uint64_t offset = first.input_offset + frame * first.input_stride;
         if (mailbox != nullptr) {
-            std::memcpy(&inputs(0)[place], signals_ + offset, bytes);
+            std::memcpy(&inputs(0)[place], memory_.shared().signals + offset, bytes);
             continue;
         }
         for (const std::size_t run : active_) memory_.read_signals(run, offset, inputs(run).subspan(place, bytes));
@@ -164,7 +148,7 @@ bool HostCalls::take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox
     for (const auto& [first, place, bytes] : turn.writes) {
         if (mailbox != nullptr) {
             mailbox->await();
-            std::memcpy(feed_ + first.feed_offset, &outputs(0)[place], bytes);
+            std::memcpy(memory_.shared().feed + first.feed_offset, &outputs(0)[place], bytes);
             continue;
         }
         for (const std::size_t run : active_) {
@@ -175,26 +159,22 @@ bool HostCalls::take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox
 }
 
 std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> taken, const Start& start) {
-    if (!mailbox_ || block.count < fewest_served_steps) return take_steps(block, taken, start, nullptr);
-    queue_.finish();
-    const std::uint32_t whole = take_steps(block, taken, start, &*mailbox_);
-    mailbox_->dismiss();
-    return whole;
-}
-
-std::uint32_t HostCalls::take_steps(Block block, std::span<const std::uint32_t> taken, const Start& start,
-                                    Mailbox* mailbox) {
+    Mailbox* const mailbox = mailbox_ ? &*mailbox_ : nullptr;
+    const auto done = [&](std::uint32_t steps) {
+        if (mailbox != nullptr) mailbox->await();
+        return steps;
+    };
     active_.resize(runs_.size());
     std::iota(active_.begin(), active_.end(), 0);
     for (std::uint32_t offset = 0; offset < block.count; ++offset) {
         std::erase_if(active_, [&](std::size_t run) { return offset >= taken[run]; });
         for (; next_region_ < turns_.size(); ++next_region_) {
-            if (!take_turn(turns_[next_region_], block.first + offset, mailbox)) return offset;
+            if (!take_turn(turns_[next_region_], block.first + offset, mailbox)) return done(offset);
             start(next_region_, offset, mailbox);
         }
         next_region_ = 0;
     }
-    return block.count;
+    return done(block.count);
 }
 
 void HostCalls::rethrow() {

@@ -18,7 +18,7 @@ public:
     using Start = std::function<void(std::size_t region, std::uint32_t block_offset, Mailbox* mailbox)>;
 
     HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch,
-              bool may_linger);
+              bool is_served);
 
     /// Whether blocks must be run by `take_turns`.
     bool takes_turns() const { return !turns_.empty(); }
@@ -53,7 +53,6 @@ private:
     };
 
     void lay_out(const device::Context& context, Turn& turn) const;
-    std::uint32_t take_steps(Block block, std::span<const std::uint32_t> taken, const Start& start, Mailbox* mailbox);
     bool take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox);
     bool call(std::size_t run, const plan::HostCall& planned, std::uint64_t step, const std::byte* input,
               std::byte* output);
@@ -65,7 +64,6 @@ private:
     std::vector<plan::HostCall> ahead_;
     std::vector<Turn> turns_;  // by region
     std::optional<Mailbox> mailbox_;
-    std::byte *signals_ = nullptr, *feed_ = nullptr;  // where the host sees them, if there is a mailbox
 
     // Within the present step
     std::vector<std::size_t> active_;

@@ -141,7 +141,8 @@ void Launcher::order_step(device::Queue& queue, Mailbox& mailbox, std::size_t re
         set(entry.kernel, Argument::entry, entry.launch.entry);
         ++entry.launches;
     };
-    mailbox.order(entry.launch.entry, block_offset, std::cref(launch));
+    mailbox.give({entry.launch.entry, block.first + block_offset, block_offset, {&probes, entries_.size()}},
+                 std::cref(launch));
     ++entry.steps;
 }
 

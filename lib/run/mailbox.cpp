@@ -20,18 +20,24 @@ constexpr std::chrono::microseconds longest_spin{30}, longest_wait{1000};
 
 std::uint32_t Mailbox::lingering() { return LINGER; }
 
-void Mailbox::order(std::uint32_t entry, std::uint32_t block_step, const std::function<void()>& launch) {
+void Mailbox::give(const Order& order, const std::function<void()>& launch) {
     await();
+    const bool is_same_launch = std::exchange(arguments_, order.arguments) == order.arguments;
+    if (!is_same_launch) {
+        std::atomic_ref(words_[MAILBOX_TURN]).store(NOBODY);
+        queue_.finish();
+    }
     // Waiting is wasted if the host is slow, and harmful if the two threads share a core.
     if (plain_orders_ > 0) --plain_orders_;
     if (misses_ > most_misses) std::tie(misses_, plain_orders_) = std::pair(most_misses / 2, pause_orders);
     std::atomic_ref(words_[MAILBOX_PATIENCE]).store(plain_orders_ > 0 ? 0 : patience, std::memory_order_relaxed);
-    words_[MAILBOX_BLOCK_STEP] = block_step;
-    if (std::atomic_ref(words_[MAILBOX_TURN]).exchange(ORDER + entry) == WAITING) {
+    words_[MAILBOX_STEP] = static_cast<std::uint32_t>(order.step);
+    words_[MAILBOX_BLOCK_STEP] = order.block_step;
+    if (std::atomic_ref(words_[MAILBOX_TURN]).exchange(ORDER + order.entry) == WAITING) {
         misses_ -= std::min(misses_, 1U);
         return;
     }
-    if (std::exchange(is_launched_, true) && plain_orders_ == 0) misses_ += miss_weight;
+    if (is_same_launch && plain_orders_ == 0) misses_ += miss_weight;
     launch();
     queue_.flush();
 }
@@ -45,12 +51,6 @@ void Mailbox::await() {
         if (waited > longest_wait || plain_orders_ > 0) return queue_.finish();
         if (waited > longest_spin) std::this_thread::yield();
     }
-}
-
-void Mailbox::dismiss() {
-    await();
-    std::atomic_ref(words_[MAILBOX_TURN]).store(NOBODY);
-    if (std::exchange(is_launched_, false)) queue_.finish();  // or it might take an order of the next block
 }
 
 }  // namespace nefsim::run

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <utility>
 
 #include "device/context.hpp"
 
@@ -14,17 +15,22 @@ public:
     /// The `steps` of a launch that lingers.
     static std::uint32_t lingering();
 
-    /// Starts `entry` for that step of the block, once the order before is done. Calls `launch` if no kernel lingers.
-    void order(std::uint32_t entry, std::uint32_t block_step, const std::function<void()>& launch);
+    struct Order {
+        std::uint32_t entry = 0;
+        std::uint64_t step = 0;
+        std::uint32_t block_step = 0;
+        std::pair<const void*, std::size_t> arguments;  // equal for orders that one launch can take
+    };
+
+    /// Starts it once the order before is done. Calls `launch` if no kernel lingers that can take it.
+    void give(const Order& order, const std::function<void()>& launch);
     /// Waits until the last order is done.
     void await();
-    /// Likewise, and ends the kernel.
-    void dismiss();
 
 private:
     device::Queue& queue_;
     std::uint32_t* words_;
-    bool is_launched_ = false;
+    std::pair<const void*, std::size_t> arguments_;  // of the last launch
     std::uint32_t misses_ = 0;        // rises if the kernel had left before an order, and falls if it had not
     std::uint32_t plain_orders_ = 0;  // to come, for which it is not to linger
 };

@@ -9,7 +9,7 @@ import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,9 +58,10 @@ class Openings:
         return frozenset(self.changeable), frozenset(self.probes)
 
 
-def raise_first(objections: Iterable[str | None]) -> None:
-    for objection in filter(None, objections):
-        raise SimulationError(objection)
+def _heed(guards: list[Guard], steps: range) -> None:
+    for guard in guards:
+        if objection := guard.objection(steps):
+            raise SimulationError(objection)
 
 
 class Execution:
@@ -162,8 +163,10 @@ class Execution:
             for part, node in layout.parameters.items()
         }
         self._exchanges |= {each: Exchange(each.trace, each.node) for each in self.conversion.equations if each.node}
-        self._stateful = [each for each in self._exchanges.values() if each.state_path]
-        is_watched = self._stateful or self._unseen or options.profiling
+        self._stateful = [each for each in self._exchanges.values() if each.probe]
+        is_known = where.placement.is_known and not any(trace.found.changed_in_place for trace in where.traces())
+        self._may_change = not is_known  # within a run, what the guards watch
+        is_watched = not all(each.is_sampled for each in self._stateful) or self._unseen or options.profiling
         self._can_lead = not is_watched and all(part.is_noise for part in self.hosts)
 
     def _after_replay(self, before: Step, after: Step) -> Step:
@@ -235,16 +238,17 @@ class Execution:
             raise SimulationError("The simulator was interrupted while it repeated its steps; reset it")
         first, end = self.run.steps, self.run.steps + steps
         span = range(first + 1, end + 1)
-        raise_first(guard.objection(span) for guard in self.conversion.guards)
+        _heed(self.conversion.guards, span)
         while self.run.steps < end:
             self._follow_changes(steps)
             if steps == 1 and self._can_lead:
                 self.run.step()
+                self._take_states()
             else:
                 # One function might see another's side effects too early.
                 self._go(end - self.run.steps if self._ahead <= self.where.placement.ahead else 1, first, show)
-        if self.hosts or self._stateful:  # one of them may have changed something
-            raise_first(guard.objection(span) for guard in self._guards)
+        if self._may_change:
+            _heed(self._guards, span)
 
     def _go(self, steps: int, first: int, show: Callable[[int], None]) -> None:
         run, before = self.run, self.run.steps
@@ -253,6 +257,7 @@ class Execution:
 
         def between_blocks() -> None:
             show(run.steps - first)
+            self._take_sampled_states()
             self._call_monitors()
             if deadline is not None and time.monotonic() > deadline and run.steps > before:
                 raise _Pause
@@ -266,13 +271,24 @@ class Execution:
             self._call_monitors()
             raise
         finally:
-            if self._stateful and run.steps > before:
-                states = run.read([str(each.state_path) for each in self._stateful])
-                for each in self._stateful:
-                    each.take_state(states[str(each.state_path)], self._options.is_single)
+            if run.steps > before:
+                self._take_states()
         self._call_monitors()
 
+    def _take_sampled_states(self) -> None:
+        for each in self._stateful:
+            if each.is_sampled and len(rows := self.run.take_samples(str(each.probe))):
+                each.take_state(rows[-1], self._options.is_single)
+
+    def _take_states(self) -> None:
+        self._take_sampled_states()
+        if fetched := {f"probes/{each.probe}": each for each in self._stateful if not each.is_sampled}:
+            for path, kept in self.run.read(list(fetched)).items():
+                fetched[path].take_state(kept, self._options.is_single)
+
     def _call_monitors(self) -> None:
+        if not self._unseen:
+            return
         dt = self.conversion.document["dt"]
         for node, unseen in self._unseen.items():
             unseen.extend(self.run.take_samples(self.conversion.monitors[node]))

@@ -19,7 +19,7 @@ from . import _core
 from .convert import convert
 from .data import SimulationData
 from .devices import open_device, require_own_process
-from .execution import Execution, Options, raise_first
+from .execution import Execution, Options
 from .profile import plan_table, profile_table, python_table
 from .progress import showing
 from .second_opinion import failing_like_nengo
@@ -299,8 +299,8 @@ class Simulator:
     def reset(self, seed: int | None = None) -> None:
         """Goes back to time 0, with the weights as they were built. A new `seed` changes only the noise."""
         self._require_idle("be reset")
-        if self._is_started:
-            raise_first([self._conversion.reset_objection()])
+        if self._is_started and (objection := self._conversion.reset_objection()):
+            raise SimulationError(objection)
         self._start(self.seed if seed is None else seed)
         self.clear_probes()  # as in Nengo, for a subclass that extends it
 

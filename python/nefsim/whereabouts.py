@@ -9,7 +9,7 @@ from nengo.exceptions import SimulationError
 from .convert import Conversion, Part
 from .convert.conversion import Equations, Guard, Step
 from .convert.placement import Placement, place
-from .functions import Translation, Translator
+from .functions import Trace, Translation, Translator
 from .parts import translate
 
 _ADVICE = "make a new Simulator"
@@ -26,6 +26,9 @@ class Whereabouts:
 
     def key(self) -> Hashable:
         return tuple(self.placement.reasons), tuple(trace.makings for trace in self.placement.traces.values())
+
+    def traces(self) -> list[Trace]:
+        return [each.trace for each in self._found.values() if each.trace]
 
     def start(self, steps: dict[Part, Step]) -> None:
         new = {part: "its process" for part, step in steps.items() if self.steps.get(part) is not step}
@@ -62,9 +65,13 @@ class Whereabouts:
         ]
 
     def _changed(self, parts: list[Part]) -> dict[Part, str]:
-        traces = {id(trace): trace for part in parts if (trace := self._found[part].trace)}
-        names = {key: name for key, trace in traces.items() if (name := trace.changed())}
-        return {part: names[id(self._found[part].trace)] for part in parts if id(self._found[part].trace) in names}
+        names: dict[Trace, str | None] = {}  # parts may share one
+        changed = {}
+        for part in parts:
+            trace = self._found[part].trace
+            if trace and (name := names[trace] if trace in names else names.setdefault(trace, trace.changed())):
+                changed[part] = name
+        return changed
 
     def _translate_again(self, changed: dict[Part, str], step: int) -> None:
         before = self.placement

@@ -106,7 +106,7 @@ def compare(text):
         x = stream.uniform(-1, 1, 3)
         np.testing.assert_allclose(node(step * 0.05, x), theirs["plant"].step(step * 0.05, x), atol=1e-9)
         if found.trace.states:
-            exchange.take_state(node.state[0], False)
+            exchange.take_state(node.state[0].ravel(), False)
         np.testing.assert_allclose(numbers_of(ours), numbers_of(theirs), atol=1e-9)
     return True
 

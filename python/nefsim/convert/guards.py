@@ -78,8 +78,10 @@ def guard_neuron_types(context: Context, ensembles: list[Any]) -> None:
     steps = {id(each): (each, each.step) for each in on_device}.values()
 
     def objection(_: range) -> str | None:
-        changed = next((each for each, step in steps if each.step != step), None)
-        return changed and f"The step of {changed} was replaced after it had been compiled; {_ADVICE}"
+        for each, step in steps:
+            if each.step != step:
+                return f"The step of {each} was replaced after it had been compiled; {_ADVICE}"
+        return None
 
     if steps:
         context.conversion.guards.append(Guard(objection, len(steps) < _MOST_QUICK_TYPES))
@@ -87,10 +89,12 @@ def guard_neuron_types(context: Context, ensembles: list[Any]) -> None:
 
 def guard_probes(context: Context, probes: list[Any]) -> None:
     """Nengo reads their `sample_every` in every step."""
-    periods = [probe.sample_every for probe in probes]
+    periods = [(probe, probe.sample_every) for probe in probes]
 
     def objection(_: range) -> str | None:
-        changed = next((probe for probe, was in zip(probes, periods, strict=True) if probe.sample_every != was), None)
-        return None if changed is None else f"The sample_every of {changed} was changed after the build; {_ADVICE}"
+        for probe, period in periods:
+            if probe.sample_every != period:
+                return f"The sample_every of {probe} was changed after the build; {_ADVICE}"
+        return None
 
     context.conversion.guards.append(Guard(objection, is_quick=False))

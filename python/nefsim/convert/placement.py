@@ -11,6 +11,8 @@ from ..functions import Trace, Translation
 from .conversion import Conversion, Json, Part
 from .objects import Objects
 
+_LARGEST_SAMPLED = 32
+
 
 @dataclass
 class Placement:
@@ -62,6 +64,11 @@ def _unpacking(vector: str, start: int, shapes: Iterable[tuple[str, tuple[int, .
 
 def state_size(trace: Trace) -> int:
     return sum(math.prod(each.form.shape) for each in trace.states)
+
+
+def is_sampled(trace: Trace) -> bool:
+    """Whether its states come to the host in every step, which spares a wait for them. Larger ones are fetched."""
+    return state_size(trace) <= _LARGEST_SAMPLED
 
 
 def node_of(part: Part, trace: Trace, frozen: bool = False) -> Json:
@@ -125,7 +132,8 @@ def lay_out(
             first: list[Any] = [each.read() for each in trace.states]
             part.entry["state"]["kept"] = objects.array(np.concatenate(first, axis=None))
         elif trace and trace.states:
-            layout.states[part] = add("probes", "state", {"target": part.name, "attr": "kept", "reduce": "last"})
+            reduction = {} if is_sampled(trace) else {"reduce": "last"}
+            layout.states[part] = add("probes", "state", {"target": part.name, "attr": "kept", **reduction})
         if extra := part.entry["size_in"] - part.size_in:
             layout.parameters[part] = add("nodes", "parameters", {"output": f"zeros({extra})"})
             links.append({"pre": layout.parameters[part], "post": f"{part.name}[{part.size_in}:]", "synapse": None})

@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +25,7 @@ class Place:
     put: Callable[[Any], None] | None = None
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """Of a number, an array, or a sequence of equal numbers or vectors, which makes the first axis."""
 
     shape: Shape
@@ -41,14 +40,17 @@ class Form:
         """One that holds both. A number can stand for an array that is full of it."""
         wide, narrow = (self, other) if len(self.shape) >= len(other.shape) else (other, self)
         fits = wide.shape == narrow.shape or (not narrow.item and wide.shape[: len(narrow.shape)] == narrow.shape)
-        return replace(wide, kind=max(self.kind, other.kind)) if fits and self.sequence is other.sequence else None
+        return wide._replace(kind=max(self.kind, other.kind)) if fits and self.sequence is other.sequence else None
+
+
+_NUMBER_FORMS = {each: Form((), kind) for each, kind in _NUMBERS.items()}
 
 
 def form_of(thing: Any, of_item: Callable[[Any], Form | None] = lambda _: None) -> Form | None:
     """`of_item` is asked about anything else."""
     kind = type(thing)
     if kind in _NUMBERS:
-        return Form((), _NUMBERS[kind])
+        return _NUMBER_FORMS[kind]
     if kind is np.ndarray:
         is_plain = thing.dtype.type in _NUMBERS and thing.ndim in (1, 2) and thing.size > 0
         return Form(thing.shape, _NUMBERS[thing.dtype.type]) if is_plain else None
@@ -71,6 +73,13 @@ class Variable:
     first_form: Form  # of what was there when the function was translated
     is_rebound: bool = False  # the function puts other objects there, and does not only change that one
 
+    def contents(self) -> Any:
+        """Cheap to compare, and equal for equal values."""
+        thing = self.place.get()
+        if self.form.sequence is not None:
+            return [item.tobytes() if type(item) is np.ndarray else item for item in thing]
+        return thing.tobytes() if type(thing) is np.ndarray else thing
+
     def read(self, finite: bool = True) -> NDArray[np.float64] | None:
         """None if what is there now has another form, or is not finite."""
         thing = self.place.get()
@@ -86,6 +95,9 @@ class Variable:
         return values if not finite or np.isfinite(values).all() else None
 
     def write(self, values: NDArray[np.float64]) -> None:
+        """`values` are flattened."""
+        if not self.form.shape and self.place.put is not None:
+            return self.place.put((bool, int, float)[self.form.kind](values[0]))
         typed = values.reshape(self.form.shape).astype((bool, int, float)[self.form.kind])
         old, sequence = self.place.get(), self.form.sequence
         new = typed.tolist() if not self.form.item else typed if sequence is None else [row.copy() for row in typed]
