@@ -28,6 +28,8 @@ from .whereabouts import Whereabouts
 
 _MOST_EDITED_VALUES = 1 << 23
 _VALUES_AN_EDIT = 64  # what Python's objects take
+# An input that a loop sets before each of so many single steps is called in Python, unless the model is large or far on.
+_DRIVEN_STEPS, _MOST_DRIVEN_NEURONS, _LATEST_DRIVEN_STEP = 256, 10_000, 20_000
 _SECONDS_BETWEEN_LOOKS = 0.05  # for changes by other threads
 
 Edits = dict[str, Array]
@@ -230,8 +232,28 @@ class Execution:
                 self.where.keep_in_python(owner, "uses values that are not finite, or an index that is out of range")
                 self._change = f"A change of what {getattr(owner, 'owner', owner)} uses"
                 return self._follow_changes(steps)
+            exchange.changes_in_a_row = (exchange.changes_in_a_row + 1) * (values is not None and steps == 1)
             if values is not None:
                 self.write({exchange.path: values})
+        driven = [owner for owner, each in self._exchanges.items() if each.changes_in_a_row == _DRIVEN_STEPS]
+        if driven and self._call_in_step(driven):
+            self._follow_changes(steps)
+
+    def _call_in_step(self, owners: list[Any]) -> bool:
+        """A step that waits for the host takes fewer launches than one that may be the first of a block."""
+        inputs = [each for each in owners if isinstance(each, Part) and each.size_in == 0]
+        neurons = sum(getattr(member, "n_neurons", 0) for member in self.conversion.names)
+        is_cheap = neurons <= _MOST_DRIVEN_NEURONS and self.run.steps <= _LATEST_DRIVEN_STEP
+        if (
+            not (inputs and is_cheap and self._edits and self.run.log() is not None)
+            or self._options.if_python_code == "error"
+        ):
+            return False
+        for part in inputs:
+            self.where.call_in_step(part)
+        self._told.update(inputs)
+        self._change = "An input that changes in every step"
+        return True
 
     def advance(self, steps: int, show: Callable[[int], None]) -> None:
         if self._is_broken:

@@ -306,3 +306,25 @@ def test_transcodes_of_time_and_of_pointers_run_on_the_device():
         assert not hasattr(sim, "print_python_calls") or not sim._execution.hosts
 
     outcomes(make, script)
+
+
+def test_an_input_that_a_loop_sets_in_every_step_moves_to_python_with_the_same_values():
+    def make():
+        world, cells = SimpleNamespace(sensed=np.zeros(2), force=np.zeros(2)), nengo.Ensemble(20, 2)
+
+        def act(t, x):
+            world.force = x
+
+        nengo.Connection(nengo.Node(lambda t: world.sensed), cells)
+        nengo.Connection(cells, nengo.Node(act, size_in=2, size_out=0))
+        nengo.Probe(cells)
+        return world
+
+    def script(sim, world):
+        for step in range(300):
+            world.sensed = np.sin([step / 9, step / 20]) - 0.3 * world.force
+            sim.step()
+        assert not hasattr(sim, "print_python_calls") or len(sim._execution.hosts) == 1
+        return list(world.force)
+
+    outcomes(make, script)

@@ -184,7 +184,10 @@ class Trace:
         return _core.Program(variables, self._derivation, list(self.given), self._derivation_tables)
 
     def given_values(self, parameters: list[Any]) -> list[Array]:
-        values = self._derive(0, parameters) if self.given else []
+        if not self._derivation:
+            named = zip(self.parameters, parameters, strict=True)
+            return [np.array(value, float) for each, value in named if each.name in self.given]
+        values = self._derive(0, parameters)
         return [
             each if each.shape == shape else np.broadcast_to(each, shape)
             for each, shape in zip(values, self.given.values(), strict=True)
