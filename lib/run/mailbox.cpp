@@ -12,9 +12,9 @@ namespace {
 
 #include "kernels/drivers/mailbox.cl"
 
-constexpr std::uint32_t patience = 4096;  // about 0.1 ms
-constexpr std::uint32_t miss_weight = 4, most_misses = 32, pause_orders = 512;
-constexpr std::chrono::microseconds longest_spin{30}, longest_wait{1000};
+constexpr std::uint32_t patience = 32768;  // about 1 ms
+constexpr std::uint32_t miss_weight = 4, most_misses = 32, pause_orders = 1024;
+constexpr std::chrono::microseconds longest_spin{30}, longest_wait{3000};
 
 }  // namespace
 
@@ -48,7 +48,10 @@ void Mailbox::await() {
     const auto start = std::chrono::steady_clock::now();
     while (turn.load() >= ORDER) {
         const auto waited = std::chrono::steady_clock::now() - start;
-        if (waited > longest_wait || plain_orders_ > 0) return queue_.finish();
+        if (waited > longest_wait || plain_orders_ > 0) {
+            std::atomic_ref(words_[MAILBOX_PATIENCE]).store(0);
+            return queue_.finish();
+        }
         if (waited > longest_spin) std::this_thread::yield();
     }
 }

@@ -119,7 +119,9 @@ class Findings:
         # Only the first step is compared with a number in the place of an array.
         if form is None or (new.shape != form.shape and first.item and np.prod(form.item) > 1):
             raise Untranslatable(f"changes the shape or the type of {place.name}")
-        if np.prod(form.shape) > LARGEST_STATE or getattr(now, "maxlen", None) != getattr(slot.first, "maxlen", None):
+        if getattr(now, "maxlen", None) != getattr(slot.first, "maxlen", None):
+            raise Untranslatable(f"changes the length of {place.name}")
+        if np.prod(form.shape) > LARGEST_STATE and not terms.SHEET.get().neurons:
             raise Untranslatable(f"changes {place.name}, which is too large")
         return form
 

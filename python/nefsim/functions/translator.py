@@ -1,5 +1,6 @@
 """Decides whether a function can be an expression, and which of the numbers that it reads stay open to change."""
 
+import math
 import warnings
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,8 @@ from .checking import check
 from .terms import Kind, Tables, Untranslatable
 from .trace import Signature, Terms, Trace
 from .variables import Form
+
+_LARGEST_COPIED = 4096  # a larger state is quicker in Python
 
 
 @dataclass
@@ -89,7 +92,12 @@ class Translator:
         except Untranslatable as why:
             return Translation(reason=str(why))
         except Exception as error:  # the function's own, on some path, or what a stand-in lacks
+            if isinstance(error, ValueError) and "read-only" in str(error):
+                return Translation(reason="changes an array that is too large, or of another type than a state can be")
             return Translation(reason=f"is more than arithmetic ({type(error).__name__}: {error})")
+        size = sum(math.prod(each.form.shape) for each in trace.states)
+        if size > _LARGEST_COPIED and not (on.trusted or signature.per_neuron):
+            return Translation(reason=f"keeps {size} values, which the device would copy in every step", trace=trace)
         if on.is_single and not signature.per_neuron and (clock := trace.clock()):
             return Translation(reason=f"keeps time in {clock}, which would drift in float32", trace=trace)
         return Translation(trace.text, trace.tables, trace=trace)
