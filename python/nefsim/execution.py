@@ -8,7 +8,6 @@ import json
 import threading
 import time
 import warnings
-from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,6 +20,7 @@ from .convert import Conversion, Part
 from .convert.conversion import Array, Guard, Json, Step
 from .convert.placement import Layout, lay_out
 from .hosts import HostFunction, guarded
+from .monitors import Monitors
 from .parts import describe, report_cost, start
 from .profile import PythonCall
 from .translated import Exchange, Understudy, Unfit
@@ -77,13 +77,12 @@ class Execution:
         self.hosts: list[Part] = []  # in the order of their calls
         self.build_seconds = 0.0
         self.show_build: Callable[[str], None] = lambda doing: None
-        self.take_samples: Callable[[], Any] = lambda: (
-            None
-        )  # gives what takes those of all probes, before a run is replaced
+        # Gives what takes the samples of all probes, before a run is replaced. A reference would keep that alive.
+        self.sample_taker: Callable[[], Any] = lambda: None
         self.is_running = False
         self.is_edited = False  # since the first step
         self._described: Hashable = None
-        self._built: Any = None  # the key and the seeds
+        self._built_seeds: tuple[int, dict[str, int]] | None = None  # if what was described has been built
         self._ahead: set[Part] = set()  # as it was compiled
         self._told: set[Part] = set()
 
@@ -95,9 +94,8 @@ class Execution:
         self._is_broken = False  # while steps are being repeated
         self._change: str | None = None  # that the compiled model has yet to follow
         self._edits: list[tuple[int, Edits]] | None = []
-        self._edited_values, self._monitored, self.is_edited = 0, dict.fromkeys(self.conversion.monitors, 0), False
-        self._monitor_seconds = dict.fromkeys(self.conversion.monitors, 0.0)
-        self._unseen: dict[Any, deque[Array]] = {node: deque() for node in self.conversion.monitors}
+        self._edited_values, self.is_edited = 0, False
+        self._monitors = Monitors(self.conversion.monitors, self.conversion.document["dt"])
         self._compile()
         self._load({}, {})
         return rng
@@ -113,12 +111,12 @@ class Execution:
             self._told.update(new)
             self.hosts, self._ahead = conversion.in_order(list(placement.reasons)), placement.ahead
             self._describe()
-            self._described, self._built = key, self._built and ()
-        if (key, self._seeds) != self._built:
-            began, is_first = time.perf_counter(), self._built is None
+            self._described, self._built_seeds = key, None
+        if self._seeds != self._built_seeds:
+            began, is_first = time.perf_counter(), self.build_seconds == 0
             found = self.network.build(*self._seeds, self.show_build)
             self.build_seconds = self.build_seconds or time.perf_counter() - began
-            self._built = key, self._seeds
+            self._built_seeds = self._seeds
             for warning in found if is_first else ():
                 warnings.warn(warning, stacklevel=7)
 
@@ -143,21 +141,12 @@ class Execution:
             if part in stand_ins:
                 host.function = self._after_replay(stand_ins[part], host.function)
         self._guards: list[Guard] = self.conversion.guards + where.guards()
-        first, quick = (
-            next((each for each in hosts if not each.ahead), None),
-            [each for each in self._guards if each.is_quick],
-        )
+        first = next((each for each in hosts if not each.ahead), None)
+        quick = [each for each in self._guards if each.is_quick]
         if first is not None and quick:
             first.function = guarded(first.function, quick, self.conversion.document["dt"])
-        self.run = _core.Run(
-            self.network,
-            self._device,
-            hosts,
-            not options.is_single,
-            options.block_steps,
-            options.profiling,
-            options.tells,
-        )
+        settings = not options.is_single, options.block_steps, options.profiling, options.tells
+        self.run = _core.Run(self.network, self._device, hosts, *settings)
         kept = self._exchanges if keeps_exchanges else {}
         traces = self._traces = where.placement.traces
         self._exchanges: dict[Any, Exchange] = {
@@ -168,7 +157,9 @@ class Execution:
         self._stateful = [each for each in self._exchanges.values() if each.probe]
         is_known = where.placement.is_known and not any(trace.found.changed_in_place for trace in where.traces())
         self._may_change = not is_known  # within a run, what the guards watch
-        is_watched = not all(each.is_sampled for each in self._stateful) or self._unseen or options.profiling
+        is_watched = (
+            not all(each.is_sampled for each in self._stateful) or self.conversion.monitors or options.profiling
+        )
         self._can_lead = not is_watched and all(part.is_noise for part in self.hosts)
 
     def _after_replay(self, before: Step, after: Step) -> Step:
@@ -185,7 +176,7 @@ class Execution:
                 f"{why} needs the model compiled anew and its steps repeated, but Python has given too many values in "
                 "them; do that once before the first step, or after a reset"
             )
-        self.take_samples()()
+        self.sample_taker()()
         past = dict(zip(self.hosts, log, strict=True))
         leaving = {part: trace for part, trace in self._traces.items() if part not in self.where.placement.traces}
         understudies = {part: Understudy(part, trace) for part, trace in leaving.items()} if steps else {}
@@ -280,7 +271,7 @@ class Execution:
         def between_blocks() -> None:
             show(run.steps - first)
             self._take_sampled_states()
-            self._call_monitors()
+            self._monitors.catch_up(run)
             if deadline is not None and time.monotonic() > deadline and run.steps > before:
                 raise _Pause
 
@@ -290,12 +281,12 @@ class Execution:
             pass
         except _core.Error:  # the states are those of some later step
             before = run.steps
-            self._call_monitors()
+            self._monitors.catch_up(run)
             raise
         finally:
             if run.steps > before:
                 self._take_states()
-        self._call_monitors()
+        self._monitors.catch_up(run)
 
     def _take_sampled_states(self) -> None:
         for each in self._stateful:
@@ -308,21 +299,8 @@ class Execution:
             for path, kept in self.run.read(list(fetched)).items():
                 fetched[path].take_state(kept, self._options.is_single)
 
-    def _call_monitors(self) -> None:
-        if not self._unseen:
-            return
-        dt = self.conversion.document["dt"]
-        for node, unseen in self._unseen.items():
-            unseen.extend(self.run.take_samples(self.conversion.monitors[node]))
-        while waiting := [node for node, unseen in self._unseen.items() if unseen]:
-            node = min(waiting, key=self._monitored.__getitem__)
-            self._monitored[node] += 1
-            began = time.perf_counter()
-            node.output(self._monitored[node] * dt, *[self._unseen[node].popleft()][: node.size_in])
-            self._monitor_seconds[node] += time.perf_counter() - began
-
     def python_calls(self) -> list[PythonCall]:
         reasons, calls = self.where.placement.reasons, []
         for part, seconds in zip(self.hosts, self.run.host_seconds(), strict=True):
             calls.append((seconds, "ahead" if part in self._ahead else "in a step", describe(part, reasons[part])))
-        return calls + [(seconds, "after", f"{node}: a monitor") for node, seconds in self._monitor_seconds.items()]
+        return calls + [(seconds, "after", f"{node}: a monitor") for node, seconds in self._monitors.seconds.items()]

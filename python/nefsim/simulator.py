@@ -134,7 +134,7 @@ class Simulator:
         options = Options(self.optimize, is_single, self._block_steps, bool(self.profiling), tells, self.if_python_code)
         self._execution = Execution(conversion, self._device, options)
         self.data = SimulationData(self._execution)
-        self._execution.take_samples = weakref.WeakMethod(self.data.all_samples)
+        self._execution.sample_taker = weakref.WeakMethod(self.data.all_samples)
         self._signals = Signals(self._execution, self.data)
         if conversion.turns and network in conversion.turns.members:
             self.model = conversion.turns.model

@@ -108,7 +108,10 @@ def _build_with_nengo(
     if built is None:
         model = model if whole and model is not None else Model(context.dt, builder=getattr(model, "builder", None))
         built = Operators(network, model, context.conversion.seeds, functools.partial(is_native, context))
-    built.build_whole(whole) if whole else built.build(needs)
+    if whole:
+        built.build_whole(whole)
+    else:
+        built.build(needs)
     return built
 
 

@@ -15,7 +15,7 @@ from .host_neurons import first_state, stages_of, write_gain_bias
 from .kinds import home_of, steps_like
 
 _TRIAL_STEPS = 250
-_NO_RATE = "+1"  # Python then finds the decoders
+_NO_RATE = "1"  # Python then finds the decoders
 _TAKEN = ("t", "x", "J", "dt", "input", "output", "type", "description")
 
 

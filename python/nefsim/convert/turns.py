@@ -92,16 +92,22 @@ class Turns:
         del held[: len(rows)]
         return np.array(rows).reshape(len(rows), *self.model.sig[probe]["in"].shape)
 
-    def _record(self) -> None:
-        step = int(self.signals[self.model.step])
-        for probe, held in self._samples.items():
-            if probe.sample_every is None or step % (probe.sample_every / self.model.dt) < 1:
-                held.append((step, self.signals[self.model.sig[probe]["in"]].copy()))
+    def _recorder(self) -> Callable[[], None]:
+        steps, dt = self.signals[self.model.step], self.model.dt
+        probed = [(probe, self.signals[self.model.sig[probe]["in"]], held) for probe, held in self._samples.items()]
+
+        def record() -> None:
+            step = int(steps)
+            for probe, signal, held in probed:
+                if probe.sample_every is None or step % (probe.sample_every / dt) < 1:
+                    held.append((step, signal.copy()))
+
+        return record
 
     def _start_turn(self, number: int, stream: np.random.RandomState) -> Step:
         ops = self.turns[number]
         calls = [self.start(op, stream) for op in ops if not isinstance(op, _Crossing)]
-        calls += [self._record] * (number == len(self.turns) - 1)
+        calls += [self._recorder()] * (number == len(self.turns) - 1)
         taken = [(self.signals[op.sets[0]], part) for op, part in _laid_out(ops, False)]
         output = np.zeros(_size(ops, True))
         given = [(self.signals[op.reads[0]], output[part]) for op, part in _laid_out(ops, True)]

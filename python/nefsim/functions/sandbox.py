@@ -36,6 +36,10 @@ def _is_code(thing: Any) -> bool:
     return isinstance(thing, FunctionType | Pure | type) or thing is super or stand_in_for(thing) is not None
 
 
+def _is_same(now: Any, before: Any) -> bool:
+    return now is before or (type(now) is type(before) in _IMMUTABLE and bool(now == before))
+
+
 def _is_plain(kind: type, method: str) -> bool:
     return any(getattr(kind, method) is getattr(plain, method) for plain in (object, SimpleNamespace))
 
@@ -103,21 +107,10 @@ class Sandbox:
         # Only as a parameter does an array show whether it is written.
         first = found.variable(place, thing, is_changeable or (kind is np.ndarray and thing.flags.writeable))
         if first is None:
-            if kind in _IMMUTABLE:
-                self._watch(
-                    place.key, place.name, lambda: type(now := place.get()) is kind and now == thing or now is thing
-                )
-            else:
-                self._watch(place.key, place.name, lambda: place.get() is thing)
+            self._watch(place.key, place.name, lambda: _is_same(place.get(), thing))
             first = self._shared(thing, place.name)
-        self._slots.append(
-            Slot(
-                place,
-                first,
-                look or (lambda: first),
-                list(first) if kind in SEQUENCES and not isinstance(first, Opaque) else None,
-            )
-        )
+        items = list(first) if kind in SEQUENCES and not isinstance(first, Opaque) else None
+        self._slots.append(Slot(place, first, look or (lambda: first), items))
         return first
 
     def admit(self, thing: Any, name: str) -> Any:
@@ -267,22 +260,21 @@ class Sandbox:
         return self._spaces.setdefault(id(holder), {"__builtins__": {}})
 
     def _read_global(self, namespace: dict[str, Any], key: str, name: str, built_in: Any = None) -> Any:
-        """Modules and functions count as constants, unless a function assigns them. Other replacing is found out."""
         space = self._space(namespace)
         if key not in space:
             place = _item(namespace, key, name, built_in)
-            thing = place.get()
-            is_constant = _is_code(thing) or (type(thing) is float and thing == _FIXED_NUMBERS.get(key))
-            is_constant = (
-                isinstance(thing, ModuleType)
-                or (key not in namespace and not self._trusted)
-                or is_constant
-                and (self._trusted or not self._rebinding.of_global(namespace, key))
-            )
-            is_changeable = not is_constant and self._note(f"the global {name}", _ASSIGNED)
+            is_changeable = not self._trusted and not self._is_fixed(place.get(), namespace, key)
+            is_changeable = is_changeable and self._note(f"the global {name}", _ASSIGNED)
             space[key] = None  # a function that calls itself gets its copy below
             space[key] = self._hold(place, is_changeable, functools.partial(space.get, key))
         return space[key]
+
+    def _is_fixed(self, thing: Any, namespace: dict[str, Any], key: str) -> bool:
+        """Modules and functions count as constants, unless a function assigns them. Other replacing is found out."""
+        if isinstance(thing, ModuleType) or key not in namespace:
+            return True
+        is_constant = _is_code(thing) or (type(thing) is float and thing == _FIXED_NUMBERS.get(key))
+        return is_constant and not self._rebinding.of_global(namespace, key)
 
     def _read_module(self, module: ModuleType, name: str, attribute: str) -> Any:
         if module not in _FIXED_MODULES:
