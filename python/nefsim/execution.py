@@ -28,7 +28,7 @@ from .whereabouts import Whereabouts
 
 _MOST_EDITED_VALUES = 1 << 23
 _VALUES_AN_EDIT = 64  # what Python's objects take
-# An input that a loop sets before each of so many single steps is called in Python, unless the model is large or far on.
+# An input that is set before each of so many single steps is called in Python, unless the model is large or far on.
 _DRIVEN_STEPS, _MOST_DRIVEN_NEURONS, _LATEST_DRIVEN_STEP = 256, 10_000, 20_000
 _SECONDS_BETWEEN_LOOKS = 0.05  # for changes by other threads
 
