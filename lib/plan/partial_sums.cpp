@@ -22,8 +22,10 @@ void PartialSums::define(const PartialSum& sum, ir::OperatorId writer) {
     for (std::uint32_t i = 0; i < parts.parts; ++i) {
         total.terms.push_back({sum.parts, sum.first + i * (parts.size / parts.parts), 0, total.size});
     }
-    // Readers add the parts up themselves, which saves a phase, unless many would repeat the work.
-    if (parts.parts == 1 || reads_[sum.result] <= 16ULL * total.size) {
+    // Readers add the parts up themselves, which saves a phase, unless many would repeat the work. But in a GPU's
+    // stages a sum takes all steps side by side, while a reader with state would wait for each part in each step.
+    const bool is_slow_to_read = parts.parts >= 16 && work_.is_staged(writer) && work_.machine.tuning.lanes > 1;
+    if (parts.parts == 1 || (reads_[sum.result] <= 16ULL * total.size && !is_slow_to_read)) {
         definitions_[sum.result] = std::make_unique<ir::Definition>(std::move(total));
         replaced_.push_back(sum);
     } else {
