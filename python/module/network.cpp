@@ -4,7 +4,6 @@
 #include "builder/saved_build.hpp"
 #include "builder/tuning.hpp"
 #include "python/module/process.hpp"
-#include "support/cache.hpp"
 
 namespace nefsim::python {
 namespace {
@@ -70,6 +69,12 @@ std::vector<Problem> Network::build(model::Seed noise_seed, const std::map<std::
     run::Phases unreported;
     prepared_ = run::prepare(description_, request, cache, unreported);
     return warnings;
+}
+
+std::shared_ptr<Network::Kernels> Network::kernels() const {
+    std::shared_ptr<Kernels> alive = kernels_.lock();
+    if (!alive) kernels_ = alive = std::make_shared<Kernels>();
+    return alive;
 }
 
 NamedArrays Network::ensemble(const std::string& name) const {

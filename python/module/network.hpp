@@ -7,7 +7,9 @@
 #include "builder/numbers.hpp"
 #include "model/reader.hpp"
 #include "run/device_solver.hpp"
+#include "run/kernel_supply.hpp"
 #include "run/prepare.hpp"
+#include "support/cache.hpp"
 
 namespace nefsim::python {
 
@@ -31,6 +33,13 @@ public:
 
     const run::PreparedModel& prepared() const { return prepared_; }
 
+    /// The compiled kernels, which a run hands on to one that is made while it lives, as at a reset.
+    struct Kernels {
+        Cache cache = Cache::standard();
+        run::Programs programs;
+    };
+    std::shared_ptr<Kernels> kernels() const;
+
     /// What was drawn for an ensemble that has neurons.
     NamedArrays ensemble(const std::string& name) const;
     /// Those of "weights", "eval_points", "activities", "targets" and "decoders" that it has. Sparse weights come with
@@ -45,6 +54,7 @@ private:
     model::Description description_;
     std::map<std::string, std::size_t> ensembles_, connections_;  // places in the description
     run::PreparedModel prepared_;
+    mutable std::weak_ptr<Kernels> kernels_;
     std::optional<builder::Numbers> numbers_;  // made again when first asked for, since few runs need them
 };
 

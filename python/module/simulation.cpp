@@ -19,8 +19,12 @@ void tell(const std::string& text, bool is_news) {
 
 Simulation::Simulation(const Network& network, const device::Context& context, std::vector<Host> hosts,
                        const Options& options)
-    : hosts_(std::move(hosts), network.prepared().built.graph.dt),
-      engine_(context, {.cache = &cache_, .profiling = options.profiling, .tell = options.tells ? tell : nullptr}) {
+    : kernels_(network.kernels()),
+      hosts_(std::move(hosts), network.prepared().built.graph.dt),
+      engine_(context, {.cache = &kernels_->cache,
+                        .profiling = options.profiling,
+                        .programs = {kernels_, &kernels_->programs},
+                        .tell = options.tells ? tell : nullptr}) {
     plan::Options planning = network.prepared().planning;
     planning.precision = options.float64 ? Precision::float64 : Precision::float32;
     planning.block_steps = options.block_steps;

@@ -6,7 +6,6 @@
 #include "python/module/network.hpp"
 #include "python/module/samples.hpp"
 #include "run/engine.hpp"
-#include "support/cache.hpp"
 
 namespace nefsim::python {
 
@@ -53,7 +52,7 @@ private:
     void find_rows(const ir::Graph& graph);
     void take_back_lead();
 
-    Cache cache_ = Cache::standard();
+    std::shared_ptr<Network::Kernels> kernels_;
     Hosts hosts_;
     std::optional<Samples> samples_;
     std::map<std::string, Row> rows_;  // by path

@@ -109,7 +109,9 @@ class Execution:
             new = [part for part in placement.waited_for if part not in self._told]
             report_cost(placement.reasons, new, self._options.if_python_code, 7)
             self._told.update(new)
-            self.hosts, self._ahead = conversion.in_order(list(placement.reasons)), placement.ahead
+            if placement.reasons.keys() != set(self.hosts):
+                self.hosts = conversion.in_order(list(placement.reasons))
+            self._ahead = placement.ahead
             self._describe()
             self._described, self._built_seeds = key, None
         if self._seeds != self._built_seeds:
