@@ -22,6 +22,16 @@ std::vector<ir::OperatorId> order_by_turns(const Work& work) {
     return order;
 }
 
+/// Whether a GPU has so much to do that it should start on a step while the host is called, at the price of a region.
+bool starts_before_host(const Work& work) {
+    constexpr double least_launches = 8;
+    const Machine& machine = work.machine;
+    double seconds = 0;
+    for (const Price& price : work.prices)
+        seconds += price.cost / machine.device_rate() + (price.bytes + price.array_bytes) / machine.bytes_per_second();
+    return machine.tuning.lanes > 1 && seconds > least_launches * machine.launch_seconds();
+}
+
 }  // namespace
 
 bool takes_turns_with_host(const Work& work) {
@@ -45,12 +55,15 @@ bool is_served(const Work& work) {
 
 std::vector<std::uint32_t> regions_between_host_turns(const Work& work) {
     std::vector<std::uint32_t> regions(work.operator_count(), 1);
-    std::uint32_t of_last_turn = 1;
+    std::uint32_t of_last_turn = starts_before_host(work) ? 3 : 1;
+    const std::uint32_t of_first_turn = of_last_turn;
     for (const ir::OperatorId id : order_by_turns(work)) {
         const bool is_turn = work.prices[id].host_turn.has_value();
         const std::uint32_t gap = is_turn ? 2 : 0;
         ir::for_each_term(work.graph.operators[id], [&](const ir::Term& term) {
-            if (!term.delayed) regions[id] = std::max(regions[id], regions[work.writers[term.signal]] + gap);
+            if (term.delayed) return;
+            regions[id] =
+                std::max({regions[id], regions[work.writers[term.signal]] + gap, is_turn ? of_first_turn + gap : 0});
         });
         if (is_turn) of_last_turn = regions[id] = std::max(regions[id], of_last_turn);
     }

@@ -116,23 +116,41 @@ std::uint32_t HostCalls::call_ahead(Block block, std::span<const std::uint32_t> 
     return block.count;
 }
 
+void HostCalls::queue_reads(const Turn& turn, std::uint64_t step) {
+    for (const auto& [first, place, bytes] : turn.reads) {
+        const std::uint64_t frame = (step - first.input_delay) % first.input_frames;
+        const std::uint64_t offset = first.input_offset + frame * first.input_stride;
+        for (const std::size_t run : active_) {
+            const std::span<std::byte> to = turn.inputs.bytes().subspan(run * turn.input_bytes + place, bytes);
+            if (mailbox_) std::memcpy(to.data(), memory_.shared().signals + offset, bytes);
+            if (!mailbox_) memory_.read_signals(run, offset, to);
+        }
+    }
+}
+
+/// Before the first region, if the turn after it needs only the step before. Its calls then overlap that region.
+void HostCalls::read_early(std::uint64_t step) {
+    const auto is_delayed = [](const Transfer& read) { return read.first.input_delay > 0; };
+    if (mailbox_ || turns_.size() < 2 || !turns_[0].calls.empty() || !std::ranges::all_of(turns_[1].reads, is_delayed))
+        return;
+    queue_reads(turns_[1], step);
+    early_reads_ = queue_.mark();
+}
+
 bool HostCalls::take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox) {
-    if (mailbox != nullptr && !turn.reads.empty()) mailbox->await();
     const std::uint64_t row = step % output_rows;
     const auto inputs = [&](std::size_t run) { return turn.inputs.bytes().subspan(run * turn.input_bytes); };
     const auto outputs = [&](std::size_t run) {
         return turn.outputs.bytes().subspan((row * runs_.size() + run) * turn.output_bytes);
     };
-    for (const auto& [first, place, bytes] : turn.reads) {
-        const std::uint64_t frame = (step - first.input_delay) % first.input_frames;
-        const std::uint64_t offset = first.input_offset + frame * first.input_stride;
-        if (mailbox != nullptr) {
-            std::memcpy(&inputs(0)[place], memory_.shared().signals + offset, bytes);
-            continue;
-        }
-        for (const std::size_t run : active_) memory_.read_signals(run, offset, inputs(run).subspan(place, bytes));
+    if (const std::optional<device::Event> queued = std::exchange(early_reads_, {})) {
+        queue_.flush();
+        queued->wait();
+    } else {
+        if (mailbox != nullptr && !turn.reads.empty()) mailbox->await();
+        queue_reads(turn, step);
+        if (mailbox == nullptr && (!turn.reads.empty() || (row == 0 && !turn.calls.empty()))) queue_.finish();
     }
-    if (mailbox == nullptr && (!turn.reads.empty() || (row == 0 && !turn.calls.empty()))) queue_.finish();
 
     for (const std::size_t run : active_) {
         if (run < next_run_) continue;
@@ -170,6 +188,7 @@ std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> 
         std::erase_if(active_, [&](std::size_t run) { return offset >= taken[run]; });
         for (; next_region_ < turns_.size(); ++next_region_) {
             if (!take_turn(turns_[next_region_], block.first + offset, mailbox)) return done(offset);
+            if (next_region_ == 0) read_early(block.first + offset);
             start(next_region_, offset, mailbox);
         }
         next_region_ = 0;

@@ -53,6 +53,8 @@ private:
     };
 
     void lay_out(const device::Context& context, Turn& turn) const;
+    void queue_reads(const Turn& turn, std::uint64_t step);
+    void read_early(std::uint64_t step);
     bool take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox);
     bool call(std::size_t run, const plan::HostCall& planned, std::uint64_t step, const std::byte* input,
               std::byte* output);
@@ -68,6 +70,7 @@ private:
     // Within the present step
     std::vector<std::size_t> active_;
     std::size_t next_region_ = 0, next_run_ = 0, next_call_ = 0;
+    std::optional<device::Event> early_reads_;  // of the next turn
     std::vector<double> input_, output_;
     std::exception_ptr thrown_;
 };
