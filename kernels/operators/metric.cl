@@ -9,6 +9,39 @@ DEVICE_FN void NAME(add)(real* total, real* lost, real value) {
     *total = sum;
 }
 
+#ifdef BY_BITS
+// A MEAN or sum of spikes changes only where there is one, and is stored only if the next step will not replace it.
+DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint steps) {
+    const SpikeProbeRow row = *(global const SpikeProbeRow*)task;
+    const uint count = row.probe.count;
+    Context c[] = {*start};
+    global scalar* state = c->state + row.probe.state;
+    ROLLED for (uint done = 0; done < steps; ++done, advance(c, 1)) {
+        global const uint* feed = c->feed + row.probe.feed + 2 * c->block_step;
+        if (feed[0] == NOWHERE) continue;
+        const scalar seen = as_float(feed[1]);
+        for (uint first = 0; seen == 1 && first < count; first += WIDTH) {
+            store_pack(c, state + 2 * first, (real)0);
+            store_pack(c, state + 2 * first + WIDTH, (real)0);
+        }
+        Spikes spikes = spikes_in(signal_at(c, row.bits), row.first, row.first + count);
+        for (uint index; next_spike(c, &spikes, &index);) {
+            if (index % LANES != c->lane) continue;
+            global scalar* own = state + 2 * index - index % WIDTH;
+            real total = own[0], lost = own[WIDTH];
+            NAME(add)(&total, &lost, (real)signal_at(c, row.input)[index]);
+            own[0] = own_value(total, 0);
+            own[WIDTH] = own_value(lost, 0);
+        }
+        if (feed[2] == feed[0] && steps_of_run(c, get_global_id(1), 2) == 2) continue;
+        global scalar* to = (global scalar*)(c->probes + row.probe.probes) + (size_t)feed[0] * row.probe.width;
+        for (uint first = 0; first < count; first += WIDTH) {
+            const real total = load_pack(c, state + 2 * first);
+            store_some(c, to + first, MEAN ? quotient(total, seen) : total, count - first);
+        }
+    }
+}
+#else
 // Welford's method, since the mean square less the squared mean cancels for a small spread around a large mean.
 DEVICE_FN real NAME(deviation)(real* squares, real* lost, real* mean, real* mean_lost, real value, scalar count) {
     if (count == 1) {
@@ -65,3 +98,4 @@ DEVICE_FN void NAME(run)(const Context* start, global const uint* task, uint ste
         if (STD) store_pack(c, state + 3 * WIDTH, mean_lost);
     }
 }
+#endif

@@ -4,6 +4,23 @@
 // With one dimension every lane gathers it, which saves an exchange.
 DEVICE_FN uint NAME(own_dimension)(const Context* c, uint first) { return DIMENSIONS == 1 ? 0 : first + c->lane; }
 
+#ifdef RUNS
+// A CPU spends more on looking a spiking neuron's inputs up than on its step. So where input i has only runs, and no
+// more than hexadecimal digit i of RUNS, that is done once for the tile.
+DEVICE_FN bool NAME(find_runs)(const Context* c, NAME(Held) * tile) {
+    UNROLLED for (int i = 0; i < 2 + FURTHER_INPUTS; ++i) {
+        const Gather gather = NAME(input)(c, &tile->row, i);
+        if (gather.depth > 0 || gather.runs > ((ulong)RUNS >> 4 * i & 15)) return false;
+        UNROLLED for (int k = 0; k < 4; ++k) {
+            const Entry entry = k < gather.runs ? entries_at(c, gather.entries)[k] : (Entry){0, 0};
+            tile->runs[i][k] = k < gather.runs ? signal_at(c, entry.ref) : fixed_at(c, tile->row.weights);
+            tile->run_weights[i][k] = entry.weight;
+        }
+    }
+    return true;
+}
+#endif
+
 DEVICE_FN void NAME(step_held)(const Context* c, NAME(Held) * tile) {
     const NeuronsRow* row = &tile->row;
     scalar x[MOST(DIMENSIONS) + 1];
@@ -30,7 +47,17 @@ DEVICE_FN void NAME(step_held)(const Context* c, NAME(Held) * tile) {
     UNROLLED for (int i = 0; i < OUTPUTS; ++i) decoded[i] = 0;
     real watch = 0;
 #if STREAMS
-    ROLLED for (uint first = 0; first < row->count; first += PACKS * WIDTH) {
+    uint first = 0;
+#ifdef RUNS
+    const uint plain = NAME(find_runs)(c, tile) ? row->count / WIDTH * WIDTH : 0;
+    ROLLED for (tile->is_plain = true; first < plain; first += WIDTH) {
+        NAME(load)(c, tile, first);
+        NAME(step_packs)(c, tile, first, x, decoded, &watch);
+        NAME(store)(c, tile, first);
+    }
+    tile->is_plain = false;
+#endif
+    ROLLED for (; first < row->count; first += PACKS * WIDTH) {
         NAME(load)(c, tile, first);
         NAME(step_packs)(c, tile, first, x, decoded, &watch);
         NAME(store)(c, tile, first);

@@ -28,6 +28,11 @@ DEVICE_FN bool NAME(is_audited)(const Context* c) {
     return !FLOAT64 && step > 1 && (step % 251 == 0 || (step < 251 && 256 % step == 0));
 }
 
+DEVICE_FN void NAME(note_rounding)(real before, real change, real* wanted, real* missed) {
+    *wanted += fabs(change);
+    *missed += fabs(((before + change) - before) - change);
+}
+
 // Adds up the sizes of the changes of one row or column, and what rounding will make of them. Its `count` weights are
 // in packs `stride` apart, and the operands in `across` have their value number `index` for all of them.
 DEVICE_FN void NAME(audit)(const Context* c, const MatrixRow* row, global const scalar* weights, uint stride,
@@ -42,8 +47,7 @@ DEVICE_FN void NAME(audit)(const Context* c, const MatrixRow* row, global const 
         const real before = load_pack(c, weights);
         const real change =
             where(first_of_pack(c, count - first), NAME(change)(c, c->constants + row->parameters, before, operands), 0);
-        wanted += fabs(change);
-        missed += fabs(((before + change) - before) - change);
+        NAME(note_rounding)(before, change, &wanted, &missed);
     }
     store_pack(c, sums, wanted);
     store_pack(c, sums + WIDTH, missed);

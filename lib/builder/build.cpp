@@ -9,8 +9,14 @@
 namespace nefsim::builder {
 
 Built build(const model::Description& description, const Options& options) {
-    const NodeCuts cuts = cut_cycles(description);
+    NodeCuts cuts = cut_cycles(description);
     Numbers numbers = make_numbers(description, options);
+    std::set<std::size_t> instant;
+    for (std::size_t i = 0; i < description.connections.size(); ++i) {
+        const ir::ListingPtr& listing = numbers.connections[i].sparse.synapses.listing;
+        if (listing && description.connections[i].delay_steps > 0 && listing->shortest_delay() == 0) instant.insert(i);
+    }
+    if (!instant.empty()) cuts = cut_cycles(description, instant);
 
     const Progress::Stage stage("connecting the members");
     Assembly assembly(description, numbers, options);

@@ -55,11 +55,12 @@ std::size_t member_vertex(const Description& description, const End& end) {
 }
 
 /// The connections that deliver within the step, as edges between whole nodes and ensembles.
-std::vector<Edge> instant_edges(const Description& description) {
+std::vector<Edge> instant_edges(const Description& description, const std::set<std::size_t>& also_instant) {
     std::vector<Edge> edges;
     for (std::size_t i = 0; i < description.connections.size(); ++i) {
         const Connection& connection = description.connections[i];
-        if (connection.synapse || connection.delay_steps > 0 || connection.post.kind == End::Kind::rule) continue;
+        const bool is_delayed = connection.delay_steps > 0 && !also_instant.contains(i);
+        if (connection.synapse || is_delayed || connection.post.kind == End::Kind::rule) continue;
         edges.push_back({member_vertex(description, connection.pre), member_vertex(description, connection.post), i});
     }
     return edges;
@@ -144,18 +145,23 @@ Error cycle_error(const Description& description, const std::vector<std::size_t>
     const Connection& first = description.connections[cycle.front()];
     std::string path = description.name_of(first.pre);
     for (const std::size_t index : cycle) path += " -> " + description.name_of(description.connections[index].post);
+    const bool has_delays =
+        std::ranges::any_of(cycle, [&](std::size_t i) { return bool(description.connections[i].delays); });
     // The user can only mend a connection of the model's own, and those of prebuilt networks come first.
-    return {description.connections[std::ranges::max(cycle)].where,
-            fmt::format("the connections {} form a cycle without a synapse\n"
-                        "each of them needs the value of the one before within the same step\n"
-                        "give one a synapse; \"synapse\": 0 delays by one step without filtering",
-                        path)};
+    return {
+        description.connections[std::ranges::max(cycle)].where,
+        fmt::format(
+            "the connections {} form a cycle without a synapse\n"
+            "each of them needs the value of the one before within the same step\n"
+            "give one a synapse; \"synapse\": 0 delays by one step without filtering{}",
+            path,
+            has_delays ? "\nor make every delay at least one step; for a distribution its lower bound decides" : "")};
 }
 
 }  // namespace
 
-NodeCuts cut_cycles(const Description& description) {
-    std::vector<Edge> edges = instant_edges(description);
+NodeCuts cut_cycles(const Description& description, const std::set<std::size_t>& also_instant) {
+    std::vector<Edge> edges = instant_edges(description, also_instant);
     keep_between_cycles(edges, count_members(description));
     if (edges.empty()) return {};
     NodeCuts cuts = cut_at_slices(description, edges);

@@ -2,6 +2,7 @@
 
 #include "builder/members.hpp"
 #include "builder/terms.hpp"
+#include "expr/program.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -35,6 +36,11 @@ void add_stages(Assembly& assembly, std::size_t index, ir::Neurons& neurons) {
             const model::Seed seed = model::derived_seed(ensemble.noise_seed, std::to_string(neurons.stages.size()));
             neurons.further.push_back(assembly.add(ir::Noise{.law = ir::Law::uniform, .values = {0, 1}, .seed = seed},
                                                    ensemble.n_neurons, assembly.ensemble_member(index)));
+        }
+        if (stage.needs_time) {
+            const auto time =
+                expr::compile("t * ones(n)", {}, expr::scope_of({{"n", share(Array::scalar(neurons.count))}}));
+            neurons.further.push_back(assembly.evaluated(time, {}, assembly.ensemble_member(index)));
         }
         neurons.stages.push_back(stage.function);
     }

@@ -21,6 +21,12 @@ ir::LearnedProduct& product_at(Assembly& assembly, ir::OperatorId product) {
     return *assembly.graph.operators[product].as<ir::LearnedProduct>();
 }
 
+/// For what a LearnedProduct and GradedSynapses both have.
+decltype(auto) with_learner(Assembly& assembly, ir::OperatorId product, auto use) {
+    auto* synapses = assembly.graph.operators[product].as<ir::GradedSynapses>();
+    return synapses != nullptr ? use(*synapses) : use(product_at(assembly, product));
+}
+
 ir::OperatorId add_product(Assembly& assembly, ArrayPtr weights, Input input, std::string saved_as,
                            ir::MemberId member) {
     const std::size_t rows = weights->rows();
@@ -58,6 +64,11 @@ public:
                                                 type_.name(), assembly_.description.describe(connection_))});
         }
         if (wiring_.input.size > 0) wiring_.named_input = assembly_.graph.add_sum(std::move(wiring_.input), member_);
+        if (auto* synapses = assembly_.graph.operators[wiring_.product].as<ir::EventSynapses>()) {
+            if (wiring_.named_input != ir::no_signal)
+                synapses->error = assembly_.graph.whole(wiring_.named_input, true);
+            return;
+        }
         std::vector<ir::Operand> operands;
         for (const types::RuleOperand& wanted : types::rule_operands(type_)) {
             ir::Operand operand = source(wanted.source);
@@ -80,13 +91,15 @@ private:
         for (ir::Operand& operand : rule.operands) {
             if (operand.input != encoder_scale_) operand.input = delayed(std::move(operand.input));
         }
-        product_at(assembly_, product).rules.push_back(std::move(rule));
+        with_learner(assembly_, product, [&](auto& learner) { learner.rules.push_back(std::move(rule)); });
     }
 
     ir::Operand source(RuleSource source) {
         const End& post = connection_.post;
         switch (source) {
-            case RuleSource::pre: return {Side::column, product_at(assembly_, wiring_.product).input};
+            case RuleSource::pre:
+                return {Side::column,
+                        with_learner(assembly_, wiring_.product, [](auto& learner) { return learner.input; })};
             case RuleSource::post:
                 return {Side::row,
                         post.kind == End::Kind::ensemble ? read_whole(assembly_, post) : read_end(assembly_, post)};
@@ -198,7 +211,9 @@ Input weight_change(Assembly& assembly, ir::OperatorId product, const ir::Rule& 
                         element_count(shape), member);
 }
 
-const Shape& weights_shape(const Assembly& assembly, ir::OperatorId product) {
+Shape weights_shape(const Assembly& assembly, ir::OperatorId product) {
+    if (const auto* synapses = assembly.graph.operators[product].as<ir::GradedSynapses>())
+        return {synapses->rows, synapses->input.size};
     return assembly.graph.operators[product].as<ir::LearnedProduct>()->weights->shape;
 }
 

@@ -43,6 +43,20 @@ ir::Input read_whole(Assembly& assembly, const model::End& source);
 /// The slice of a node, of neurons or of a Direct ensemble.
 ir::Input read_end(Assembly& assembly, const model::End& source);
 
+// ---- synapses.cpp
+
+/// Whether `add_synapses` is to make its weights. Those then see to its delay too.
+bool has_own_synapses(const Assembly& assembly, std::size_t connection);
+/// Returns the weighted value. Rules are added later.
+ir::Input add_synapses(Assembly& assembly, std::size_t connection, ir::Input activity);
+
+/// Null unless the operator is one of those that `add_synapses` makes to learn.
+ir::ListingPtr listing_of(const ir::Operator& op);
+/// The weights of such an operator at the start of those steps that `sampling` keeps.
+ir::Input present_entries(Assembly& assembly, ir::OperatorId synapses, const ir::Sampling& sampling);
+/// The same as a matrix, with repeats added up.
+ir::Input as_dense(const Assembly& assembly, std::size_t connection, const ir::Input& entries);
+
 // ---- learning.cpp
 
 /// Sizes the rules' inputs, and makes the encoders that learn.
@@ -60,7 +74,7 @@ ir::Input present_weights(Assembly& assembly, ir::OperatorId product);
 /// What `rule` will add to the weights of a LearnedProduct at the start of the next step.
 ir::Input weight_change(Assembly& assembly, ir::OperatorId product, const ir::Rule& rule, ir::MemberId member);
 
-const Shape& weights_shape(const Assembly& assembly, ir::OperatorId product);
+Shape weights_shape(const Assembly& assembly, ir::OperatorId product);
 
 // ---- probes.cpp
 

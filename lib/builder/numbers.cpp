@@ -8,6 +8,7 @@
 #include "builder/errors.hpp"
 #include "builder/matrices.hpp"
 #include "builder/shelf.hpp"
+#include "builder/sparse_numbers.hpp"
 #include "model/decoding.hpp"
 #include "numerics/jobs.hpp"
 #include "numerics/linear_algebra.hpp"
@@ -276,14 +277,11 @@ private:
     Numbers numbers_;
 };
 
-Array made_dense(const ir::Weights& weights, std::size_t columns) {
-    const ir::Pattern& sparse = *weights.pattern;
-    Array dense = Array::filled({sparse.rows(), columns});
-    for (std::size_t row = 0; row < dense.rows(); ++row) {
-        for (std::size_t i = sparse.row_starts[row]; i < sparse.row_starts[row + 1]; ++i) {
-            dense(row, sparse.columns[i]) += weights->values[i];
-        }
-    }
+Array made_dense(const types::Synapses& synapses, Shape shape) {
+    const ir::Listing& listing = *synapses.listing;
+    Array dense = Array::filled(std::move(shape));
+    for (std::size_t i = 0; i < listing.size(); ++i)
+        dense(listing.rows[i], listing.columns[i]) += synapses.weights->values[i];
     return dense;
 }
 
@@ -315,9 +313,10 @@ ArrayPtr connection_weights(const Description& description, const Numbers& numbe
             [&] { return "the whole weight matrix of " + description.describe(connection); },
             "it is only formed if it learns, is probed or is saved");
     };
-    if (own.sparse) {
+    if (is_sparse(connection)) {
         require_room(connection.size_out, connection.size_mid);
-        return share(made_dense(own.sparse, connection.size_mid));
+        return share(
+            made_dense(listed_synapses(description, numbers, index), {connection.size_out, connection.size_mid}));
     }
     if (!own.decoders) return own.transform;
     if (own.solved_whole) return own.decoders;

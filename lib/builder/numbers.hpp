@@ -4,6 +4,7 @@
 #include "ir/kinds.hpp"
 #include "model/description.hpp"
 #include "types/neurons.hpp"
+#include "types/sparse.hpp"
 
 namespace nefsim::builder {
 
@@ -15,10 +16,18 @@ struct EnsembleNumbers {
     std::vector<types::NeuronStage> stages;
 };
 
+/// A Sparse transform has one of the first three.
+struct SparseNumbers {
+    ir::Weights matrix;  // whose delay is a line of its own
+    types::Synapses synapses;
+    ir::RecipePtr recipe;
+    const char* why_stored = nullptr;  // if it was meant to be procedural
+};
+
 struct ConnectionNumbers {
     ArrayPtr decoders;   // size_mid x n; null unless the connection decodes
     ArrayPtr transform;  // null for none, or a number, a diagonal, a matrix or a convolution's kernel
-    ir::Weights sparse;
+    SparseNumbers sparse;
     bool solved_whole = false;  // `decoders` is n_post x n, and already holds the transform and the post encoders
 };
 

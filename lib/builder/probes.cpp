@@ -4,7 +4,9 @@
 
 #include "builder/matrices.hpp"
 #include "builder/members.hpp"
+#include "builder/sparse_numbers.hpp"
 #include "builder/terms.hpp"
+#include "model/spikes.hpp"
 
 namespace nefsim::builder {
 namespace {
@@ -23,6 +25,17 @@ struct Observed {
 Observed as_vector(Input value) {
     const std::size_t size = value.size;
     return {std::move(value), {size}};
+}
+
+std::uint64_t to_steps(double seconds, double dt) {
+    return static_cast<std::uint64_t>(std::clamp(std::nearbyint(seconds / dt), 0.0, 0x1p63));
+}
+
+ir::Sampling sampling_of(const model::Probe& probe, double dt) {
+    return {.period = probe.sample_every ? *probe.sample_every / dt : 1,
+            .start = to_steps(probe.start, dt),
+            .end = probe.end ? to_steps(*probe.end, dt) : UINT64_MAX,
+            .part_steps = probe.every ? std::max<std::uint64_t>(1, to_steps(*probe.every, dt)) : 0};
 }
 
 class Observer {
@@ -57,6 +70,7 @@ private:
             case End::Kind::neurons: return sliced(neuron_attribute(assembly_, target_.index, probe_.attr));
             case End::Kind::connection: return of_connection();
             case End::Kind::rule: return of_rule();
+            case End::Kind::neuron_state:
             case End::Kind::neuron_input: break;
         }
         throw std::logic_error("an input of neurons cannot be probed");
@@ -96,14 +110,31 @@ private:
         const model::Connection& connection = assembly_.description.connections[target_.index];
         const ConnectionWiring& wiring = assembly_.connections[target_.index];
         if (probe_.attr == "input") return as_vector(read_whole(assembly_, connection.pre));
-        if (probe_.attr == "weights") {
-            if (wiring.learned_weights != ir::no_operator) return learned(wiring.learned_weights);
-            return fixed(connection_weights(assembly_.description, assembly_.numbers, target_.index));
+        if (probe_.attr == "weights") return of_weights(connection, wiring.learned_weights, false);
+        if (probe_.attr == "entries") {
+            Observed entries = as_vector(of_weights(connection, wiring.learned_weights, true).value);
+            if (entries.value.size > 0) return entries;
+            throw assembly_.blame(
+                Error(Exit::bad_input, assembly_.description.describe(connection) + " has no entries"), member_);
         }
         const ir::SignalId output = assembly_.graph.add_sum(wiring.output, member_);
         Observed observed = sliced(output);
         if (connection.synapse) observed.for_filter = delayed(observed.value);
         return observed;
+    }
+
+    Observed of_weights(const model::Connection& connection, ir::OperatorId learner, bool as_entries) {
+        if (learner == ir::no_operator) {
+            const auto& description = assembly_.description;
+            return fixed(as_entries && is_sparse(connection)
+                             ? listed_synapses(description, assembly_.numbers, target_.index).weights
+                             : connection_weights(description, assembly_.numbers, target_.index));
+        }
+        if (!listing_of(assembly_.graph.operators[learner])) return learned(learner);
+        const Input entries = present_entries(
+            assembly_, learner, probe_.synapse ? ir::Sampling() : sampling_of(probe_, assembly_.graph.dt));
+        return {as_entries ? entries : as_dense(assembly_, target_.index, entries),
+                {connection.size_out, connection.size_mid}};
     }
 
     Observed of_rule() {
@@ -137,21 +168,10 @@ private:
     ir::MemberId member_;
 };
 
-std::uint64_t to_steps(double seconds, double dt) {
-    return static_cast<std::uint64_t>(std::clamp(std::nearbyint(seconds / dt), 0.0, 0x1p63));
-}
-
-ir::Sampling sampling_of(const model::Probe& probe, double dt) {
-    return {.period = probe.sample_every ? *probe.sample_every / dt : 1,
-            .start = to_steps(probe.start, dt),
-            .end = probe.end ? to_steps(*probe.end, dt) : UINT64_MAX,
-            .part_steps = probe.every ? std::max<std::uint64_t>(1, to_steps(*probe.every, dt)) : 0};
-}
-
-/// Neurons from equations declare no height, so their spikes are taken to have unit area.
+/// Neurons with an `output` may have no known height, so their spikes are taken to have unit area.
 double event_height(const model::Description& description, const model::Probe& probe) {
     if (!probe.events) return 0;
-    const double height = types::spike_height(*description.ensembles[probe.target.index].neuron_type, description.dt);
+    const double height = model::spike_height(probe.target, description);
     return height > 0 ? height : 1 / description.dt;
 }
 

@@ -1,5 +1,6 @@
 #include "builder/saved_build.hpp"
 
+#include "builder/sparse_numbers.hpp"
 #include "builder/tuning.hpp"
 #include "numerics/jobs.hpp"
 
@@ -36,11 +37,21 @@ std::vector<SavedArray> saved_ensemble(const model::Ensemble& ensemble) {
 std::vector<SavedArray> saved_connection(const model::Description& description, const Numbers& numbers,
                                          std::size_t index) {
     const std::string& name = description.connections[index].name;
-    const auto& sparse = numbers.connections[index].sparse;
-    ArrayPtr weights = sparse ? sparse.values : connection_weights(description, numbers, index);
     std::vector<SavedArray> saved;
-    if (weights) saved.push_back({{"connections", name, "weights"}, std::move(weights)});
-    if (sparse) saved.push_back({{"connections", name, "indices"}, share(index_pairs(*sparse.pattern))});
+    const auto add = [&](const std::string& part, ArrayPtr values) {
+        if (values) saved.push_back({{"connections", name, part}, std::move(values)});
+    };
+    if (!is_sparse(description.connections[index])) {
+        add("weights", connection_weights(description, numbers, index));
+        return saved;
+    }
+    const types::Synapses synapses = listed_synapses(description, numbers, index);
+    const ir::Weights matrix = types::by_rows(synapses, description.connections[index].size_out);
+    add("weights", matrix.values);
+    add("indices", share(index_pairs(*matrix.pattern)));
+    add("synapses/weight", synapses.weights);
+    for (auto& [part, values] : synapses.listing->arrays())
+        add(std::string("synapses/") + part, share(std::move(values)));
     return saved;
 }
 

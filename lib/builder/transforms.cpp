@@ -1,5 +1,6 @@
 #include "builder/errors.hpp"
 #include "builder/numbers.hpp"
+#include "builder/sparse_numbers.hpp"
 #include "numerics/jobs.hpp"
 #include "support/memo.hpp"
 #include "support/memory.hpp"
@@ -47,30 +48,32 @@ void make_transforms(const model::Description& description, Numbers& numbers, Me
         if (connection.transform.kind == model::Transform::Kind::none || connections[i].transform) continue;
         connections[i].transform = connection.transform.values.array;
         if (connections[i].transform) continue;
-        const bool sparse = connection.transform.object && types::has_pattern(*connection.transform.object);
+        const bool sparse = is_sparse(connection);
         jobs.push_back({.index = i, .cost = count_entries(connection), .divisible = sparse});
-        bytes += jobs.back().cost * static_cast<double>(sizeof(double) + (sparse ? sizeof(std::uint32_t) : 0));
+        const double own_bytes = sparse ? bytes_to_draw(description, connection) : jobs.back().cost * sizeof(double);
+        if (own_bytes == 0) jobs.back() = {.index = i, .cost = static_cast<double>(connection.size_mid)};
+        bytes += own_bytes;
         require_memory(
             bytes, connection.where,
             [&] {
                 return "the transform of " + description.describe(connection) +
                        (jobs.size() > 1 ? ", with those before it," : "");
             },
-            "use fewer weights, for instance a Sparse transform with a lower fan_in");
+            sparse ? ir::advice_on_too_many : "use fewer weights, for instance a Sparse transform with a lower fan_in");
     }
     double entries = 0;
-    for (const numerics::Job& job : jobs) entries += job.cost;
+    std::vector<double> costs(connections.size());
+    for (const numerics::Job& job : jobs) entries += costs[job.index] = job.cost;
     const Progress::Stage stage("drawing weights", entries);
     numerics::run_jobs(jobs, [&](std::size_t i) {
         const Connection& connection = description.connections[i];
-        const Progress::Piece piece(connection.name, count_entries(connection));
+        const Progress::Piece piece(connection.name, costs[i]);
         const Stopwatch watch;
         try {
-            const ir::Weights weights = memo ? recall(connection, *memo) : draw(connection);
-            if (weights.pattern) {
-                connections[i].sparse = weights;
+            if (is_sparse(connection)) {
+                connections[i].sparse = draw_sparse(description, connection, memo);
             } else {
-                connections[i].transform = weights.values;
+                connections[i].transform = (memo ? recall(connection, *memo) : draw(connection)).values;
             }
         } catch (const Error& error) {
             throw blamed(error, "the transform of " + description.describe(connection) + ": ", connection.where);

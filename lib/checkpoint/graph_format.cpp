@@ -31,6 +31,8 @@ static void transfer(Column& at, ArrayPtr& array) { format->arrays.refer(at, arr
 
 static void transfer(Column& at, std::shared_ptr<const ir::Pattern>& pattern) { format->patterns.refer(at, pattern); }
 
+static void transfer(Column& at, ir::ListingPtr& listing) { format->listings.refer(at, listing); }
+static void transfer(Column& at, ir::RecipePtr& recipe) { format->recipes.refer(at, recipe); }
 static void transfer(Column& at, expr::ProgramPtr& program) { format->programs.refer(at, program, transfer_program); }
 
 static void transfer(Column& at, ir::Output& output) { transfer(at, output.signal); }
@@ -62,6 +64,8 @@ GraphFormat::GraphFormat(Column& graphs)
     : column(graphs),
       arrays(graphs["arrays"]),
       patterns(graphs["patterns"]),
+      listings(graphs["listings"]),
+      recipes(graphs["recipes"]),
       programs(graphs["expressions"]),
       files(graphs["files"]) {
     format = this;

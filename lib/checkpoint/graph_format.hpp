@@ -17,6 +17,8 @@ struct GraphFormat {
     Column& column;
     Pool<Array> arrays;
     Pool<ir::Pattern> patterns;
+    Pool<ir::Listing> listings;
+    Pool<ir::Recipe> recipes;
     Pool<expr::Program> programs;
     Pool<std::string> files;
 };

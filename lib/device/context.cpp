@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
 #include "device/fitness.hpp"
@@ -98,10 +100,23 @@ Context::Context(Device device) {
 
 const Device& Context::device() const { return handle_->device; }
 
+/// Synapses and their targets are met at random, and with small pages nearly each one misses the TLB.
+static void ask_for_huge_pages(const Context& context, const cl::Buffer& buffer, std::uint64_t bytes) {
+    const cl::CommandQueue queue = make_queue(context, 0);
+    void* const start = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, 0, bytes);
+    if (start == nullptr) return;
+    const std::uint64_t skipped = -reinterpret_cast<std::uintptr_t>(start) % (2 << 20);
+    madvise(static_cast<char*>(start) + skipped, bytes - skipped, MADV_HUGEPAGE);
+    queue.enqueueUnmapMemObject(buffer, start);
+    queue.finish();
+}
+
 Buffer::Buffer(const Context& context, std::uint64_t bytes) : size_(std::max<std::uint64_t>(bytes, sizeof(double))) {
     // Without this flag PoCL allocates at first use, and aborts if it cannot.
     const cl_mem_flags flags = context.device().is_cpu() ? CL_MEM_ALLOC_HOST_PTR : 0;
     handle_ = std::make_shared<Handle>(Handle{make_buffer(context, flags, size_)});
+    if (context.device().driver == Driver::pocl && context.device().is_cpu() && size_ >= 4 << 20)
+        ask_for_huge_pages(context, handle_->buffer, size_);
 }
 
 /// OpenCL has no call that pins memory: drivers pin a buffer that is allocated on the host and mapped.

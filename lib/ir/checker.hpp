@@ -23,6 +23,8 @@ public:
     void output_in_parts(Output output, std::size_t size) const;
     /// For an output that has its input's values, sooner or later, and so may be spikes.
     void same_values(const Input& input, Output output) const;
+    /// The input holds nothing but spikes of one height.
+    void spikes(const Input& input) const;
     /// output = weights * a vector of `columns` values.
     void product(const Weights& weights, std::size_t columns, Output output) const;
 

@@ -17,6 +17,9 @@ void add(Digest& digest, const DeviceFunction& function) {
     }
 }
 
+void add(Digest& digest, const ListingPtr& listing) { digest.add(listing ? listing->size() : 0); }
+void add(Digest& digest, const RecipePtr& recipe) { digest.add(recipe ? recipe->seed : 0); }
+
 template <class Item>
 void add(Digest& digest, const Item& item) {
     if constexpr (HasFields<Item>) {

@@ -3,12 +3,15 @@
 #include <concepts>
 #include <variant>
 
+#include "ir/operators/chore.hpp"
 #include "ir/operators/circular_convolution.hpp"
 #include "ir/operators/constant.hpp"
 #include "ir/operators/convolution.hpp"
+#include "ir/operators/event_synapses.hpp"
 #include "ir/operators/expression.hpp"
 #include "ir/operators/filter.hpp"
 #include "ir/operators/fourier_pass.hpp"
+#include "ir/operators/graded_synapses.hpp"
 #include "ir/operators/host_call.hpp"
 #include "ir/operators/learned_product.hpp"
 #include "ir/operators/matrix_product.hpp"
@@ -17,9 +20,13 @@
 #include "ir/operators/parameter.hpp"
 #include "ir/operators/periodic_table.hpp"
 #include "ir/operators/piecewise.hpp"
+#include "ir/operators/poisson_spikes.hpp"
 #include "ir/operators/probe.hpp"
 #include "ir/operators/sparse_product.hpp"
+#include "ir/operators/spike_bits.hpp"
+#include "ir/operators/spike_delivery.hpp"
 #include "ir/operators/spike_list.hpp"
+#include "ir/operators/spike_train.hpp"
 #include "ir/operators/stop.hpp"
 #include "ir/operators/sum.hpp"
 #include "ir/operators/weight_change.hpp"
@@ -41,6 +48,7 @@ using OneOf = std::variant<Kinds...>;
 
 using Kind = OneOf<Constant, Parameter, Sum, Filter, MatrixProduct, SparseProduct, Convolution, Expression,
                    PeriodicTable, Piecewise, Noise, Neurons, LearnedProduct, WeightChange, Probe, Stop, HostCall,
-                   CircularConvolution, FourierPass, SpikeList>;
+                   CircularConvolution, FourierPass, SpikeList, PoissonSpikes, SpikeTrain, SpikeDelivery,
+                   GradedSynapses, EventSynapses, SpikeBits, Chore>;
 
 }  // namespace nefsim::ir

@@ -49,6 +49,8 @@ struct Printer {
     std::string operator()(const expr::ProgramPtr& /*program*/) const { return ""; }
     std::string operator()(const ArrayPtr& array) const { return array ? describe(array->shape) : ""; }
     std::string operator()(const Weights& weights) const { return (*this)(weights.values); }
+    std::string operator()(const ListingPtr& /*listing*/) const { return ""; }
+    std::string operator()(const RecipePtr& recipe) const { return recipe ? counted(recipe->size(), "synapse") : ""; }
     std::string operator()(const std::string& text) const { return printable(text); }
     std::string operator()(const DeviceFunction& function) const { return printable(function.label); }
     std::string operator()(double number) const { return fmt::format("{:.4g}", number); }

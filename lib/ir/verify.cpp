@@ -78,6 +78,10 @@ void Checker::same_values(const Input& input, Output copy) const {
     output(copy, input.size, are_spikes ? Type::spikes : Type::reals);
 }
 
+void Checker::spikes(const Input& input) const {
+    require(input.terms.empty() || spike_unit(graph_, input) > 0, "reads something other than spikes");
+}
+
 void Checker::product(const Weights& weights, std::size_t columns, Output result) const {
     require(weights.is_matrix() && weights.columns() == columns, "lacks a column of weights for each input");
     output_in_parts(result, weights.rows());

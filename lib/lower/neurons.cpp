@@ -5,6 +5,7 @@
 
 #include "codegen/calls.hpp"
 #include "lower/shared/neuron_tasks.hpp"
+#include "lower/shared/spiking.hpp"
 
 namespace nefsim::lower {
 namespace {
@@ -110,6 +111,21 @@ struct Ensembles : LoweringOf<ir::Neurons> {
                          {"OWN_PARAMETERS", own_parameters},
                          {"FURTHER_INPUTS", neurons.further.size()},
                          {"CHECKS_STATE", std::ranges::any_of(neurons.stages, &ir::DeviceFunction::can_diverge)}};
+        if (!is_among_synapses(neurons)) return form;
+        std::uint64_t inlets = 0;
+        for (std::size_t i = 0; i < neurons.inlets.size(); ++i) inlets |= std::uint64_t{neurons.inlets[i].size} << i;
+        form.switches.insert(form.switches.end(),
+                             {{"INLETS", inlets}, {"FINDS_BITS", neurons.spike_bits != ir::no_signal}});
+        add_spiking_libraries(form);
+        if (adds_atomically(machine) || neurons.further.size() > 12) return form;
+        std::uint64_t runs = 0;
+        const auto add = [&](const ir::Input& input) {
+            runs = runs << 4 | std::min<std::size_t>(input.terms.size(), 4);
+        };
+        std::for_each(neurons.further.rbegin(), neurons.further.rend(), add);
+        add(neurons.current);
+        add(neurons.gained);
+        form.switches.emplace_back("RUNS", runs);
         return form;
     }
 

@@ -4,6 +4,7 @@
 
 #include "lower/shared/kind.hpp"
 #include "lower/shared/slices.hpp"
+#include "lower/shared/spiking.hpp"
 
 namespace nefsim::lower {
 namespace {
@@ -22,7 +23,7 @@ std::uint64_t capacity_of(const ir::Recording& probe, std::uint32_t block_steps)
     return std::min<std::uint64_t>(block_steps, static_cast<std::uint64_t>(block_steps / spacing) + 2);
 }
 
-/// Two words a step: the row that a probe writes, and how many steps its reduction has seen.
+/// Two words a step: the row that a probe writes, and how many steps its reduction has seen. One more ends the block.
 void fill_rows(const ir::Sampling& sampling, bool is_reduced, std::uint64_t first_step, std::uint32_t steps,
                std::byte* to) {
     std::uint32_t used = 0;
@@ -40,6 +41,8 @@ void fill_rows(const ir::Sampling& sampling, bool is_reduced, std::uint64_t firs
         }
         std::memcpy(to + (step - first_step) * sizeof words, words.data(), sizeof words);
     }
+    const std::uint32_t no_more = rows::NOWHERE;
+    std::memcpy(to + 8ULL * steps, &no_more, sizeof no_more);
 }
 
 struct Probes : LoweringOf<ir::Probe> {
@@ -62,11 +65,29 @@ struct Probes : LoweringOf<ir::Probe> {
             .sample_bytes = [this, id](std::uint32_t block_steps) { return bytes_of(op(id).recording, block_steps); }};
     }
 
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
+    /// Counting spikes needs only their bits. It stores its row only when it must, so the host may not cut a block
+    /// short.
+    void tile(OperatorIds ids, PartialSums& /*sums*/) override {
+        const bool calls_host =
+            std::ranges::any_of(graph.operators, [](const ir::Operator& any) { return any.as<ir::HostCall>(); });
+        for (const OperatorId id : ids) {
+            const ir::Recording& probe = op(id).recording;
+            const bool adds = probe.reduction == Reduction::mean || probe.reduction == Reduction::sum;
+            if (probe.event_height > 0 || (adds && !calls_host)) op(id).spikes = bits_at_hand(work, op(id).input);
+        }
+    }
 
     Form form(OperatorId id) const override {
         const ir::Recording& probe = op(id).recording;
         if (!op(id).stored) return {};
+        if (op(id).spikes && probe.event_height > 0) {
+            Form form = spiking_form("event probes", {"events"}, {{"BY_BITS", 1}});
+            form.tile_steps = tuning.stateless_steps;
+            return form;
+        }
+        if (op(id).spikes)
+            return spiking_form("spike counts", {"metric"},
+                                {{"BY_BITS", 1}, {"MEAN", probe.reduction == Reduction::mean}});
         if (probe.event_height > 0)
             return {"event probes", {"kernels/operators/events.cl"}, {}, tuning.stateless_steps};
         if (!reduces(probe)) return {"probes", {"kernels/operators/probe.cl"}, {}, tuning.stateless_steps};
@@ -89,7 +110,7 @@ struct Probes : LoweringOf<ir::Probe> {
             return rows::NOWHERE;
         const Digest key = Digest().add(is_reduced).add_bytes(&sampling, sizeof sampling);
         if (feeds.contains(key)) return feeds[key];
-        const std::uint32_t offset = feeds[key] = out.feed.reserve(2ULL * out.plan.block_steps);
+        const std::uint32_t offset = feeds[key] = out.feed.reserve(2ULL * out.plan.block_steps + 2);
         out.details.feeds.push_back(
             {Digest(key).add(offset), [=](std::uint64_t first, std::uint32_t steps, std::byte* feed) {
                  fill_rows(sampling, is_reduced, first, steps, feed + 4ULL * offset);
@@ -120,7 +141,8 @@ struct Probes : LoweringOf<ir::Probe> {
         // Each task of events takes a turn at one counter, so there should be few.
         const std::uint32_t most = std::max(tuning.light_task_values, is_events ? 8 * machine.width : 0);
         const Slicer slicer(input);
-        const auto cuts = cut_input(input, machine.width, most);
+        const ir::BitRange& spikes = op(id).spikes;
+        const auto cuts = cut_input(input, machine.width, spikes ? (adds_atomically(machine) ? 512 : 2048) : most);
         for (std::size_t i = 0; i + 1 < cuts.size(); ++i) {
             row.first = cuts[i];
             row.count = cuts[i + 1] - cuts[i];
@@ -130,6 +152,12 @@ struct Probes : LoweringOf<ir::Probe> {
                 const std::uint32_t kept = probe.reduction == Reduction::deviation ? 4 : 2;
                 row.state = out.state.reserve(std::uint64_t{kept} * round_up(row.count, machine.width), machine.width);
                 out.keep_state({id, row.first, row.count, row.state, kept});
+            }
+            if (spikes) {
+                out.add_task(rows::SpikeProbeRow{row, out.ref(spikes.words), spikes.first + row.first,
+                                                 out.ref(input) + row.first},
+                             60 + row.count * (0.05 + 30 * share_of_spikes(graph)));
+                continue;
             }
             out.add_task(row, 60 + 4.0 * row.input.depth * machine.vector +
                                   (is_events ? 30 : 8) * real(machine.whole_packs(row.count)));

@@ -24,6 +24,7 @@ std::string Description::name_of(const End& end) const {
         case End::Kind::node: return nodes[end.index].name;
         case End::Kind::ensemble: return ensembles[end.index].name;
         case End::Kind::neurons:
+        case End::Kind::neuron_state:
         case End::Kind::neuron_input: return ensembles[end.index].name + ".neurons";
         case End::Kind::connection: return connections[end.index].name;
         case End::Kind::rule: break;

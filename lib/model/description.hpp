@@ -64,6 +64,7 @@ struct End {
         ensemble,      // ensembles[index], its vector
         neurons,       // ensembles[index].neurons
         neuron_input,  // the further input number `port` of the equations of ensembles[index]
+        neuron_state,  // the state number `port` of the neurons of ensembles[index]; `pre` only
         connection,    // connections[index]; probes only
         rule,          // connections[index].rules[port]
     };
@@ -148,7 +149,9 @@ struct Connection : Member {
     Values eval_points;  // m x d; empty: those of the ensemble
     bool scale_eval_points = true;
     std::vector<Rule> rules;
+    /// With `delays`, the least that a synapse can get; for an expression, 1 until the synapses are known.
     std::uint64_t delay_steps = 0;
+    Values delays;  // in seconds, if each synapse has its own
     Seed seed = 0;
 };
 

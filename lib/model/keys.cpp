@@ -121,6 +121,15 @@ Keys connection_ends() {
     };
 }
 
+Key delay() {
+    Key key = by_position(
+        samples("delay", none, {0, 1},
+                "Delivers the value this many seconds later. With Sparse, it may differ between synapses."));
+    key.range = at_least(0);
+    key.form = "delay";
+    return key;
+}
+
 Keys connection_fields() {
     return {
         part("function", "function", "An expression of x, a list of them, or a matrix of targets."),
@@ -131,7 +140,7 @@ Keys connection_fields() {
         part("learning_rule_type", "rules", "A learning rule, or a list of them."),
         samples("eval_points", none, {2, 2}, "Where the decoders are fitted. Default: the ensemble's points."),
         toggle("scale_eval_points", "Multiplies eval_points by the radius. Default: true."),
-        number("delay", none, at_least(0), "Delivers the value this many seconds later."),
+        delay(),
         member_seed(),
     };
 }
@@ -167,18 +176,32 @@ Keys equations(const char* kind) {
 }
 
 void add_equation_tables(KeyTables& tables) {
+    const Keys neuron{
+        part("state", "arrays", "The initial values of each neuron's variables."),
+        part("inputs", "names", "Inputs beside J, which connections reach as ensemble.neurons.NAME."),
+        part("step", "assignments", "Assignments that run in order in every step."),
+        part("rate", "expression", "The steady rate for the current J. Default: measured by simulation.")};
     tables.neuron_equations =
         joined({equations("neuron"),
-                {part("state", "arrays", "The initial values of each neuron's variables."),
-                 part("inputs", "names", "Inputs beside J, which connections reach as ensemble.neurons.NAME."),
-                 part("step", "assignments", "Assignments that run in order in every step."),
-                 needed_part("output", "expression", "The activity. A spike has the height 1 / dt."),
-                 part("rate", "expression", "The steady rate for the current J. Default: measured by simulation.")}});
+                neuron,
+                {needed_part("output", "expression", "The activity. A spike has the height 1 / dt.")}});
+    tables.spiking_equations =
+        joined({equations("neuron"),
+                neuron,
+                {needed_part("spike", "expression", "The condition for a spike, after the step."),
+                 part("reset", "assignments", "Assignments that run after a spike."),
+                 part("refractory", "expression", "The seconds after a spike in which it is resting. Default: 0.")}});
+    const Key size_in = part("size_in", "rule_input", "The size of error: 0, 1, or \"post\" for one value per row.");
     tables.rule_equations =
         joined({equations("learning_rule"),
-                {part("traces", "traces", "Filtered activities, by name."),
-                 part("size_in", "rule_input", "The size of error: 0, 1, or \"post\" for one value per row."),
+                {part("traces", "traces", "Filtered activities, by name."), size_in,
                  needed_part("delta", "expression", "One weight's change in a step, from w, pre, post and error.")}});
+    tables.event_rule_equations =
+        joined({equations("learning_rule"),
+                {part("state", "arrays", "The initial values of each synapse's variables beside w."), size_in,
+                 part("on_pre", "assignments", "Assignments that run when a spike arrives."),
+                 part("on_post", "assignments", "Assignments that run when the post neuron spikes."),
+                 part("output", "expression", "What a spike is multiplied by. Default: w as it was before on_pre.")}});
     tables.trace = joined({{choice("of", required, {"pre", "post"}, "Whose activities to filter."),
                             synapse("synapse", required, "The filter.")}});
 }

@@ -20,12 +20,12 @@ struct KeyTables {
     Keys model, inline_network, file_network;
     Keys node, ensemble, connection, probe, stop;
     Keys defaults, ensemble_defaults, connection_defaults, probe_defaults;
-    Keys neuron_equations, rule_equations, trace;
+    Keys neuron_equations, spiking_equations, rule_equations, event_rule_equations, trace;
     Keys array_file, random_parameter;
     Keys vocabulary, action_rule;
     NEFSIM_FIELDS(model, inline_network, file_network, node, ensemble, connection, probe, stop, defaults,
-                  ensemble_defaults, connection_defaults, probe_defaults, neuron_equations, rule_equations, trace,
-                  array_file, random_parameter, vocabulary, action_rule)
+                  ensemble_defaults, connection_defaults, probe_defaults, neuron_equations, spiking_equations,
+                  rule_equations, event_rule_equations, trace, array_file, random_parameter, vocabulary, action_rule)
 };
 
 const KeyTables& keys();

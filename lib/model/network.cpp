@@ -57,6 +57,9 @@ private:
             known = {"neurons"};
         } else if (end_.kind == End::Kind::neurons) {
             known = types::further_input_names(neuron_type());
+            for (const std::string& state :
+                 item_->key == "pre" ? types::state_names(neuron_type()) : std::vector<std::string>())
+                known.push_back(state);
         } else if (end_.kind == End::Kind::connection && rule_count() > 0) {
             known = {"learning_rule"};
         }
@@ -101,6 +104,11 @@ private:
         at_rules_ = end_.kind == End::Kind::connection;
         if (end_.kind == End::Kind::ensemble && types::is_direct(neuron_type())) {
             fail(item_, "is {}, but {} is Direct and so has no neurons", in_quotes(text_), so_far_);
+        }
+        if (end_.kind == End::Kind::neurons && end_.port >= types::further_input_names(neuron_type()).size()) {
+            end_.port -= types::further_input_names(neuron_type()).size();
+            end_.kind = End::Kind::neuron_state;
+            return;
         }
         end_.kind = end_.kind == End::Kind::ensemble  ? End::Kind::neurons
                     : end_.kind == End::Kind::neurons ? End::Kind::neuron_input

@@ -1,5 +1,7 @@
 #include "model/programs.hpp"
 
+#include <algorithm>
+
 #include "model/limits.hpp"
 #include "support/counts.hpp"
 
@@ -19,6 +21,37 @@ void ProgramText::read_result(const Item& item, Reading& reading) {
     result_ = item;
     add_parts(item, reading);
     if (parts_.empty()) fail(item, "is an empty list\ngive at least one expression");
+}
+
+void ProgramText::add_steps(const ProgramText& more, std::string_view skipped) {
+    std::ranges::copy_if(more.steps_, std::back_inserter(steps_),
+                         [&](const auto& step) { return step.second.name != skipped; });
+    text_.add(more.text_).add(skipped);
+}
+
+void ProgramText::add_step(const std::string& text, const Item& item) {
+    steps_.emplace_back(item, expr::parse_assignment(text));
+    text_.add("step").add(text);
+}
+
+void ProgramText::set_result(const std::string& text, const Item& item) {
+    result_ = item;
+    parts_ = {expr::parse(text)};
+    text_.add("text").add(text);
+}
+
+void ProgramText::assign(const std::string& name, const Item& item, Reading& reading) {
+    ProgramText value;
+    value.read_result(item, reading);
+    if (value.parts_.size() > 1) fail(item, "must be one expression, but is a list of {}", value.parts_.size());
+    steps_.emplace_back(item, expr::Assignment{name, value.parts_[0]});
+    text_.add(name).add(value.text_);
+}
+
+std::set<std::string> ProgramText::assigned_names() const {
+    std::set<std::string> all;
+    for (const auto& [item, assignment] : steps_) all.insert(assignment.name);
+    return all;
 }
 
 void ProgramText::add_parts(const Item& item, Reading& reading) {

@@ -13,6 +13,15 @@ public:
     /// An expression or a number, or a list of them.
     void read_result(const Item& item, Reading& reading);
 
+    /// Goes on with the assignments of `more`, but for those to the name `skipped`.
+    void add_steps(const ProgramText& more, std::string_view skipped = {});
+    /// The same for one more assignment, or for the result, in words of our own. Problems are blamed on `item`.
+    void add_step(const std::string& text, const Item& item);
+    void set_result(const std::string& text, const Item& item);
+    /// Goes on with an assignment of the one expression in `item`.
+    void assign(const std::string& name, const Item& item, Reading& reading);
+    std::set<std::string> assigned_names() const;
+
     /// The names that it reads, sorted.
     std::set<std::string> names() const;
 

@@ -6,9 +6,11 @@
 #include "model/equations.hpp"
 #include "model/formats/text.hpp"
 #include "model/pointers/expression.hpp"
+#include "model/programs.hpp"
 #include "support/letters.hpp"
 #include "support/memory.hpp"
 #include "support/suggest.hpp"
+#include "types/equations.hpp"
 
 namespace nefsim::model {
 namespace {
@@ -172,11 +174,12 @@ ArrayPtr read_array_file(const Item& item, Scope& scope) {
     fail(item, "needs a \"type\", or the \"file\" of an array{}", wanted ? suggest("", type_names(scope, wanted)) : "");
 }
 
-Value read_states(const Item& item, Scope& scope) {
+Value read_states(const Item& item, const types::Field& field, Scope& scope) {
     if (!item->is(Json::Kind::object)) return read_value(item, scope);
     types::ValueMap states;
     for (const Item& state : item.entries()) {
-        const Value start = read_value(state, scope, Category::distribution);
+        const auto expression = field.by_position ? read_by_position(state, scope) : std::nullopt;
+        const Value start = expression ? *expression : read_value(state, scope, Category::distribution);
         states[state->key] = start.is_array() ? flatten_thin(start.array()) : start;
     }
     return states;
@@ -201,9 +204,12 @@ Value tidied(const Value& value, FieldKind kind) {
 }
 
 Value read_unchecked(const Item& item, const types::Field& field, Scope& scope) {
+    if (field.by_position && field.kind != FieldKind::states) {
+        if (const auto expression = read_by_position(item, scope)) return *expression;
+    }
     switch (field.kind) {
         case FieldKind::word: return item->is(Json::Kind::null) ? Value() : Value(item.text());
-        case FieldKind::states: return read_states(item, scope);
+        case FieldKind::states: return read_states(item, field, scope);
         case FieldKind::knots: return read_knots(item, scope);
         case FieldKind::samples: return read_value(item, scope, Category::distribution);
         case FieldKind::object: return read_value(item, scope, field.category);
@@ -247,6 +253,26 @@ Value read_value(const Item& item, Scope& scope, Wanted wanted) {
 
 Value read_parameter(const Item& item, Scope& scope) {
     return item->find("sample") != nullptr ? read_random(item, scope) : read_value(item, scope);
+}
+
+std::optional<Value> read_by_position(const Item& item, Scope& scope) {
+    if (!item->is(Json::Kind::text) || names_object(item, scope)) return {};
+    if (item->text.find("row") == std::string::npos && item->text.find("column") == std::string::npos) return {};
+    ProgramText text;
+    text.read_result(item, scope.reading());
+    ProgramText::Signature signature{.is_on_device = false};
+    bool uses_any = false;
+    for (const std::string name : {"row", "column"}) {
+        const bool is_used = text.names().contains(name) && scope.find(name) == nullptr;
+        signature.inputs.push_back({is_used ? name : "no " + name, {}});
+        uses_any = uses_any || is_used;
+    }
+    if (!uses_any) return {};
+    auto equations = std::make_shared<types::Equations>(types::Equations{.name = item->text});
+    equations->step = text.compile(signature, scope);
+    if (const std::size_t size = equations->step->result_size(); size != 1)
+        fail(item, "must give one number for each row and column, but gives {}", size);
+    return finish_object(types::expression_of_position(), {}, item, std::move(equations));
 }
 
 Value read_field(const Item& item, const types::Field& field, Scope& scope) {

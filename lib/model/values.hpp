@@ -10,6 +10,9 @@ types::Value read_value(const Item& item, Scope& scope, std::optional<types::Cat
 /// The same, or a random parameter.
 types::Value read_parameter(const Item& item, Scope& scope);
 
+/// An expression of a synapse's `row` and `column`, if the item is one.
+std::optional<types::Value> read_by_position(const Item& item, Scope& scope);
+
 /// A value that has passed `types::check_field`.
 types::Value read_field(const Item& item, const types::Field& field, Scope& scope);
 

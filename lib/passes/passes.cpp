@@ -38,6 +38,7 @@ constexpr Pass delay_first{delay_before_synapses, "delay before synapses", "move
 constexpr Pass filter_before{filter_before_products, "filter before products", "moved", "filter"};
 constexpr Pass encode{encode_currents, "encode currents", "moved", "input", " of neurons into their encoders"};
 constexpr Pass expand{expand_matrices, "expand matrices", "turned", "product", " into terms"};
+constexpr Pass deliver_once{merge_deliveries, "merge deliveries", "merged", "set", " of synapses"};
 constexpr Pass share_equal{share_operators, "share operators", "removed", "repeated operator"};
 
 /// Enough for a synapse, a delay and a probe's filter in a row, while bounding the time on longer chains.
@@ -126,6 +127,7 @@ void simplify(Pipeline& pipeline) {
         pipeline.run(fold);
     }
     pipeline.run(merge);
+    pipeline.run(deliver_once);
     // Operators that read shared filters with a delay are only seen to be equal in the next round.
     for (int round = 0; round < most_rounds; ++round) {
         if (!pipeline.run(share_equal)) break;

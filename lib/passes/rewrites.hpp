@@ -84,6 +84,10 @@ std::size_t expand_matrices(ir::Graph& graph);
 /// Whether `expand_matrices` takes this matrix.
 bool becomes_terms(const Array& matrix);
 
+/// Makes one delivery of those that feed one input, so that their spikes are added up in one ring. It belongs to the
+/// reader's member. Run after merge_filters, which brings them together. Returns the number of deliveries replaced.
+std::size_t merge_deliveries(ir::Graph& graph);
+
 /// Removes the signals that nothing writes. The others keep their order.
 void compact_signals(ir::Graph& graph);
 

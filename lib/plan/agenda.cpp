@@ -17,6 +17,22 @@ std::uint32_t add_rows(Emitter& out, const std::vector<Task>& tasks) {
     return out.tables.add(words, 8);
 }
 
+void add_start(Emitter& out, Form form, std::vector<Task> tasks) {
+    std::vector<Form>& forms = out.details.forms;
+    const auto number =
+        static_cast<std::uint32_t>(std::ranges::find(forms, form.digest(), &Form::digest) - forms.begin());
+    if (number == forms.size()) forms.push_back(std::move(form));
+    const auto [kernel, is_new] = out.stage_kernels.try_emplace(number, out.details.kernels.size());
+    if (is_new) out.details.kernels.push_back({Kernel::Kind::stage, 1, {number}});
+    for (Task& task : tasks) task.row[rows::FORM_WORD] = number;
+    out.plan.start.push_back(
+        {.kernel = kernel->second,
+         .name = forms[number].name,
+         .entry = out.tables.add(std::vector{add_rows(out, tasks), static_cast<std::uint32_t>(tasks.size())}),
+         .group_size = out.machine.tuning.lanes,
+         .groups = tasks.size()});
+}
+
 Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel) {
     Agenda agenda{{0}, std::vector<Agenda::Held>(kernel.held_forms.size() * kernel.teams)};
     std::vector<std::uint32_t> taken(kernel.held_forms.size());

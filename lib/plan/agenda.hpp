@@ -33,6 +33,9 @@ std::pair<std::uint32_t, std::uint32_t> add_thread_agenda(Emitter& out, const Sh
 /// Stores rows one after another, and returns the first.
 std::uint32_t add_rows(Emitter& out, const std::vector<Task>& tasks);
 
+/// Has these tasks run once, before the first step.
+void add_start(Emitter& out, Form form, std::vector<Task> tasks);
+
 /// Splits tasks into about `count` runs of equal cost. Neighbours stay together, as they share cache lines.
 std::vector<std::vector<Task>> split_in_order(const std::vector<Task>& tasks, std::size_t count);
 

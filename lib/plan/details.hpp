@@ -53,12 +53,22 @@ struct DelayedSignal {
     std::uint32_t ref = 0, size = 0, count = 1, stride = 0;
 };
 
+struct Snapshot;
+
+/// State that does not lie in packs. Both functions are given the whole state buffer.
+struct UnpackedState {
+    std::function<void(std::span<const std::byte>, Snapshot&)> read;
+    std::function<void(const Snapshot&, std::span<std::byte>)> write;
+};
+
 struct LearnedMatrix {
     ir::Weights weights;
     std::string path;
     ir::MemberId member = 0;
     /// In the state: a pack with sums of the changes' sizes, and one with those of their rounding.
     std::vector<std::uint32_t> audits;
+    std::string part{};        // its name, if the path has several arrays
+    ir::ListingPtr listing{};  // if that is to be stored beside it
 };
 
 struct Details {
@@ -72,6 +82,7 @@ struct Details {
 
     std::vector<LearnedMatrix> learned;
     std::vector<PackedState> states;
+    std::vector<UnpackedState> unpacked_states;
     std::vector<DelayedSignal> delayed_signals;
     rows::Header header{};
 };

@@ -32,6 +32,8 @@ struct Price {
     bool trails_loop = false;                // or inside any loop that writes all that it reads
     std::optional<std::uint32_t> host_turn;  // if the host computes it within the step: its place among such
     std::function<std::uint64_t(std::uint32_t block_steps)> sample_bytes;  // if it is for the host to read
+    double other_bytes = 0;      // that it keeps on the device, beside its `ir::Weights`, signals and packed state
+    double sharing_seconds = 0;  // that a step loses to moving its values between cores, if threads share its loop
 };
 
 /// A model's own equations, as a form's templates call them.

@@ -48,6 +48,7 @@ void locate_delayed(Emitter& out, const std::set<ir::SignalId>& signals, std::ve
     for (const ir::SignalId signal : signals) {
         const auto found = std::ranges::lower_bound(sums, signal, {}, &PartialSum::result);
         const PartialSum sum = found != sums.end() && found->result == signal ? *found : PartialSum{signal, signal};
+        if (out.work.writers[sum.parts] == ir::no_operator) continue;  // its lowering keeps it in the state
         const ir::Signal& parts = graph.signals[sum.parts];
         out.details.delayed_signals.push_back({signal, out.layout.ref(sum.parts, sum.first), graph.size_of(signal),
                                                parts.parts, parts.size / parts.parts});
@@ -60,22 +61,26 @@ std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& gro
     const Machine& machine = work.machine;
     std::set<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>> launches;
     std::vector<const Price*> sampled;
-    double array_bytes = 0;
+    double array_bytes = 0, other_bytes = 0;
     for (const Group& group : groups) {
         const bool staged = work.is_staged(group.operators[0]);
         launches.emplace(group.place.region, staged ? group.place.phase : 0, staged ? group.form : 0);
         for (const ir::OperatorId id : group.operators) {
             array_bytes += work.prices[id].array_bytes;
+            other_bytes += work.prices[id].other_bytes;
             if (work.prices[id].sample_bytes) sampled.push_back(&work.prices[id]);
         }
     }
     const double overhead = (static_cast<double>(launches.size()) + 12) * machine.launch_seconds();
     // Weights may take nearly all of the device.
-    const double spare = std::min((static_cast<double>(machine.memory_bytes) - array_bytes) / 4,
+    const double spare = std::min((static_cast<double>(machine.memory_bytes) - array_bytes - other_bytes) / 4,
                                   static_cast<double>(machine.max_buffer_bytes));
-    const double budget =
-        std::min(std::max(machine.tuning.block_bytes / machine.shares() / machine.crowding, array_bytes / 3),
-                 std::max(spare, machine.tuning.block_bytes));
+    // A step reads few of the synapses, so they excuse leaving the cache only for a block that is very short.
+    const auto budget_for = [&](std::uint32_t frames) {
+        const double model_bytes = array_bytes + (frames <= 64 ? other_bytes : 0);
+        return std::min(std::max(machine.tuning.block_bytes / machine.shares() / machine.crowding, model_bytes / 3),
+                        std::max(spare, machine.tuning.block_bytes));
+    };
     const auto bytes_for = [&](std::uint32_t frames) {
         std::uint64_t bytes = static_cast<std::uint64_t>(frames) * layout.ring_frame() * machine.real_bytes;
         for (const Price* price : sampled) bytes += 2 * price->sample_bytes(frames - 1);
@@ -83,7 +88,7 @@ std::uint32_t choose_block_steps(const Work& work, const std::vector<Group>& gro
     };
     std::uint32_t frames = 2;
     const auto is_short = [&] { return frames < 64 || frames * work.schedule.step_seconds < 60 * overhead; };
-    while (frames < 16384 && is_short() && bytes_for(2 * frames) <= budget) frames *= 2;
+    while (frames < 16384 && is_short() && bytes_for(2 * frames) <= budget_for(2 * frames)) frames *= 2;
     return frames - 1;
 }
 
@@ -103,6 +108,8 @@ void count_member_bytes(Emitter& out) {
             add(op, std::uint64_t{graph.size_of(signal)} * (is_local ? 2 : std::bit_ceil(out.plan.block_steps + 1)));
         });
     }
+    for (ir::OperatorId id = 0; id < graph.operators.size(); ++id)
+        add(graph.operators[id], static_cast<std::uint64_t>(out.work.prices[id].other_bytes) / out.machine.real_bytes);
     for (const PackedState& piece : out.details.states)
         add(graph.operators[piece.op], std::uint64_t{piece.count} * piece.variables);
 }

@@ -9,9 +9,10 @@ namespace nefsim::plan {
 namespace {
 
 /// Room for each learned matrix, filled from the device.
-Contents read_learned(const Plan& plan, const WeightBuffers::Copy& from_device) {
+Contents read_learned(const Plan& plan, const WeightBuffers::Copy& from_device, bool only_stored = false) {
     Contents contents;
     for (const LearnedMatrix& matrix : plan.details->learned) {
+        if (only_stored && matrix.path.empty()) continue;
         contents[matrix.weights.values.get()] = share(Array::filled(matrix.weights->shape));
     }
     plan.learned_weights.read(contents, from_device);
@@ -44,10 +45,14 @@ void Plan::fill_feed(std::uint64_t first_step, std::uint32_t steps, std::span<st
 bool Plan::has_learned() const { return !details->learned.empty(); }
 
 std::vector<Plan::Learned> Plan::learned(const WeightBuffers::Copy& from_device) const {
-    const Contents values = read_learned(*this, from_device);
+    const Contents values = read_learned(*this, from_device, true);
     std::vector<Learned> all;
     for (const LearnedMatrix& matrix : details->learned) {
-        if (!matrix.path.empty()) all.push_back({matrix.path, values.at(matrix.weights.values.get())});
+        if (matrix.path.empty()) continue;
+        all.push_back({matrix.path, values.at(matrix.weights.values.get()), matrix.part});
+        if (!matrix.listing) continue;
+        for (auto& [name, array] : matrix.listing->arrays())
+            all.push_back({matrix.path, share(std::move(array)), name});
     }
     return all;
 }

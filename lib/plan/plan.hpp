@@ -153,6 +153,7 @@ struct Plan {
     std::uint64_t feed_bytes = 0;  // 0 if no kernel reads the feed; its buffer must still exist
     std::uint64_t probe_bytes = 0;
 
+    std::vector<Launch> start;  // once, after the upload: they fill the weights that have no layout
     std::vector<Region> regions;
     std::vector<ProbeBuffer> probes;
     /// In the order in which they are made. If one is not `ahead`, all regions take a step before any takes the next.
@@ -173,6 +174,7 @@ struct Plan {
     struct Learned {
         std::string path;
         ArrayPtr weights;
+        std::string part{};  // its name, if the path has several arrays
     };
     bool has_learned() const;
     /// The learned matrices that the result stores.

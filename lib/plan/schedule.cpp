@@ -188,18 +188,19 @@ private:
     void choose_driver(Schedule& schedule, const std::vector<ir::OperatorId>& members, RegionSchedule& region,
                        bool allow_islands) const {
         region.islands = number_islands(schedule.places, members);
-        double bytes = 0, shared_bytes = 0;
+        double bytes = 0, shared_bytes = 0, sharing_seconds = 0;
         for (const ir::OperatorId id : members) {
             schedule.islands[id] = schedule.places[id].island;
             bytes += prices_[id].bytes + prices_[id].array_bytes;
             shared_bytes += prices_[id].shared_bytes;
+            sharing_seconds = std::max(sharing_seconds, prices_[id].sharing_seconds);
         }
         const auto consider = [&](Driver driver, double seconds) {
             if (seconds <= region.step_seconds)
                 std::tie(region.driver, region.step_seconds) = std::pair(driver, seconds);
         };
         region.step_seconds = INFINITY;
-        consider(Driver::lockstep, lockstep_seconds(region, bytes));
+        consider(Driver::lockstep, lockstep_seconds(region, bytes) + sharing_seconds);
         if (allow_islands) consider(Driver::islands, islands_seconds(schedule.places, members, region));
         if (allow_islands && machine_.batch > 1)
             consider(Driver::batched, batched_seconds(region, bytes, shared_bytes));

@@ -29,10 +29,6 @@ std::map<ir::OperatorId, Shape> operator_shapes(const Details& details) {
     return shapes;
 }
 
-void require_fit(bool fits) {
-    if (!fits) throw Error(Exit::bad_input, "the checkpoint is damaged: its state does not fit its network");
-}
-
 /// With another number of parts, the first takes the whole sum.
 Array in_parts(const Array& parts, std::size_t count) {
     if (parts.rows() == count) return parts;
@@ -42,6 +38,10 @@ Array in_parts(const Array& parts, std::size_t count) {
 }
 
 }  // namespace
+
+void require_fit(bool fits) {
+    if (!fits) throw Error(Exit::bad_input, "the checkpoint is damaged: its state does not fit its network");
+}
 
 StateImage::StateImage(const Plan& plan, std::uint64_t step)
     : details_(*plan.details), step_(step), stretches_{{Argument::state}, {Argument::signals}, {Argument::signals}} {
@@ -92,6 +92,7 @@ Snapshot StateImage::read() {
     for_each_value(snapshot.operators, snapshot.signals, [&](double& value, const Stretch& from, std::size_t place) {
         value = read_real(from.bytes.data(), place, details_.machine.precision);
     });
+    for (const UnpackedState& state : details_.unpacked_states) state.read(stretches_[state_stretch].bytes, snapshot);
     return snapshot;
 }
 
@@ -99,6 +100,7 @@ void StateImage::write(const Snapshot& snapshot) {
     for (const auto& [op, shape] : operator_shapes(details_)) {
         require_fit(snapshot.operators.contains(op) && snapshot.operators.at(op).shape == shape);
     }
+    for (const UnpackedState& state : details_.unpacked_states) state.write(snapshot, stretches_[state_stretch].bytes);
     std::map<ir::SignalId, Array> signals;
     for (const DelayedSignal& signal : details_.delayed_signals) {
         const auto found = snapshot.signals.find(signal.signal);

@@ -11,13 +11,16 @@ struct Snapshot {
     std::uint64_t step = 0;  // the last that was simulated
 
     /// A column for each element, and as rows: the states of all stages of neurons; a filter's x, or its inputs with
-    /// the newest first; a reduction's total and what rounding took from it; a parameter's values.
+    /// the newest first; a reduction's total and what rounding took from it; a parameter's values; spikes in flight.
     std::map<ir::OperatorId, Array> operators;
 
     /// Those that are read with a delay. A signal is the sum of its rows: a device that adds it up from parts needs the
     /// parts to go on with the same bits.
     std::map<ir::SignalId, Array> signals;
 };
+
+/// Throws an `Error` unless a snapshot fits its graph.
+void require_fit(bool fits);
 
 /// A copy of those stretches of a plan's buffers that hold the state after one step.
 class StateImage {

@@ -18,15 +18,19 @@ void transfer(const WeightBuffers& buffers, const Contents& contents, bool is_re
     const std::uint64_t stretch_bytes = std::clamp<std::uint64_t>(buffers.bytes() / 8, 2 << 20, 64 << 20);
     std::vector<std::byte> image;
     for (std::size_t first = 0, end = 0; first < pieces.size(); first = end) {
+        if (!pieces[first].layout) {
+            ++end;
+            continue;
+        }
         const rows::Base start = pieces[first].base;
         std::uint64_t size = 0;
         do {
             size += pieces[end++].size;
-        } while (end < pieces.size() && size * real < stretch_bytes && pieces[end].base.buffer == start.buffer &&
-                 pieces[end].base.offset == start.offset + size);
+        } while (end < pieces.size() && pieces[end].layout && size * real < stretch_bytes &&
+                 pieces[end].base.buffer == start.buffer && pieces[end].base.offset == start.offset + size);
         image.assign(size * real, {});
         if (is_reading) copy(start.buffer, start.offset * real, image);
-#pragma omp parallel for schedule(dynamic) if (image.size() > (1 << 20))
+#pragma omp parallel for schedule(dynamic) if (image.size() > (1 << 20) && end - first > 1)
         for (std::size_t i = first; i < end; ++i) {
             std::byte* const own = image.data() + (pieces[i].base.offset - start.offset) * real;
             pieces[i].layout({own, buffers.precision, contents, is_reading});

@@ -44,7 +44,7 @@ struct WeightBuffers {
     struct Piece {
         rows::Base base;
         std::uint64_t size = 0;  // in reals, like the offset
-        Layout layout;
+        Layout layout;           // empty if `Plan::start` fills it
     };
 
     Precision precision = Precision::float32;

@@ -84,13 +84,22 @@ void Writer::Buffer::add_array(std::size_t slot, const std::string& path, const 
     const ArrayLayout& place = layout_.arrays[array];
     if (!std::ranges::equal(values.shape, place.shape, std::less_equal())) throw std::logic_error("an array has grown");
     const Precision precision = layout_.precision_of(place);
-    std::vector<std::byte> bytes(values.size() * real_bytes(precision));
-    for (std::size_t i = 0; i < values.size(); ++i) write_real(bytes.data(), i, precision, values.values[i]);
+    const std::size_t dataset = layout_.probes.size() + array, real = real_bytes(precision);
+    const auto converted = [&](std::size_t first, std::size_t count) {
+        std::vector<std::byte> bytes(count * real);
+        for (std::size_t i = 0; i < count; ++i) write_real(bytes.data(), i, precision, values.values[first + i]);
+        return bytes;
+    };
     if (values.shape != place.shape) {
-        const std::vector<std::byte> own = std::exchange(bytes, nan_bytes(element_count(place.shape), precision));
-        copy_to_corner(own.data(), values.shape, bytes.data(), place.shape, real_bytes(precision));
+        std::vector<std::byte> bytes = nan_bytes(element_count(place.shape), precision);
+        copy_to_corner(converted(0, values.size()).data(), values.shape, bytes.data(), place.shape, real);
+        add_values(dataset, slot * bytes.size(), bytes);
+        return;
     }
-    add_values(layout_.probes.size() + array, slot * bytes.size(), bytes);
+    // A copy of a large array would cost more in page faults than the writing does.
+    for (std::size_t first = 0, piece = most_held_bytes / real; first < values.size(); first += piece)
+        add_values(dataset, (slot * values.size() + first) * real,
+                   converted(first, std::min(piece, values.size() - first)));
 }
 
 void Writer::Buffer::add_values(std::size_t dataset, std::uint64_t offset, std::span<const std::byte> bytes) {

@@ -87,7 +87,10 @@ std::size_t Layout::probe_named(const std::string& name) const { return place_of
 std::size_t Layout::array_at(const std::string& path) const { return place_of(arrays, path, &ArrayLayout::path); }
 
 Precision Layout::precision_of(const ArrayLayout& array) const {
-    return array.is_learned() ? precision : Precision::float64;
+    // float32 would round the places of synapses.
+    const bool is_whole = array.shape.size() == 1 && (array.path.ends_with("/row") || array.path.ends_with("/column") ||
+                                                      array.path.ends_with("/delay"));
+    return array.is_learned() && !is_whole ? precision : Precision::float64;
 }
 
 std::uint64_t Layout::row_bytes(const ProbeLayout& probe) const {

@@ -44,6 +44,12 @@ std::optional<std::size_t> find_complete_run(hid_t file, std::optional<std::uint
 Array read_of_run(hid_t dataset, std::optional<std::size_t> slot) {
     if (!slot) return hdf5::read_numbers(dataset);
     const Shape shape = hdf5::shape_of(dataset);
+    if (shape.size() == 2) {
+        std::vector<double> values(shape[1]);
+        read_part(dataset, H5T_NATIVE_DOUBLE, {*slot}, 1, values.data());
+        while (!values.empty() && std::isnan(values.back())) values.pop_back();
+        return Array::vector(std::move(values));
+    }
     if (shape.size() != 3) throw Failure("its learned matrices lack the axis of runs");
     Array all = Array::filled({shape[1], shape[2]});
     read_part(dataset, H5T_NATIVE_DOUBLE, {*slot}, 1, all.values.data());
@@ -64,16 +70,27 @@ std::string what_it_has(hid_t file, const std::string& kind) {
 }
 
 Array read_matrix(hid_t file, const LearnedLayout& wanted, std::optional<std::size_t> slot) {
-    const std::string path = member_path("learned", wanted.member);
+    std::string path = member_path("learned", wanted.member);
     if (!hdf5::exists(file, path)) {
         throw Failure(fmt::format("it lacks the {}\n{}", describe_learned(wanted.member),
                                   what_it_has(file, group_of(wanted.member))));
     }
+    const bool has_synapses = H5Iget_type(hdf5::Handle(H5Oopen(file, path.c_str(), H5P_DEFAULT))) == H5I_GROUP;
+    if (has_synapses == wanted.part.empty()) {
+        throw Failure(
+            fmt::format("the {} are {} there, but not in this model\ngive it the transform it was trained with",
+                        describe_learned(wanted.member), has_synapses ? "Sparse" : "a matrix"));
+    }
+    if (has_synapses && !hdf5::exists(file, path += "/" + wanted.part)) {
+        throw Failure(fmt::format("the {} lack the state '{}'\ngive the model the rule it was trained with",
+                                  describe_learned(wanted.member), wanted.part));
+    }
     Array matrix = read_of_run(open_dataset(file, path), slot);
     if (const Shape& shape = matrix.shape; shape != wanted.shape) {
         throw Failure(
-            fmt::format("the {} are {} there, but {} in this model\ngive the model the sizes it was trained with",
-                        describe_learned(wanted.member), describe(shape), describe(wanted.shape)));
+            fmt::format("the {} are {} there, but {} in this model\ngive the model the sizes{} it was trained with",
+                        describe_learned(wanted.member), describe(shape), describe(wanted.shape),
+                        has_synapses ? " and the seed" : ""));
     }
     if (!std::ranges::all_of(matrix.values, [](double value) { return std::isfinite(value); })) {
         throw Failure(fmt::format("the {} are not all finite", describe_learned(wanted.member)));

@@ -10,6 +10,7 @@ namespace nefsim::results {
 struct LearnedLayout {
     std::string member;  // "connections/NAME" or "ensembles/NAME"
     Shape shape;
+    std::string part{};  // for synapses, which of their arrays
 };
 
 /// For --load: the final values of the `wanted` matrices, in that order, from the result file `path`. Throws Error

@@ -31,8 +31,8 @@ public:
 
     void close(std::size_t index) {
         run_ = &engine_.batch().runs[index];
-        for (const auto& [path, weights] : engine_.finish(index, *this)) {
-            buffer_.add_array(run_->slot, learned_path(path), *weights);
+        for (const auto& [path, weights, part] : engine_.finish(index, *this)) {
+            buffer_.add_array(run_->slot, learned_path(path, part), *weights);
         }
         const Engine::Run& end = engine_.run(index);
         const auto status = end.failure ? results::RunStatus::failed : results::RunStatus::complete;

@@ -64,6 +64,7 @@ void Engine::load(Batch batch, Phases& phases) {
         if (host_->takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
         memory_.save();  // so that a lack of memory shows before the first step
     }
+    launcher_->start(queue_, slots_[0].probes.on_device());
     move_to_start();
     queue_.finish();
     phases.end("upload");

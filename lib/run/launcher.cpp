@@ -19,6 +19,13 @@ void set(device::Kernel& kernel, Argument argument, const Value& value) {
     kernel.set(static_cast<unsigned>(argument), value);
 }
 
+void aim_at_start(device::Kernel& kernel, const device::Buffer& probes, std::uint32_t steps) {
+    set(kernel, Argument::probes, probes);
+    set(kernel, Argument::first_step, std::uint64_t{1});
+    set(kernel, Argument::steps, steps);
+    set(kernel, Argument::block_offset, std::uint32_t{0});
+}
+
 }  // namespace
 
 Launcher::Launcher(device::Context context, const plan::Plan& plan, const Arenas& arenas, bool profiling,
@@ -97,13 +104,19 @@ void Launcher::warm_up(device::Queue& queue, const device::Buffer& probes) {
     std::set<std::uint32_t> warm;
     for (Entry& entry : entries_) {
         if (!warm.insert(entry.launch.kernel).second) continue;
-        set(entry.kernel, Argument::probes, probes);
-        set(entry.kernel, Argument::first_step, std::uint64_t{1});
-        set(entry.kernel, Argument::steps, std::uint32_t{0});
-        set(entry.kernel, Argument::block_offset, std::uint32_t{0});
+        aim_at_start(entry.kernel, probes, 0);
         queue.launch(entry.kernel, {1, entry.launch.group_size});
     }
     queue.finish();
+}
+
+void Launcher::start(device::Queue& queue, const device::Buffer& probes) const {
+    for (const plan::Launch& launch : plan_.start) {
+        Entry entry = make_entry(launch);
+        aim_at_start(entry.kernel, probes, 1);
+        queue.launch(entry.kernel, {launch.groups, launch.group_size});
+        queue.finish();
+    }
 }
 
 std::vector<Launcher::Timing> Launcher::enqueue(device::Queue& queue, Block block, const device::Buffer& probes) {

@@ -31,6 +31,8 @@ public:
 
     /// Launches every kernel with no steps to do, so that the driver compiles and loads it before the run.
     void warm_up(device::Queue& queue, const device::Buffer& probes);
+    /// Runs `Plan::start`.
+    void start(device::Queue& queue, const device::Buffer& probes) const;
 
     /// Never waits.
     std::vector<Timing> enqueue(device::Queue& queue, Block block, const device::Buffer& probes);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "builder/fingerprints.hpp"
+#include "ir/learned.hpp"
 #include "results/learned.hpp"
 #include "results/read/result.hpp"
 #include "run/result_layout.hpp"
@@ -81,6 +82,20 @@ std::vector<Problem> compare_neurons(const std::vector<builder::Fingerprint>& pr
         {{}, fmt::format("cannot tell whether what '{}' holds was learned by these neurons\n{}", path, trained.doubt)}};
 }
 
+/// `stored` are the rows, columns and delays in the file.
+void compare_synapses(const ir::Learned& learned, std::span<const ArrayPtr> stored, const ModelRequest& request) {
+    const auto own = learned.listing->arrays();
+    const std::string subject =
+        fmt::format("the {} in '{}'", results::describe_learned(learned.member), request.load_from);
+    if (own[0].second != *stored[0] || own[1].second != *stored[1]) {
+        throw Error(Exit::bad_input, subject +
+                                         " belong to other pairs of neurons than this model's\n"
+                                         "give the connection the seed and the transform it was trained with");
+    }
+    if (own[2].second != *stored[2])
+        request.warn_of({{{}, subject + " were learned with other delays than this model's"}});
+}
+
 /// The runs of a sweep share what `read` takes from the file.
 template <class Value>
 Value read_once(const ModelRequest& request, const Digest& key, std::size_t bytes, const std::function<Value()>& read) {
@@ -95,8 +110,8 @@ Value read_once(const ModelRequest& request, const Digest& key, std::size_t byte
 std::vector<ArrayPtr> read_matrices(const std::vector<results::LearnedLayout>& wanted, const ModelRequest& request) {
     Digest key = Digest().add("learned").add(request.load_run.value_or(0));
     std::size_t bytes = 0;
-    for (const auto& [member, shape] : wanted) {
-        key.add(member).add_all(shape);
+    for (const auto& [member, shape, part] : wanted) {
+        key.add(member).add(part).add_all(shape);
         bytes += element_count(shape) * sizeof(double);
     }
     return read_once<std::vector<ArrayPtr>>(request, key, bytes, [&] {
@@ -114,8 +129,13 @@ void load_learned(builder::Built& built, const ModelRequest& request) {
     if (matrices.empty()) request.warn_of({{{}, "--load has no effect, because nothing in this model learns"}});
     auto next = matrices.begin();
     for (ir::Operator& op : built.graph.operators) {
-        auto* product = op.as<ir::LearnedProduct>();
-        if (product != nullptr && !product->saved_as.empty()) product->weights = *next++;
+        const ir::Learned learned = ir::learned_by(op);
+        if (learned.member.empty()) continue;
+        if (learned.listing) {
+            compare_synapses(learned, {next, 3}, request);
+            next += 3;
+        }
+        for (const auto& [part, weights] : learned.arrays) const_cast<ir::Weights&>(*weights) = *next++;
     }
     if (built.fingerprints.empty() || !request.warn) return;
     const Digest key = Digest().add("trained").add(request.load_run.value_or(0));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/learned.hpp"
 #include "model/description.hpp"
 #include "results/names.hpp"
 #include "run/schedule.hpp"
@@ -36,6 +37,9 @@ results::ProbeMeaning meaning_of(const model::Description& description, const mo
             if (!probe.events) meaning.spike_area = area;
         }
     }
+    if (probe.events && !on_neurons)
+        meaning = {
+            .kind = meaning.kind, .quantity = "activity", .unit = "Hz", .spiking_neurons = probe.target.slice.count};
     if (probe.directions) meaning = {meaning.kind, "similarity"};
     if (!probe.unit.empty()) meaning.unit = probe.unit;
     meaning.labels = probe.labels;
@@ -67,24 +71,30 @@ std::string build_path(const builder::SavedArray& saved) {
     return results::member_path("build", saved.path.at(0) + "/" + saved.path.at(1)) + "/" + saved.path.at(2);
 }
 
-std::string learned_path(const std::string& member) { return results::member_path("learned", member); }
+std::string learned_path(const std::string& member, const std::string& part) {
+    return results::member_path("learned", member) + (part.empty() ? "" : "/" + part);
+}
 
 std::string fingerprint_path(const std::string& member) { return results::member_path("fingerprints", member); }
 
 std::vector<results::LearnedLayout> learned_layouts(const ir::Graph& graph) {
     std::vector<results::LearnedLayout> layouts;
     for (const ir::Operator& op : graph.operators) {
-        const auto* product = op.as<ir::LearnedProduct>();
-        if (product != nullptr && !product->saved_as.empty()) {
-            layouts.push_back({product->saved_as, product->weights->shape});
+        const ir::Learned learned = ir::learned_by(op);
+        if (learned.member.empty()) continue;
+        if (learned.listing) {
+            for (const char* part : {"row", "column", "delay"})
+                layouts.push_back({learned.member, {learned.listing->size()}, part});
         }
+        for (const auto& [part, values] : learned.arrays) layouts.push_back({learned.member, (*values)->shape, part});
     }
     return layouts;
 }
 
 std::vector<results::ArrayLayout> learned_arrays(const ir::Graph& graph) {
     std::vector<results::ArrayLayout> arrays;
-    for (const auto& [member, shape] : learned_layouts(graph)) arrays.push_back({learned_path(member), shape});
+    for (const auto& [member, shape, part] : learned_layouts(graph))
+        arrays.push_back({learned_path(member, part), shape});
     return arrays;
 }
 

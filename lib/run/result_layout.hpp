@@ -11,7 +11,7 @@ results::Layout describe_source(const model::Description& description);
 
 /// Paths in the result.
 std::string build_path(const builder::SavedArray& saved);
-std::string learned_path(const std::string& member);
+std::string learned_path(const std::string& member, const std::string& part = "");
 std::string fingerprint_path(const std::string& member);
 
 /// The matrices that are saved, in the order of their operators.

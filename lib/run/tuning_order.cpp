@@ -8,6 +8,7 @@
 #include "builder/saved_build.hpp"
 #include "builder/tuning.hpp"
 #include "support/memo.hpp"
+#include "types/equations.hpp"
 
 namespace nefsim::run {
 namespace {
@@ -43,6 +44,9 @@ void save_tuning_orders(const model::Description& description, Memo* memo, build
             continue;
         const model::Ensemble& ensemble = description.ensembles[target.index];
         if (ensemble.dimensions != 1) continue;
+        // These represent nothing, and their intercepts would take a simulation of each neuron to find.
+        const auto& equations = ensemble.neuron_type->equations;
+        if (ensemble.gain && equations && equations->spikes) continue;
         const Tunings tunings =
             (memo != nullptr ? *memo : own)
                 .get<Tunings>(

@@ -74,6 +74,7 @@ struct Tuning {
     std::uint32_t convolution_task_places;
     std::uint32_t largest_direct_convolution;  // a longer circular one goes through Fourier transforms
     double sparse_row_cost, sparse_task_cost;  // in entries
+    double spike_tasks_per_team;               // that look for spikes to deliver, if they add them up with atomics
 
     // Decoders are solved on the device if that takes this many operations, and if it can do this many a second in
     // float64. That rate is reckoned from `flops_a_cycle` of a compute unit, and from how much slower float64 measures.
@@ -88,8 +89,8 @@ struct Tuning {
                   matrix_tasks_per_team, row_packs, stage_packs, loop_packs, sparse_row_cost, sparse_task_cost,
                   thread_phase_seconds, batch_runs, batch_gain, spike_packs, product_sums, convolution_task_places,
                   largest_direct_convolution, largest_bundled, bundle_tile, bundle_registers, bundling_cost,
-                  fewest_bundled, round_cost, rated_mhz, float64_slowdown, least_solving_flops, least_float64_rate,
-                  flops_a_cycle)
+                  fewest_bundled, round_cost, rated_mhz, float64_slowdown, spike_tasks_per_team, least_solving_flops,
+                  least_float64_rate, flops_a_cycle)
 };
 
 struct Target : Capabilities {

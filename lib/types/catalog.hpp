@@ -72,6 +72,10 @@ Field wholes(const char* name, const Fallback& fallback, const char* description
 Field array(const char* name, const Fallback& fallback, Ranks ranks, const char* description, Range range = any);
 Field samples(const char* name, const Fallback& fallback, Ranks ranks, const char* description);
 Field object(const char* name, const Fallback& fallback, Category category, const char* description);
+inline Field by_position(Field field) {
+    field.by_position = true;
+    return field;
+}
 /// May be null whatever its default is.
 Field synapse(const char* name, const Fallback& fallback, const char* description);
 Field of_kind(FieldKind kind, const char* name, const Fallback& fallback, const char* description);

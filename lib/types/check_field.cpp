@@ -123,7 +123,7 @@ std::string Range::text() const {
 }
 
 std::optional<std::string> check_field(const Field& field, Value& value) {
-    if (value.is_none() && field.nullable) return {};
+    if ((value.is_none() && field.nullable) || (field.by_position && is_by_position(value))) return {};
     switch (field.kind) {
         case FieldKind::flag: return value.is_flag() ? Message{} : must_be("true or false", value);
         case FieldKind::word: return check_word(field, value);

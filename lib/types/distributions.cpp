@@ -11,6 +11,7 @@
 #include "numerics/interpolate.hpp"
 #include "support/counts.hpp"
 #include "types/catalog.hpp"
+#include "types/gaussian.hpp"
 
 namespace nefsim::types {
 
@@ -20,6 +21,8 @@ struct DistributionModel {
     Behaviour<Array(const Object&, std::size_t count, std::size_t dimensions, RandomStream&)> sample;
     Behaviour<ir::Noise(const Object&, std::size_t size)> noise;
     bool given_in_order = false;
+    double (*least)(const Object&) = nullptr;
+    Quantile (*quantile)(const Object&) = nullptr;
 };
 
 namespace {
@@ -82,12 +85,17 @@ ir::Noise uniform_noise(const Object& uniform, std::size_t /*size*/) {
             {uniform.number("low"), uniform.number("high")}};
 }
 
-void fill_gaussian(const Object& gaussian, std::span<double> out, RandomStream& stream) {
-    fill_scaled(out, stream, &RandomStream::fill_normal, gaussian.number("mean"), gaussian.number("std"));
+double least_uniform(const Object& uniform) { return std::min(uniform.number("low"), uniform.number("high")); }
+
+Quantile uniform_quantile(const Object& uniform) {
+    const double low = least_uniform(uniform), width = std::abs(uniform.number("high") - uniform.number("low"));
+    if (uniform.flag("integer")) return {[=](double share) { return low + std::floor(share * width); }};
+    return {[=](double share) { return low + share * width; }, true};
 }
 
-ir::Noise gaussian_noise(const Object& gaussian, std::size_t /*size*/) {
-    return {ir::Law::gaussian, {gaussian.number("mean"), gaussian.number("std")}};
+void fill_gaussian(const Object& gaussian, std::span<double> out, RandomStream& stream) {
+    if (is_bounded(gaussian)) return fill_bounded_gaussian(gaussian, out, stream);
+    fill_scaled(out, stream, &RandomStream::fill_normal, gaussian.number("mean"), gaussian.number("std"));
 }
 
 double exponential_ceiling(const Object& exponential) {
@@ -105,6 +113,20 @@ void fill_exponential(const Object& exponential, std::span<double> out, RandomSt
 ir::Noise exponential_noise(const Object& exponential, std::size_t /*size*/) {
     return {ir::Law::exponential,
             {exponential.number("scale"), exponential.number("shift"), exponential_ceiling(exponential)}};
+}
+
+double least_exponential(const Object& exponential) {
+    return std::min(exponential.number("shift"), exponential_ceiling(exponential));
+}
+
+Quantile exponential_quantile(const Object& exponential) {
+    if (exponential.is_set("high")) return {};
+    const double scale = exponential.number("scale"), shift = exponential.number("shift");
+    return {[=](double share) { return shift - scale * std::log1p(-share); }, true};
+}
+
+double least_of(const Object& distribution, const char* field) {
+    return std::ranges::min(distribution.array(field)->values);
 }
 
 Verdict check_choice(const Object& choice) {
@@ -151,6 +173,21 @@ ir::Noise choice_noise(const Object& choice, std::size_t size) {
     if (width == 1 || width == size) return tabulated_noise(ir::Law::choice, cumulative_weights(choice), options);
     throw Error(choice.where,
                 fmt::format("the options of Choice have {} values each, but the noise has {}", width, size));
+}
+
+Quantile choice_quantile(const Object& choice) {
+    const Array& options = *choice.array("options");
+    if (options.size() != options.rows()) return {};
+    const std::vector<double> cumulative = cumulative_weights(choice);
+    std::vector<std::pair<double, double>> steps;  // a value, and the share up to it
+    for (std::size_t i = 0; i < options.size(); ++i)
+        steps.emplace_back(options.values[i], cumulative[i] - (i > 0 ? cumulative[i - 1] : 0));
+    std::ranges::sort(steps);
+    for (std::size_t i = 1; i < steps.size(); ++i) steps[i].second += steps[i - 1].second;
+    return {[steps](double share) {
+        return std::ranges::lower_bound(steps.begin(), steps.end() - 1, share, {}, &std::pair<double, double>::second)
+            ->first;
+    }};
 }
 
 Array given_samples(const Object& given, std::size_t count, std::size_t dimensions, RandomStream& /*stream*/) {
@@ -241,34 +278,53 @@ void add_distributions(Catalog& catalog) {
                     number("high", required, any, "The upper bound, which is never drawn"),
                     flag("integer", false, "Whether only whole numbers are drawn")},
          .check = check_uniform},
-        {.sample = each_value(fill_uniform), .noise = uniform_noise});
+        {.sample = each_value(fill_uniform),
+         .noise = uniform_noise,
+         .least = least_uniform,
+         .quantile = uniform_quantile});
     add({.name = "Gaussian",
          .description = "The normal distribution.",
          .fields = {number("mean", required, any, "The mean"),
-                    number("std", required, at_least(0), "The standard deviation; 0 gives the mean")}},
-        {.sample = each_value(fill_gaussian), .noise = gaussian_noise});
+                    number("std", required, at_least(0), "The standard deviation; 0 gives the mean"),
+                    number("low", none, any, "A value below it is drawn again"),
+                    number("high", none, any, "A value above it is drawn again")},
+         .check = check_gaussian},
+        {.sample = each_value(fill_gaussian),
+         .noise = gaussian_noise,
+         .least = least_gaussian,
+         .quantile = gaussian_quantile});
     add({.name = "Exponential",
          .description = "The exponential distribution, shifted and then clipped.",
          .fields = {number("scale", required, at_least(0), "The mean, before the shift; 0 gives the shift"),
                     number("shift", 0, any, "Added to every value"),
                     number("high", none, {.high_included = true}, "Values are clipped to just below it")}},
-        {.sample = each_value(fill_exponential), .noise = exponential_noise});
+        {.sample = each_value(fill_exponential),
+         .noise = exponential_noise,
+         .least = least_exponential,
+         .quantile = exponential_quantile});
     add({.name = "Choice",
          .description = "One of the given numbers or rows.",
          .fields = {array("options", required, {1, 2}, "The numbers, or a row for each option"),
                     array("weights", none, {1, 1}, "The options' relative chances; equal if null", at_least(0))},
          .check = check_choice},
-        {.sample = choose, .noise = choice_noise});
+        {.sample = choose,
+         .noise = choice_noise,
+         .least = [](const Object& choice) { return least_of(choice, "options"); },
+         .quantile = choice_quantile});
     add({.name = "Samples",
          .description = "The given values, in order. There must be as many as are needed.",
          .fields = {array("samples", required, {1, 2}, "The numbers, or a row for each sample")}},
-        {.sample = given_samples, .noise = given_noise, .given_in_order = true});
+        {.sample = given_samples, .noise = given_noise, .given_in_order = true, .least = [](const Object& given) {
+             return least_of(given, "samples");
+         }});
     add({.name = "PDF",
          .description = "A distribution given by its probabilities at some points, interpolated between them.",
          .fields = {array("x", required, {1, 1}, "The points"),
                     array("p", required, {1, 1}, "Their probabilities, which sum to 1", at_least(0))},
          .check = check_pdf},
-        {.sample = each_value(fill_pdf), .noise = pdf_noise});
+        {.sample = each_value(fill_pdf), .noise = pdf_noise, .least = [](const Object& pdf) {
+             return least_of(pdf, "x");
+         }});
     add({.name = "UniformHypersphere",
          .description = "Independent points in the unit ball or on its surface.",
          .fields = {surface, min_magnitude}},
@@ -326,6 +382,16 @@ bool is_given_in_order(const Object& distribution) { return distribution.type->d
 std::optional<double> only_option(const Object& distribution) {
     if (!distribution.has_field("options") || distribution.array("options")->size() != 1) return {};
     return distribution.number("options");
+}
+
+double lower_bound(const Object& distribution) {
+    const auto least = distribution.type->distribution->least;
+    return least != nullptr ? least(distribution) : -INFINITY;
+}
+
+Quantile quantile_of(const Object& distribution) {
+    const auto quantile = distribution.type->distribution->quantile;
+    return quantile != nullptr ? quantile(distribution) : Quantile();
 }
 
 ir::Noise noise_law(const Object& distribution, std::size_t size) {

@@ -1,5 +1,6 @@
 // All of this is thread-safe. Errors are located at the distribution, and do not know the member that uses it.
 #pragma once
+#include <functional>
 #include <optional>
 
 #include "numerics/random_stream.hpp"
@@ -25,6 +26,16 @@ bool is_given_in_order(const Object& distribution);
 
 /// The number of a Choice that has no other.
 std::optional<double> only_option(const Object& distribution);
+
+/// No sample lies below it. It is -infinity where none is known.
+double lower_bound(const Object& distribution);
+
+/// The value below which a share of the samples lies.
+struct Quantile {
+    std::function<double(double share)> at;  // empty unless it is known, and either smooth or made of steps
+    bool is_smooth = false;
+};
+Quantile quantile_of(const Object& distribution);
 
 /// How the device draws one sample of `size` values in each step. Throws Error likewise.
 ir::Noise noise_law(const Object& distribution, std::size_t size);

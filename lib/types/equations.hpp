@@ -18,12 +18,22 @@ struct Equations {
     // For neurons.
     std::vector<ir::NamedValues> state;  // in alphabetical order, with the default start
     std::vector<std::string> inputs;
+    bool takes_time = false;                              // t follows the inputs
+    bool spikes = false;                                  // the output is 0 or 1 / dt
     std::shared_ptr<const expr::Program> rate;            // (parameters..., J) -> rate; may be null
     std::shared_ptr<const expr::Program> measuring_step;  // `step` with dt = measuring_dt; needed if `rate` is null
 
     // For rules. List `post` only if it is used, and `error` only if there is an input.
     std::vector<RuleOperand> operands;
     RuleInput size_in = RuleInput::none;
+
+    /// For rules with events, which have `state` too: as in `ir::EventSynapses`.
+    struct Events {
+        std::shared_ptr<const expr::Program> on_pre, on_post;
+    };
+    Events learning, frozen;  // the second leaves w as it is
+    bool only_sends = false;
+    std::vector<std::pair<std::string, Value>> synapse_parameters;  // those that differ between synapses
 };
 
 /// The time step at which rate curves are measured, whatever the model's is.
@@ -33,5 +43,8 @@ inline constexpr double measuring_dt = 0.001;
 /// none. They are not among `all_types`.
 const Type& neuron_from_equations();
 const Type& rule_from_equations();
+/// Likewise. The first has `initial_state`, and the second is what `is_by_position` looks for.
+const Type& event_rule_from_equations();
+const Type& expression_of_position();
 
 }  // namespace nefsim::types

@@ -91,8 +91,10 @@ NeuronStage built_in_stage(const Object& neuron, std::vector<ir::NamedValues> st
 NeuronStage equation_stage(const Equations& equations, std::vector<ir::NamedValues> state) {
     return {{.parameters = equations.parameters,
              .state = std::move(state),
-             .further_inputs = equations.inputs.size(),
-             .equations = equations.step}};
+             .further_inputs = equations.inputs.size() + (equations.takes_time ? 1 : 0),
+             .equations = equations.step},
+            false,
+            equations.takes_time};
 }
 
 Verdict check_base(const Object& wrapper, const Object& base) {
@@ -138,6 +140,7 @@ bool is_direct(const Object& neuron) { return !neuron.equations && !neuron.type-
 double amplitude_of(const Object& neuron) { return neuron.has_field("amplitude") ? neuron.number("amplitude") : 1; }
 
 double spike_height(const Object& neuron, double dt) {
+    if (neuron.equations) return neuron.equations->spikes ? 1 / dt : 0;
     if (!neuron.type->neuron || !neuron.type->neuron->spikes) return 0;
     return amplitude_of(neuron) / dt;
 }

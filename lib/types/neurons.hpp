@@ -11,7 +11,8 @@ namespace nefsim::types {
 
 bool is_direct(const Object& neuron);
 
-/// If above 0, every activity is a whole multiple of it: amplitude / dt. It is 0 for rate neurons and for equations.
+/// If above 0, every activity is a whole multiple of it: amplitude / dt. It is 0 for rate neurons, and for equations
+/// that are not known to spike.
 double spike_height(const Object& neuron, double dt);
 
 /// The inputs beside J that connections can reach. Only equations have any.
@@ -24,6 +25,7 @@ std::vector<std::string> state_names(const Object& neuron);
 struct NeuronStage {
     ir::DeviceFunction function;
     bool needs_uniform = false;  // its one further input is a fresh sample from [0, 1) for each neuron and step
+    bool needs_time = false;     // its last further input is t
 };
 
 /// The chain of an ensemble's neuron type, with the initial states drawn. `seed` is the ensemble's own.

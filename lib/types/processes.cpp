@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "expr/program.hpp"
@@ -36,6 +37,7 @@ struct ProcessSite {
 struct ProcessModel {
     Behaviour<ir::SignalId(const Object&, const ProcessSite&)> produce;
     std::size_t (*size)(const Object&) = nullptr;  // if its data fix it
+    bool spikes = false;
 };
 
 namespace {
@@ -106,6 +108,50 @@ Verdict check_piecewise(const Object& piecewise) {
 
 std::size_t knot_size(const Object& process) { return process.array("data")->columns() - 1; }
 
+ir::SignalId poisson_spikes(const Object& process, const ProcessSite& site) {
+    Array means = *process.array("rate");
+    for (double& mean : means.values) {
+        if ((mean *= site.graph.dt) <= ir::PoissonSpikes::largest_mean) continue;
+        throw Error(process.where,
+                    fmt::format("rate gives {:g} spikes in a step, and the most is {:g}\nrates are in Hz", mean,
+                                ir::PoissonSpikes::largest_mean));
+    }
+    return site.add(ir::PoissonSpikes{share(std::move(means)), site.seed});
+}
+
+std::size_t rate_count(const Object& process) {
+    return process.array("rate")->size() > 1 ? process.array("rate")->size() : 0;
+}
+
+Verdict check_spike_train(const Object& train) {
+    const Array& events = *train.array("events");
+    if (events.columns() == 2) return {};
+    return Complaint{"events",
+                     "must have a row with a time and an index for each spike, but is " + describe(events.shape)};
+}
+
+ir::SignalId spike_train(const Object& process, const ProcessSite& site) {
+    const Array& events = *process.array("events");
+    ir::SpikeTrain train;
+    for (std::size_t i = 0; i < events.rows(); ++i) {
+        const double step = std::nearbyint(events(i, 0) / site.graph.dt), index = events(i, 1);
+        if (step < 1) {
+            throw Error(process.where,
+                        fmt::format("events has a spike at {} s in its row {}\nthe first step is at dt = {} s",
+                                    events(i, 0), i, site.graph.dt));
+        }
+        if (index < 0 || index >= site.size || index != std::floor(index)) {
+            throw Error(process.where,
+                        fmt::format("events has the index {} in its row {}\neach row is a time and then a "
+                                    "whole number from 0 to below the \"size_out\" of {}",
+                                    index, i, site.size));
+        }
+        train.steps.push_back(static_cast<std::uint64_t>(std::min(step, 0x1p63)));
+        train.elements.push_back(static_cast<std::uint32_t>(index));
+    }
+    return site.add(std::move(train));
+}
+
 ir::SignalId piecewise(const Object& process, const ProcessSite& site) {
     return site.add(piecewise_operator(process, site.graph.dt));
 }
@@ -154,6 +200,16 @@ void add_processes(Catalog& catalog) {
                          "What lies between the times; zero holds each value until the next")},
          .check = check_piecewise},
         {.produce = piecewise, .size = knot_size});
+    add({.name = "PoissonSpikes",
+         .description = "A Poisson number of spikes in each step, each of the height 1 / dt.",
+         .fields = {array("rate", required, {0, 1}, "In Hz: one number, or one for each output", at_least(0))}},
+        {.produce = poisson_spikes, .size = rate_count, .spikes = true});
+    add({.name = "SpikeTrain",
+         .description = "Given spikes, each of the height 1 / dt in the step that is nearest to its time.",
+         .fields = {array("events", required, {2, 2},
+                          "A row for each spike, in any order: its time, and the index of its output")},
+         .check = check_spike_train},
+        {.produce = spike_train, .spikes = true});
     // It needs no behaviour, since the reader makes a Piecewise of it.
     catalog.add(Category::process,
                 {.name = "Pointers",
@@ -164,8 +220,10 @@ void add_processes(Catalog& catalog) {
 
 std::optional<std::size_t> process_size(const Object& process) {
     const auto size = process.type->process->size;
-    return size ? std::optional(size(process)) : std::nullopt;
+    return size && size(process) > 0 ? std::optional(size(process)) : std::nullopt;
 }
+
+bool gives_spikes(const Object& process) { return process.type->process->spikes; }
 
 ir::SignalId add_process(ir::Graph& graph, ir::MemberId member, const Object& process, std::uint32_t size,
                          std::uint32_t default_seed, Memo* memo) {
@@ -175,7 +233,9 @@ ir::SignalId add_process(ir::Graph& graph, ir::MemberId member, const Object& pr
     }
     const std::uint32_t seed =
         process.is_set("seed") ? static_cast<std::uint32_t>(process.count("seed")) : default_seed;
-    return process.type->process->produce(process, {graph, member, size, seed, memo});
+    const ir::SignalId output = process.type->process->produce(process, {graph, member, size, seed, memo});
+    if (gives_spikes(process)) graph.set_type(output, ir::Type::spikes, 1 / graph.dt);
+    return output;
 }
 
 }  // namespace nefsim::types

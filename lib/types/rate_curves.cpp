@@ -40,7 +40,7 @@ private:
         std::vector<double*> results{output.data()};
         for (const ir::NamedValues& state : equations_.state) results.push_back(add_variable(*state.values, offset));
         variables_.push_back({currents.data(), 1});
-        variables_.insert(variables_.end(), equations_.inputs.size(), {&no_input, 0});
+        variables_.insert(variables_.end(), equations_.inputs.size() + (equations_.takes_time ? 1 : 0), {&no_input, 0});
         evaluator_.run(currents.size(), variables_, results);
         for (int step = 0; step < measuring_steps; ++step) {
             evaluator_.run(currents.size(), variables_, results);

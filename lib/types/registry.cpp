@@ -30,7 +30,8 @@ const Catalog& catalog() {
 
 Digest digest_of(const Equations& equations) {
     Digest digest;
-    for (const auto& program : {equations.step, equations.rate, equations.measuring_step}) {
+    for (const auto& program : {equations.step, equations.rate, equations.measuring_step, equations.learning.on_pre,
+                                equations.learning.on_post}) {
         digest.add(program ? program->digest() : Digest{});
     }
     for (const auto* list : {&equations.parameters, &equations.state}) {
@@ -39,7 +40,8 @@ Digest digest_of(const Equations& equations) {
     for (const RuleOperand& operand : equations.operands) {
         digest.add(operand.source).add(Value(operand.synapse).digest());
     }
-    return digest.add(equations.size_in);
+    for (const auto& [name, value] : equations.synapse_parameters) digest.add(value.digest());
+    return digest.add(equations.size_in).add(equations.only_sends);
 }
 
 Digest digest_of(const Object& object) {
@@ -98,6 +100,15 @@ std::variant<ObjectPtr, Complaint> try_make_object(const Type& type, ValueMap gi
 
 ObjectPtr make_object(std::string_view type_name, ValueMap given, Location where) {
     return catalog().make(type_name, std::move(given), std::move(where));
+}
+
+const Type& expression_of_position() {
+    static const Type type{.name = "expression of row and column", .category = Category::distribution};
+    return type;
+}
+
+bool is_by_position(const Value& value) {
+    return value.is_object() && value.object()->type == &expression_of_position();
 }
 
 ObjectPtr lowpass(double tau) { return make_object("Lowpass", {{"tau", tau}}); }

@@ -64,6 +64,7 @@ struct Field {
     std::size_t max_rank = 0;  // a field with a `max_rank` of 1 also takes a matrix of one row or one column
     Category category = Category::distribution;
     std::vector<std::string> words;
+    bool by_position = false;  // it may also be an expression of a synapse's `row` and `column`
 };
 
 /// What is wrong with an object. `message` goes after the path of the field: "must be above 0, but is -1".
@@ -125,7 +126,13 @@ ObjectPtr lowpass(double tau);
 /// What a probe can ask of neurons of this type, or of this rule. The first is the default.
 std::vector<std::string> probeable(const Object& neuron_or_rule);
 
-/// The size that a process's data give it: that of PresentInput and Piecewise. Any size suits the others.
+/// Whether it is such an expression. That is a distribution whose `equations->step` is (row, column) -> value.
+bool is_by_position(const Value& value);
+
+/// Whether each value of a process is a whole multiple of 1 / dt.
+bool gives_spikes(const Object& process);
+
+/// The size that a process's data give it: as those of PresentInput do. Without one, any size suits it.
 std::optional<std::size_t> process_size(const Object& process);
 
 }  // namespace nefsim::types

@@ -1,6 +1,9 @@
 // The built-in learning rules. A new one takes a file in kernels/rules and an entry in `add_learning_rules`.
 #include "types/rules.hpp"
 
+#include <algorithm>
+
+#include "support/suggest.hpp"
 #include "types/built_in.hpp"
 #include "types/catalog.hpp"
 #include "types/equations.hpp"
@@ -105,7 +108,26 @@ const Type& rule_from_equations() {
     return type;
 }
 
+const Type& event_rule_from_equations() {
+    const auto check = [](const Object& rule) -> Verdict {
+        std::vector<std::string> known;
+        for (const ir::NamedValues& state : rule.equations->state) known.push_back(state.name);
+        for (const auto& [name, start] : rule.is_set("initial_state") ? rule["initial_state"].map() : ValueMap()) {
+            if (std::ranges::find(known, name) != known.end()) continue;
+            return Complaint{"initial_state",
+                             "names '" + name + "', which is no state of " + rule.name() + did_you_mean(name, known)};
+        }
+        return {};
+    };
+    static const Type type{.name = "learning rule with events",
+                           .category = Category::learning_rule,
+                           .fields = {by_position(of_kind(FieldKind::states, "initial_state", none, ""))},
+                           .check = check};
+    return type;
+}
+
 RuleMethod rule_method(const Object& rule) {
+    if (rule.type == &event_rule_from_equations()) return RuleMethod::events;
     return rule.equations || stem_of(*rule.type) ? RuleMethod::function : std::get<RuleMethod>(rule.type->rule->change);
 }
 
@@ -121,6 +143,8 @@ RuleTarget rule_target(const Object& rule) {
 
 std::vector<std::string> rule_attributes(const Object& rule) {
     if (!rule.equations) return rule.type->rule->attributes;
+    if (rule_method(rule) == RuleMethod::events)
+        return std::vector<std::string>(rule_input(rule) != RuleInput::none, "error");
     std::vector<std::string> names{"delta"};
     for (const RuleOperand& operand : rule.equations->operands) {
         if (!operand.attribute.empty()) names.push_back(operand.attribute);

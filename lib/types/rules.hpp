@@ -39,6 +39,7 @@ enum class RuleMethod {
     function,       // of one weight and the operands
     gradient,       // PES: an outer product, with the error encoded where the rows are neurons
     least_squares,  // RLS: with a second matrix, of columns x columns
+    events,         // assignments that a synapse runs for each spike
 };
 
 RuleMethod rule_method(const Object& rule);

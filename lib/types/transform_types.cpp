@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "expr/program.hpp"
 #include "support/counts.hpp"
 #include "types/catalog.hpp"
 #include "types/convolution.hpp"
+#include "types/equations.hpp"
 
 namespace nefsim::types {
 
@@ -43,21 +46,44 @@ Verdict check_indices(const Array& indices, const Value& init) {
 
 Verdict check_sparse(const Object& sparse) {
     std::vector<std::string> patterns;
-    for (const char* field : {"indices", "fan_in", "probability"}) {
+    for (const char* field : {"indices", "fan_in", "fan_out", "total", "probability"}) {
         if (sparse.is_set(field)) patterns.emplace_back(field);
     }
-    const std::string advice = "\nSparse takes exactly one of indices, fan_in and probability";
+    const std::string advice = "\nSparse takes exactly one of indices, fan_in, fan_out, total and probability";
     if (patterns.empty()) return Complaint{"indices", "is missing" + advice};
     if (patterns.size() > 1) return Complaint{patterns[1], "is given together with " + patterns[0] + advice};
     if (Verdict complaint = check_shape(sparse)) return complaint;
+    if (sparse.flag("procedural") && (sparse.is_set("indices") || sparse.is_set("fan_in")))
+        return Complaint{"procedural", "cannot go with " + patterns[0] + "\nuse fan_out, total or probability"};
+    for (const char* field : {"repeats", "self"}) {
+        if (sparse.is_set("indices") && !sparse.flag(field))
+            return Complaint{field, "is for pairs that are drawn, but indices lists them\nleave the unwanted ones out"};
+    }
     return sparse.is_set("indices") ? check_indices(*sparse.array("indices"), sparse["init"]) : Verdict{};
+}
+
+/// Of an expression, from pairs that cover the matrix evenly.
+double mean_chance(const expr::Program& chance, std::size_t rows, std::size_t columns) {
+    constexpr int samples = 1024;
+    double sum = 0;
+    for (int i = 1; i <= samples; ++i) {
+        const auto place = [&](double stride, std::size_t size) {
+            return Array::scalar(std::floor(std::fmod(i * stride, 1) * static_cast<double>(size)));
+        };
+        const double one = chance.evaluate({place(0.7548776662, rows), place(0.5698402910, columns)})[0].values[0];
+        sum += one > 0 ? std::min(one, 1.0) : 0;
+    }
+    return sum / samples;
 }
 
 double sparse_entries(const Object& sparse, std::size_t rows, std::size_t columns) {
     if (const ArrayPtr pairs = sparse.array("indices")) return static_cast<double>(pairs->size()) / 2;
-    const double per_row =
-        sparse.is_set("fan_in") ? sparse.number("fan_in") : sparse.number("probability") * static_cast<double>(columns);
-    return per_row * static_cast<double>(rows);
+    if (sparse.is_set("total")) return sparse.number("total");
+    if (sparse.is_set("fan_in")) return sparse.number("fan_in") * static_cast<double>(rows);
+    if (sparse.is_set("fan_out")) return sparse.number("fan_out") * static_cast<double>(columns);
+    const Value& chance = sparse["probability"];
+    return (chance.is_array() ? chance.number() : mean_chance(*chance.object()->equations->step, rows, columns)) *
+           static_cast<double>(columns) * static_cast<double>(rows);
 }
 
 ir::Kind sparse_product(const Object& /*sparse*/, const ir::Weights& weights, ir::Input input, ir::Output output) {
@@ -97,13 +123,21 @@ void add_transforms(Catalog& catalog) {
          .fields = {shape, samples("init", 1, {0, 2}, "The weights")},
          .check = check_shape});
     add({.name = "Sparse",
-         .description = "A matrix with few entries, placed by one of `indices`, `fan_in` and `probability`.",
+         .description =
+             "A matrix with few entries, placed by one of `indices`, `fan_in`, `fan_out`, `total` and `probability`. "
+             "`probability` and `init` may be expressions of an entry's `row` and `column`.",
          .fields = {shape,
                     array("indices", none, {2, 2}, "Pairs of a row and a column; repeats add up",
                           from_to(0, largest_count)),
-                    whole("fan_in", none, from_to(0, largest_count), "Columns drawn for each row, with replacement"),
-                    number("probability", none, from_to(0, 1), "The chance of each entry"),
-                    samples("init", 1, {0, 1}, "The entries' weights")},
+                    whole("fan_in", none, from_to(0, largest_count), "Columns drawn for each row"),
+                    whole("fan_out", none, from_to(0, largest_count), "Rows drawn for each column"),
+                    whole("total", none, from_to(0, 1e15), "Pairs drawn in all"),
+                    by_position(number("probability", none, from_to(0, 1), "The chance of each entry")),
+                    flag("repeats", true, "Whether fan_in, fan_out and total may draw a pair twice"),
+                    flag("self", true, "Whether a neuron may be drawn as its own target"),
+                    flag("procedural", false,
+                         "Whether a neuron's synapses are drawn again for each spike, and not stored"),
+                    by_position(samples("init", 1, {0, 1}, "The entries' weights"))},
          .check = check_sparse},
         {.entries = sparse_entries, .draw = make_sparse, .apply = sparse_product, .has_pattern = true});
     add({.name = "Convolution",

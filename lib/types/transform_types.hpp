@@ -11,7 +11,7 @@ double expected_entries(const Object& transform, std::size_t rows, std::size_t c
 /// Whether each weight comes with its place.
 bool has_pattern(const Object& transform);
 
-/// Throws Error.
+/// For Sparse, only if `is_plain_sparse`. Throws Error.
 ir::Weights draw_weights(const Object& transform, std::size_t rows, std::size_t columns, std::uint32_t seed);
 
 ir::Kind transform_operator(const Object& transform, const ir::Weights& weights, ir::Input input, ir::Output output);

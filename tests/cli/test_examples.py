@@ -155,3 +155,18 @@ def test_balanced_network(example):
     assert 5 < rate < 20
     gaps = [intervals(result, "spikes", neuron) for neuron in range(200)]
     assert np.mean([gap.std() / gap.mean() for gap in gaps if len(gap) > 5]) > 0.6
+
+
+def test_microcircuit(example):
+    result = example("microcircuit", "-t", 0.5)
+    sizes = np.round(0.1 * np.array([20683, 5834, 21915, 5479, 4850, 1065, 14395, 2948]))
+    rates = [len(result.t(f"spikes_{i}")) / size / 0.4 for i, size in enumerate(sizes)]
+    assert rates == pytest.approx([0.95, 3.0, 4.4, 5.9, 7.5, 8.6, 1.1, 7.8], rel=0.7)
+
+
+def test_competitive_stdp(example):
+    result = example("competitive_stdp")
+    rate = result.data("rate")[:, 0]
+    assert rate[0] > 100 > 50 > rate[-10:].mean() > 5
+    counts = np.histogram(result.read("learned/connections/plastic/weight"), 10, (0, 0.01501))[0]
+    assert min(counts[0], counts[-1]) > counts[3:-1].mean()

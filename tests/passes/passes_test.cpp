@@ -158,6 +158,7 @@ TEST_CASE("Random graphs give the same probe values, and every pass has its turn
         for (const auto& report : optimize(sketch)) turns[report.name] += report.summary == "nothing to do" ? 0 : 1;
     }
     turns.erase("split expressions");  // tests/cli/test_shapes.py has expressions
+    turns.erase("merge deliveries");   // and tests/cli/test_spiking.py has spikes
     for (const auto& [name, count] : turns) {
         CAPTURE(name);
         CHECK(count > 0);

@@ -27,6 +27,8 @@ struct Examples : Sketch {
     const ir::Input counting = add(ir::PeriodicTable{numbers({3, 2}, {5, 6, 1, 2, 3, 4})}, 2);
     const ir::Rule hebb{types::outer_product_rule(1),
                         {{ir::Side::row, delayed(slice(counting, 0, 1))}, {ir::Side::column, delayed(counting)}}};
+    const ir::Input spikes = add(ir::SpikeTrain{{3, 2, 1, 2}, {0, 1, 0, 1}}, 2);
+    const ir::ListingPtr pairs = std::make_shared<ir::Listing>(ir::Listing{{0, 0}, {0, 1}, {2, 0}});
     std::map<std::string, Values> expected;
 
     /// `values` are those of all steps.
@@ -86,6 +88,42 @@ struct Examples : Sketch {
         expect<ir::SpikeList>(slice(add(ir::SpikeList{spaced}, ir::SpikeList::stride), 0, 3),
                               {1, 7, 2, 1, 7, 4, 1, 7, 6});
     }
+    void of(ir::SpikeTrain /*kind*/) { expect<ir::SpikeTrain>(spikes, {1000, 0, 0, 2000, 1000, 0}); }
+
+    void of(ir::PoissonSpikes /*kind*/) {
+        const ir::Input noise = add(ir::PoissonSpikes{numbers({2}, {0, 500})}, 2);
+        const ir::SignalId output = graph.add_signal(2);
+        append(ir::Expression{expr::compile("abs(x / 1000 - 500) < 150", {{"x", {2}}}), {noise}, {output}});
+        expect<ir::PoissonSpikes>(graph.whole(output), {0, 1, 0, 1, 0, 1});
+    }
+
+    void of(ir::SpikeDelivery /*kind*/) {
+        expect(ir::SpikeDelivery{{{.input = spikes, .rows = 1, .listing = pairs, .weights = numbers({2}, {1, 3})}}},
+               {0, 6000, 1000});
+    }
+
+    void of(ir::GradedSynapses /*kind*/) {
+        expect(ir::GradedSynapses{1, 0, pairs, numbers({2}, {1, 3}), {}, counting}, {6, 12, 19});
+    }
+
+    // Each spike doubles its weight, and sends the result.
+    void of(ir::EventSynapses /*kind*/) {
+        expr::ProgramBuilder rule({});
+        for (const char* name : {"w", "t", "elapsed", "error"}) rule.add_variable(name, {});
+        for (int result = 0; result < 2; ++result) rule.add_result(*expr::parse("2 * w"));
+        expect(ir::EventSynapses{.rows = 1,
+                                 .listing = pairs,
+                                 .weights = numbers({2}, {1, 3}),
+                                 .last_events = numbers({2}, {0, 0}),
+                                 .on_pre = rule.finish(),
+                                 .input = spikes},
+               {0, 18000, 2000});
+    }
+
+    // Lowering makes these for the examples above.
+    void of(ir::SpikeBits /*kind*/) {}
+    void of(ir::Chore /*kind*/) {}
+
     void of(ir::Expression /*kind*/) {
         const ir::SignalId output = graph.add_signal(1);
         append(ir::Expression{expr::compile("x[0] * x[1] / 2", {{"x", {2}}}), {counting}, {output}});
@@ -119,6 +157,7 @@ struct Examples : Sketch {
 
     template <class... Kinds>
     explicit Examples(const std::variant<Kinds...>& /*any*/) {
+        graph.set_type(spikes.terms[0].signal, ir::Type::spikes, 1000);
         (of(Kinds{}), ...);
     }
 };

@@ -28,8 +28,11 @@ struct Neurons {
     std::vector<Output> states;  // after the step; one for each state of all stages, in order
     std::vector<Readout> readouts;
     Output decoded;  // once it is cut into tiles: all readouts together, in place of their own outputs
+    // Added by the lowering of others.
+    Output spike_bits;          // what a SpikeBits of the activity would give
+    std::vector<Input> inlets;  // for `gained`, `current` and each of `further`: a SpikeDelivery's `delivered`, or none
     NEFSIM_FIELDS(count, stages, bias, gain, encoders, vector, gained, current, further, activity, total_current,
-                  states, readouts, decoded)
+                  states, readouts, decoded, spike_bits, inlets)
 
     std::uint32_t readout_rows() const {
         std::uint32_t rows = 0;

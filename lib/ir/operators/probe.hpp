@@ -1,6 +1,7 @@
 #pragma once
 #include "ir/checker.hpp"
 #include "ir/sampling.hpp"
+#include "ir/wiring.hpp"
 
 namespace nefsim::ir {
 
@@ -10,7 +11,8 @@ struct Probe {
     Recording recording;
     Input input;
     bool stored = true;  // false if the command line left it out; it still keeps its sources alive
-    NEFSIM_FIELDS(recording, input, stored)
+    BitRange spikes;
+    NEFSIM_FIELDS(recording, input, stored, spikes)
 
     static bool has_effects() { return true; }
     void check(const Checker& check) const {

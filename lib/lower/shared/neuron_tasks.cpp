@@ -4,6 +4,7 @@
 
 #include "codegen/calls.hpp"
 #include "lower/shared/slices.hpp"
+#include "lower/shared/spiking.hpp"
 #include "support/rounding.hpp"
 
 namespace nefsim::lower {
@@ -110,6 +111,9 @@ void append(std::vector<std::uint32_t>& words, rows::Gather gather) {
 
 void emit_ensemble(Emitter& out, OperatorId id, const NeuronsTiling& tiling) {
     const ir::Neurons& neurons = neurons_of(out, id);
+    std::vector<rows::Inlet> inlets;
+    for (const ir::Input& inlet : neurons.inlets)
+        inlets.push_back(inlet.size > 0 ? place_of_inlet(out, inlet) : rows::Inlet());
     const Slicer gained(neurons.gained);
     const Slicer current(neurons.current);
     const std::vector<Slicer> further(neurons.further.begin(), neurons.further.end());
@@ -128,6 +132,10 @@ void emit_ensemble(Emitter& out, OperatorId id, const NeuronsTiling& tiling) {
         std::vector<std::uint32_t> extras;
         for (const ir::SignalId state : neurons.states) extras.push_back(out.layout.ref(state, tile.first));
         for (const Slicer& input : further) append(extras, out.gather(input.slice(tile.first, tile.count)));
+        if (is_among_synapses(neurons)) extras.insert(extras.end(), {out.layout.ref(neurons.spike_bits), tile.first});
+        for (const auto& [ring, lag, unit] : inlets)
+            extras.insert(extras.end(),
+                          {ring.state + tile.first * (8 / out.machine.real_bytes), ring.stride, ring.slots, lag, unit});
         row.extras = out.tables.add(extras);
         out.add_task(row, tiling.kind.tile_cost() + tiling.kind.pack_cost() * out.machine.packs(tile.padded));
         out.tasks.back().can_be_held = !tiling.streams;

@@ -70,7 +70,8 @@ std::uint32_t streamed_tile(const Work& work, OperatorId id, const NeuronsClass&
     const double most = work.is_staged(id) ? std::min(std::max(even, 512.0), std::max(cached, 256.0))
                                            : std::clamp(even, 1024.0, 16384.0);
     const std::uint32_t tiles = divide_up(neurons.count, static_cast<std::uint32_t>(most));
-    return round_up(divide_up(neurons.count, tiles), machine.width);
+    // Tiles must not share a byte of their bits.
+    return round_up(divide_up(neurons.count, tiles), std::max(machine.width, is_among_synapses(neurons) ? 8U : 1));
 }
 
 /// Larger tiles spread their overhead and give fewer partial sums; smaller ones pad less and use more of the GPU.
@@ -189,11 +190,12 @@ std::vector<double> shared_parameters(const ir::Neurons& neurons) {
 }
 
 NeuronsClass needs_of(const ir::Neurons& neurons) {
+    const auto has_inlet = [&](std::size_t port) { return !neurons.inlets.empty() && neurons.inlets[port].size > 0; };
     const bool taps_state = std::ranges::any_of(neurons.states, [](ir::SignalId s) { return s != ir::no_signal; });
     return {neurons.vector.size,
             neurons.readout_rows(),
-            !neurons.gained.terms.empty(),
-            !neurons.current.terms.empty(),
+            !neurons.gained.terms.empty() || has_inlet(0),
+            !neurons.current.terms.empty() || has_inlet(1),
             neurons.activity != ir::no_signal,
             taps_state || neurons.total_current != ir::no_signal};
 }

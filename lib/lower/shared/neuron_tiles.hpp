@@ -29,6 +29,10 @@ struct NeuronsTiling {
 
 NeuronsClass needs_of(const ir::Neurons& neurons);
 
+inline bool is_among_synapses(const ir::Neurons& neurons) {
+    return neurons.spike_bits != ir::no_signal || !neurons.inlets.empty();
+}
+
 /// The number of packs that one pack of these neurons takes in registers.
 std::uint32_t packs_held(const ir::Neurons& neurons, const NeuronsClass& kind);
 

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "model/formats/text.hpp"
+#include "model/members/delays.hpp"
 #include "model/members/ensemble.hpp"
 #include "model/members/weights.hpp"
 #include "model/programs.hpp"
@@ -122,14 +123,6 @@ void check_own_points(const Connection& connection, const Fields& fields) {
     check_eval_points(connection.eval_points, pre, fields.at("eval_points"));
 }
 
-void set_delay(Connection& connection, double seconds, const Fields& fields) {
-    if (seconds == 0) return;
-    Reading& reading = fields.scope().reading();
-    const double steps = std::nearbyint(seconds / reading.description.dt);
-    reading.admit_values(steps * static_cast<double>(weight_rows(connection, reading.description)), fields.at("delay"));
-    connection.delay_steps = static_cast<std::uint64_t>(steps);
-}
-
 /// One turn of one entry of the list, with its place in the description.
 struct Entry {
     Item item;
@@ -244,7 +237,7 @@ private:
         apply_transform(draft.transform, connection, fields);
         apply_solver(connection, fields);
         apply_rules(connection, fields);
-        set_delay(connection, draft.delay, fields);
+        apply_delay(draft.delay, connection, fields);
         reading_.description.connections[entry.index] = std::move(connection);
     }
 

@@ -8,7 +8,7 @@ namespace nefsim::model {
 struct ConnectionDraft {
     Connection connection;
     std::optional<Seed> seed;
-    double delay = 0;
+    Values delay;
     types::Value transform;  // these two are interpreted once the sizes are known
     std::optional<Item> function;
     Scope* function_scope = nullptr;

@@ -9,10 +9,12 @@
 #include "model/pointers/expression.hpp"
 #include "model/programs.hpp"
 #include "model/repetition.hpp"
+#include "model/spikes.hpp"
 #include "model/values.hpp"
 #include "support/counts.hpp"
 #include "types/neurons.hpp"
 #include "types/rules.hpp"
+#include "types/transform_types.hpp"
 
 namespace nefsim::model {
 namespace {
@@ -39,13 +41,23 @@ std::size_t weight_count(const Connection& connection, const Description& descri
 
 Attributes of_connection(const Connection& connection, const Description& description) {
     const End& pre = connection.pre;
-    const bool from_neurons = pre.kind == End::Kind::neurons || is_decoded(connection, description);
+    const bool from_neurons =
+        pre.kind == End::Kind::neurons || pre.kind == End::Kind::neuron_state || is_decoded(connection, description);
     const std::size_t size_in = pre.kind == End::Kind::node ? description.nodes[pre.index].size_out
                                 : from_neurons              ? description.ensembles[pre.index].n_neurons
                                                             : description.ensembles[pre.index].dimensions;
-    return {{"output", weight_rows(connection, description)},
-            {"input", size_in},
-            {"weights", weight_count(connection, description), false}};
+    const std::size_t weights = weight_count(connection, description);
+    Attributes attributes{
+        {"output", weight_rows(connection, description)}, {"input", size_in}, {"weights", weights, false}};
+    const ObjectPtr& object = connection.transform.object;
+    if (object && !object->is("Sparse")) return attributes;
+    // The number of synapses that are placed by chance is not known yet.
+    const double entries = !object ? static_cast<double>(weights)
+                           : object->is_set("probability")
+                               ? 0
+                               : types::expected_entries(*object, connection.size_out, connection.size_mid);
+    attributes.push_back({"entries", static_cast<std::size_t>(entries), false});
+    return attributes;
 }
 
 Attributes of_rule(const Rule& rule, const Connection& connection, const Description& description) {
@@ -59,6 +71,7 @@ Attributes of_rule(const Rule& rule, const Connection& connection, const Descrip
     Attributes attributes;
     for (const std::string& name : types::probeable(*rule.type)) {
         const auto operand = std::ranges::find(operands, name, &types::RuleOperand::attribute);
+        if (name == "delta" && connection.transform.object) continue;
         if (name == "error") {
             attributes.push_back({name, rule.size_in});
         } else if (operand != operands.end()) {
@@ -98,6 +111,7 @@ Attribute choose_attribute(const Probe& probe, const Reference& target, const Fi
     if (found != attributes.end()) return *found;
     std::vector<std::string> names;
     for (const Attribute& attribute : attributes) names.push_back(attribute.name);
+    if (names.empty()) fail(target.item, "is a rule with nothing to probe\nprobe the \"entries\" of its connection");
     const bool on_ensemble = target.end.kind == End::Kind::ensemble;
     fail(fields.at("attr"), "is {}, which {} does not have{}{}", in_quotes(probe.attr), target.name,
          suggest(probe.attr, names),
@@ -107,11 +121,11 @@ Attribute choose_attribute(const Probe& probe, const Reference& target, const Fi
 void check_probed_connection(const Probe& probe, const Fields& fields) {
     const Description& description = fields.scope().reading().description;
     const Connection& connection = description.connections[probe.target.index];
-    if (probe.attr == "output" && connection.delay_steps > 0) {
+    if (probe.attr == "output" && connection.delay_steps > 0 && !connection.delays) {
         fail(fields.item(), "asks for the output of {}, which has a delay\nprobe what it leads to instead",
              description.describe(connection));
     }
-    if (probe.attr == "weights" && connection.transform.kind == Transform::Kind::none &&
+    if ((probe.attr == "weights" || probe.attr == "entries") && connection.transform.kind == Transform::Kind::none &&
         !is_decoded(connection, description)) {
         fail(fields.item(), "asks for the weights of {}, which has neither a transform nor decoders",
              description.describe(connection));
@@ -147,14 +161,15 @@ std::size_t aim(Probe& probe, const Reference& target, const Fields& fields) {
 
 void check_events(const Probe& probe, const Fields& fields) {
     const Description& description = fields.scope().reading().description;
-    if (probe.target.kind != End::Kind::neurons || probe.attr != "output") {
+    const bool spikes = spike_height(probe.target, description) > 0;
+    if ((probe.target.kind != End::Kind::neurons && !spikes) || probe.attr != "output") {
         fail(fields.at("events"),
-             "needs the output of neurons\nuse a target such as \"memory.neurons\", without \"attr\"");
+             "needs the output of neurons, or of a spike source\nuse a target such as \"memory.neurons\", without "
+             "\"attr\"");
     }
-    const types::Object& neuron = *description.ensembles[probe.target.index].neuron_type;
-    if (!neuron.equations && types::spike_height(neuron, description.dt) == 0) {
-        fail(fields.at("events"), "needs spikes, but {} neurons give rates", neuron.name());
-    }
+    if (const ObjectPtr neuron = spikes ? nullptr : description.ensembles[probe.target.index].neuron_type;
+        neuron && !neuron->equations)
+        fail(fields.at("events"), "needs spikes, but {} neurons give rates", neuron->name());
     const char* clash = probe.synapse                     ? "synapse"
                         : probe.sample_every              ? "sample_every"
                         : probe.reduce != Reduction::none ? "reduce"
@@ -265,6 +280,8 @@ Stop read_stop(const Item& item, Network& network, Scope& scope) {
     ProbeDraft draft;
     draft.read(fields);
     const std::size_t size = finish(draft, "stop", network, fields);
+    if (size == 0)
+        fail(fields.at("attr"), "has no known size, since the synapses are placed by chance\nuse \"weights\"");
     const ProgramPtr when = read_function(fields.at("when"), size, scope, {.has_time = true});
     if (when->result_size() != 1) {
         fail(fields.at("when"), "gives {} values, but must give one\nreduce them, as in \"max(x) > 1\"",

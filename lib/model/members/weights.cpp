@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "model/decoding.hpp"
+#include "model/spikes.hpp"
 #include "model/values.hpp"
 #include "support/memory.hpp"
 #include "types/convolution.hpp"
 #include "types/rules.hpp"
+#include "types/sparse.hpp"
 #include "types/transform_types.hpp"
 
 namespace nefsim::model {
@@ -85,8 +87,14 @@ void check_sparse(const types::Object& sparse, const Connection& connection, con
         }
         return;
     }
-    fields.scope().reading().admit_values(2 * types::expected_entries(sparse, connection.size_out, connection.size_mid),
-                                          item);
+    if (!sparse.flag("self") && (has_repeats(connection.pre.slice) || has_repeats(connection.post.slice)))
+        fail(item, "has \"self\": false, which cannot go with a repeated index in pre or post");
+    if (types::has_recipe(sparse)) return;  // it may need no memory
+    const double entries =
+        on_behalf_of(item, [&] { return types::expected_entries(sparse, connection.size_out, connection.size_mid); });
+    require_memory(
+        2 * sizeof(double) * entries, item->where, [&] { return item.path; }, ir::advice_on_too_many);
+    fields.scope().reading().admit_values(2 * entries, item);
 }
 
 void check_convolution(const types::Object& convolution, const Connection& connection, const Fields& fields) {
@@ -99,12 +107,35 @@ void check_convolution(const types::Object& convolution, const Connection& conne
     fields.scope().reading().admit_values(weights, fields.at("transform"));
 }
 
+bool is_sparse(const Transform& transform) { return transform.object && transform.object->is("Sparse"); }
+
+std::optional<std::string> objection_to_events(const types::Object& rule, const Connection& connection,
+                                               const Description& description) {
+    if (connection.rules.size() > 1) return "acts on spikes, and must be the connection's only rule";
+    if (spike_height(connection, description) == 0) {
+        return "needs a pre that spikes\nuse spiking neurons, as in \"cells.neurons\", or a PoissonSpikes or "
+               "SpikeTrain node";
+    }
+    if (rule.equations->learning.on_post &&
+        (connection.post.kind == End::Kind::node || spike_height(connection.post, description) == 0))
+        return "has \"on_post\", and so needs a post that spikes\nuse spiking neurons, or one of their inputs";
+    if (is_sparse(connection.transform) || is_matrix(connection.transform)) return std::nullopt;
+    return "needs synapses to change\ngive a Sparse transform or a matrix";
+}
+
 /// Why the rule cannot change what this connection has, if it cannot.
 std::optional<std::string> objection(const types::Object& rule, const Connection& connection,
                                      const Description& description) {
-    const bool from_neurons = connection.pre.kind == End::Kind::neurons;
+    const bool from_neurons = connection.pre.kind == End::Kind::neurons || spike_height(connection, description) > 0;
     const bool into_neurons = connection.post.kind == End::Kind::neurons;
-    if (connection.transform.kind == Transform::Kind::object) {
+    const bool has_synapses = is_sparse(connection.transform);
+    if (has_synapses && connection.transform.object->flag("procedural"))
+        return "cannot change procedural synapses, since those are not stored\nremove \"procedural\"";
+    if (types::rule_method(rule) == types::RuleMethod::events)
+        return objection_to_events(rule, connection, description);
+    const bool needs_all = types::rule_method(rule) == types::RuleMethod::least_squares ||
+                           types::rule_target(rule) == types::RuleTarget::encoders;
+    if (connection.transform.kind == Transform::Kind::object && (!has_synapses || needs_all)) {
         return fmt::format("cannot go with a {} transform\nuse a matrix", connection.transform.object->name());
     }
     if (types::rule_target(rule) == types::RuleTarget::encoders) {
@@ -114,7 +145,7 @@ std::optional<std::string> objection(const types::Object& rule, const Connection
     if (!from_neurons && !is_decoded(connection, description)) {
         return "learns from the activities of pre\npre must be neurons, or an ensemble that is not Direct";
     }
-    if (from_neurons && !is_matrix(connection.transform)) {
+    if (from_neurons && !has_synapses && !is_matrix(connection.transform)) {
         return fmt::format("needs a matrix to change\ngive a transform such as \"zeros({}, {})\"", connection.size_out,
                            connection.size_mid);
     }
@@ -130,7 +161,7 @@ std::optional<std::string> objection(const types::Object& rule, const Connection
         connection.post.slice.form == Slice::Form::list) {
         return "must encode its error here, which a list of indices in post does not allow\nuse a range such as [2:5]";
     }
-    if (types::rule_method(rule) == types::RuleMethod::least_squares && from_neurons &&
+    if (types::rule_method(rule) == types::RuleMethod::least_squares && connection.pre.kind == End::Kind::neurons &&
         connection.size_in != description.ensembles[connection.pre.index].n_neurons) {
         return "needs all the neurons of pre\nremove the index";
     }
@@ -253,7 +284,7 @@ void apply_rules(Connection& connection, const Fields& fields) {
             fail(item, "is {}, which {}", rule.type->name(), *reason);
         }
         rule.size_in = input_size(*rule.type, connection, reading.description);
-        if (types::rule_target(*rule.type) == types::RuleTarget::encoders) continue;
+        if (types::rule_target(*rule.type) == types::RuleTarget::encoders || is_sparse(connection.transform)) continue;
         const std::size_t rows = weight_rows(connection, reading.description);
         const std::size_t columns = weight_columns(connection, reading.description);
         const bool least_squares = types::rule_method(*rule.type) == types::RuleMethod::least_squares;
