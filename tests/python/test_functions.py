@@ -1,5 +1,6 @@
 """Python functions become expressions that give the same values, or stay in Python for a stated reason."""
 
+import collections
 import functools
 import json
 import math
@@ -10,10 +11,12 @@ import numpy as np
 import pytest
 from command import run_model
 from nefsim.functions import Signature, Translator, bytecode, pure
+from scipy.special import expit
 
 GAIN = 3.0
 MATRIX = np.arange(24.0).reshape(8, 3) / 7
 CUBE = np.arange(24.0).reshape(4, 3, 2) ** 2
+PAIR = collections.namedtuple("Pair", "a b")(1.0, 2.0)
 WORDS = ["a", "b"]
 
 
@@ -47,6 +50,15 @@ def changes_views(t, x):
     flat[flat > 1.5] *= -1
     y[int(t * 9) % 3, 1] = 7
     return np.concatenate([row, flat, copy])
+
+
+def stores_in_a_literal(t, x):
+    out = np.array([0.0, 1.0, 2.0])
+    out[0] = x[1]
+    out += x
+    out[np.where(x > 0.2)] *= 3
+    np.maximum(out, 0.1, out)
+    return out
 
 
 def loops(t, x):
@@ -111,6 +123,9 @@ TRANSLATED = {
     "branches": steps,
     "stores": fills_an_array,
     "loops": loops,
+    "literal": stores_in_a_literal,
+    "bounded index": lambda t, x: [lambda: x[0], lambda: 2, lambda: t][min(int(t / 0.3), 2)](),
+    "more": lambda t, x: np.select([x > 0.5, x < 0], [x, 1 - x], PAIR.b) + np.convolve(x, [1, 2], "same") + expit(x),
     "views": changes_views,
     "tables": lambda t, x: [*CUBE[int(t * 3)].sum(0), CUBE[1, int(t * 2), int(t * 9) % 2], MATRIX[:, np.argmax(x)][2]],
     "interp": lambda t, x: np.interp(x, [-0.5, 0, 0.6], [1, t, 3], right=7) + np.cumsum(x),
@@ -205,6 +220,8 @@ def keeps_an_alias():
         (lambda t, x: x, "can return an array of shape (3,)"),
         (lambda t, x: WORDS.append("c") or 0, "changes the length of WORDS"),
         (lambda t, x: WORDS.reverse() or 0, "changes WORDS, which does not always hold numbers"),
+        (lambda t, x: len(np.nonzero(x)[0]), "Selection"),
+        (lambda t, x: [lambda: 1, lambda: 2][min(int(t - 1), 1)](), "a list's index"),
         (lambda t, x: x[x > 0].sum(), "a mask has selected"),
         (lambda t, x: setattr(square, "last", t) or 0, "uses setattr"),
         (pure(Controller().counts), "is marked pure, but changes self.calls"),

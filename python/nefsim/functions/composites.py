@@ -79,6 +79,16 @@ def composites(stand_in: Callable[[Any], Function]) -> Iterator[tuple[Function, 
         crossed = [a[1, 1] * b[0] - a[0, 1] * b[1], a[0, 0] * b[1] - a[1, 0] * b[0]]
         return use(np.array, crossed) / (a[0, 0] * a[1, 1] - a[0, 1] * a[1, 0])
 
+    def select(conditions: Any, choices: Any, default: Any = 0) -> Any:
+        for condition, choice in reversed(list(zip(conditions, choices, strict=True))):
+            default = use(np.where, condition, choice, default)
+        return default
+
+    def convolve(a: Any, v: Any, mode: Any = "full") -> Any:
+        if not isinstance(kernel := reals(v, 1), np.ndarray):
+            raise TypeError
+        return reals(a, 1) @ np.array([np.convolve(row, kernel, mode) for row in np.eye(len(a))])
+
     def trunc(x: Any) -> Any:
         return use(np.sign, reals(x)) * use(np.floor, abs(reals(x)))
 
@@ -95,7 +105,7 @@ def composites(stand_in: Callable[[Any], Function]) -> Iterator[tuple[Function, 
         return abs(reals(a) - b) <= atol + rtol * abs(reals(b))
 
     written: list[Function] = [sort, median, searchsorted, polyval, cross, diag, linspace]
-    written += [trunc, fmod, sinc, logaddexp, isclose]
+    written += [trunc, fmod, sinc, logaddexp, isclose, select, convolve]
     for each in written:
         yield getattr(np, each.__name__), each
     yield np.linalg.solve, solve

@@ -16,7 +16,7 @@ import numpy as np
 from . import terms
 from .composites import composites
 from .terms import Kind, Term, Untranslatable, kind_of
-from .values import Cast, Table, Value, is_traced, logical, rearranged, term_of
+from .values import Cast, Selection, Table, Value, is_traced, logical, rearranged, term_of
 
 Function = Callable[..., Any]
 Pairs = Iterator[tuple[Any, Any]]
@@ -32,6 +32,8 @@ def _either(original: Function, traced: Function | None) -> tuple[Function, Func
     """Plain numbers go to the original. Without `traced`, it takes nothing else."""
 
     def stand_in(*arguments: Any, **keywords: Any) -> Any:
+        if isinstance(original, np.ufunc) and len(arguments) == original.nin + 1:
+            arguments, keywords = arguments[:-1], keywords | {"out": arguments[-1]}
         if isinstance(out := keywords.get("out"), Value):
             del keywords["out"]
             result = stand_in(*arguments, **keywords)
@@ -41,6 +43,8 @@ def _either(original: Function, traced: Function | None) -> tuple[Function, Func
             return out
         if not is_traced([*arguments, *keywords.values()]):
             result = original(*arguments, **keywords)
+            if original is np.array and result.dtype == float and terms.SHEET.get().stores_in_literals:
+                return Value(terms.constant(result))
             return result.view(Table) if type(result) is np.ndarray else result
         try:
             result = traced(*arguments, **keywords) if traced else None
@@ -113,7 +117,11 @@ def _extreme(symbol: str) -> Function:
         if any(term.size != 1 for term in found) or len({term.kind == Kind.BOOL for term in found}) > 1:
             return None
         if len(found) <= 2:
-            return functools.reduce(better, found)
+            bounds = [terms.bound_of(term) or 0 for term in found]
+            return replace(
+                functools.reduce(better, found),
+                choices=(min if symbol == "<" else max)(bounds) if all(bounds) else None,
+            )
         # That form doubles in length with every value. The call lets any NaN win, so only the first may be one.
         later = [
             each if each.kind != Kind.FLOAT or _NEVER_NAN.fullmatch(each.text) else better(terms.constant(worst), each)
@@ -147,6 +155,10 @@ def _quietly(**treatments: str) -> contextlib.AbstractContextManager[None]:
     if set(treatments.values()) - {"ignore", "warn"}:
         raise Untranslatable("has NumPy raise errors")
     return contextlib.nullcontext()
+
+
+def _nonzero(mask: Any) -> tuple[Selection] | None:
+    return (Selection(term_of(mask)),) if len(_array(mask).shape) == 1 else None
 
 
 def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Term:
@@ -243,7 +255,9 @@ def _numpy_elementwise() -> Pairs:
     yield _either(np.logical_not, _on_arrays(lambda a: a == 0, 1))
     yield _either(np.negative, _on_arrays(operator.neg, 1))
     yield _either(np.square, _on_arrays(lambda a: a**2, 1))
-    yield _either(np.where, _on_arrays(lambda *values: terms.choice(*map(term_of, values)), 3))
+    choose = _on_arrays(lambda *values: terms.choice(*map(term_of, values)), 3)
+    yield _either(np.where, lambda *things: choose(*things) if len(things) > 1 else _nonzero(*things))
+    yield _either(np.nonzero, _nonzero)
     for name in ("radians", "deg2rad", "degrees", "rad2deg"):
         yield _either(getattr(np, name), _scaled(getattr(np, name)(1.0)))
 
@@ -288,4 +302,6 @@ _STAND_INS = {id(pair[0]): pair for group in (_python, _math, _numpy_elementwise
 
 
 def stand_in_for(function: Any) -> Any | None:
+    if isinstance(function, np.ufunc) and function.__name__ == "expit":  # SciPy's, which need not be installed
+        return _either(function, lambda x: 1 / (1 + Value(_ufunc("exp")(-1.0 * _array(x)))))[1]
     return _STAND_INS.get(id(function), (None, None))[1]

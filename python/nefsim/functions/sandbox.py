@@ -1,5 +1,6 @@
 """Copies a function so that all it can reach is stand-ins. Running the copy changes nothing else."""
 
+import collections
 import functools
 import inspect
 import math
@@ -142,6 +143,9 @@ class Sandbox:
             return functools.partial(self.admit(thing.func, name), *self.admit(thing.args, name), **keywords)
         if kind in SEQUENCES:
             return self._copy_sequence(thing, name)
+        if kind.__bases__ == (tuple,) and hasattr(thing, "_fields"):
+            named: Any = collections.namedtuple("Named", thing._fields)  # type: ignore[misc]
+            return named._make(self.admit(item, name) for item in thing)
         if kind is dict:
             return self._copy_dict(thing, name)
         if kind is np.ndarray:

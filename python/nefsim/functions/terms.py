@@ -17,6 +17,7 @@ LONGEST_UNNAMED = 200
 LONGEST_LITERAL = 16  # larger arrays become tables
 LARGEST_PICKED_PARAMETER = 256  # a parameter costs its size in every step, however little of it is picked
 MOST_DEFINITIONS = 20_000
+UNBOUNDED = 1 << 32  # as `Term.choices`
 EXACT_INTEGERS = 2.0**53
 EXACT_SINGLE_INTEGERS = 2.0**24
 
@@ -92,6 +93,7 @@ class Sheet:
     has_steps: bool  # the result may come after assignments
     neurons: int = 0  # if not 0, the text is for one of so many, and cannot see the others
     is_single: bool = False  # the run is in float32
+    stores_in_literals: bool = False  # so what `np.array` makes of plain numbers is traced too
     tables: Tables = field(default_factory=dict)
     definitions: dict[str, tuple[str, Term]] = field(default_factory=dict)  # by the text: its name, and the term
     parameters: set[str] = field(default_factory=set)
@@ -309,6 +311,12 @@ def truth(term: Term) -> Term:
     return term if term.kind == Kind.BOOL else compared(term, "!=", constant(0))
 
 
+def bound_of(term: Term) -> int | None:
+    """Its `choices`, also for a constant."""
+    is_number = term.text.replace(".", "", 1).isdigit() and not term.shape
+    return int(float(term.text)) + 1 if is_number else term.choices
+
+
 def _integer_reach(left: Term, symbol: str, right: Term) -> float:
     if symbol == "**":
         if not right.text.isdigit() or right.reach > 16:
@@ -327,6 +335,8 @@ def arithmetic(left: Term, symbol: str, right: Term) -> Term:
     text = f"{left.within(binding + (symbol == '**'))} {symbol} {right.within(binding + 1)}"
     reach = _integer_reach(left, symbol, right) if kind == Kind.INT else 1
     choices = int(right.text) if symbol == "%" and right.text.isdigit() else None
+    if symbol in ("+", "*", "/", "//") and all(bound_of(term) for term in both):
+        choices = UNBOUNDED
     is_sharp = symbol not in ("*", "/")
     return made_of(
         both, text, None, kind, is_sharp=is_sharp, binding=binding, python=python, reach=reach, choices=choices

@@ -46,6 +46,7 @@ class Terms:
     trusted: bool = False  # what it reads is taken as it is now
     has_steps: bool = True  # it may have temporaries and states
     is_single: bool = False  # the run is in float32
+    stores_in_literals: bool = False  # as in `Sheet`
     private: Collection[int] = ()  # as in `Findings`
 
 
@@ -75,7 +76,7 @@ class Trace:
         constants: set[Hashable] = set()
         for _ in range(_MOST_ATTEMPTS):
             self.found = Findings(forms, parameter_kinds, constants, on.private)
-            sheet = Sheet(on.has_steps, signature.size_in * signature.per_neuron, on.is_single)
+            sheet = Sheet(on.has_steps, signature.size_in * signature.per_neuron, on.is_single, on.stores_in_literals)
             token = terms.SHEET.set(sheet)
             try:
                 results = self._follow(function, on)
@@ -107,7 +108,7 @@ class Trace:
 
         def run() -> dict[str, Term]:
             sandbox, own = unchanging or copy()
-            t = Value(Term("t", uses=frozenset("t"), python=True))
+            t = Value(Term("t", uses=frozenset("t"), python=True, choices=terms.UNBOUNDED))
             x = Value(Store(Term("x", (signature.size_in or 1,), uses=frozenset("x")), is_locked=signature.per_neuron))
             returned = own(*signature.arguments(t, x))
             states = sandbox.new_states()

@@ -54,7 +54,14 @@ def _trace(function: Callable[..., Any], signature: Signature, on: Terms) -> Tra
         if not (on.trusted and trace.parameters):
             return trace
         break
-    return Trace(function, signature, on, forms)
+    try:
+        return Trace(function, signature, on, forms)
+    except (TypeError, ValueError) as error:
+        if on.stores_in_literals or not any(
+            word in str(error) for word in ("array element", "does not support ufuncs")
+        ):
+            raise
+    return _trace(function, signature, replace(on, stores_in_literals=True))
 
 
 class Translator:

@@ -85,7 +85,7 @@ def _reduction(name: str) -> Method:
 
 
 def _rearrangement(name: str) -> Method:
-    return lambda self, *arguments: rearranged(self, lambda positions: getattr(positions, name)(*arguments))
+    return lambda self, *given, **named: rearranged(self, lambda places: getattr(places, name)(*given, **named))
 
 
 def rearranged(value: "Value", arrange: Callable[[Any], Any]) -> "Value":
@@ -100,7 +100,20 @@ def rearranged(value: "Value", arrange: Callable[[Any], Any]) -> "Value":
     return Value(replace(terms.gathered(base.get(), np.asarray(positions)), python=False))
 
 
+class Selection:
+    """The indices at which a mask holds, as from `np.nonzero`. They serve only as an index."""
+
+    __slots__ = ("_term",)
+
+    def __init__(self, mask: Term) -> None:
+        self._term = terms.truth(mask)
+
+    __bool__ = __eq__ = __ne__ = __repr__ = refusal("does more than index with the places of a mask")
+
+
 def _mask_in(index: Any, term: Term) -> Term | None:
+    index = index[0] if type(index) is tuple and len(index) == 1 else index
+    index = Value(index._term) if isinstance(index, Selection) else index
     if not isinstance(index, Value) or index._term.kind != Kind.BOOL:
         return None
     if index.shape != terms.require_whole(term).shape or not term.shape:
@@ -206,7 +219,7 @@ class Value:
 
     def __index__(self) -> int:
         count = self._term.choices
-        if count is None or self.shape or self._term.kind != Kind.INT:
+        if count is None or count == terms.UNBOUNDED or self.shape or self._term.kind != Kind.INT:
             raise Untranslatable("needs an integer that depends on its arguments as a count or a list's index")
         return next((k for k in range(count - 1) if self == k), count - 1)
 
