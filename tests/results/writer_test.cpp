@@ -30,8 +30,8 @@ const LearnedLayout encoders{"ensembles/net.größe", {2, 1}};
 Layout small_layout() {
     Layout layout{.steps = 3, .dt = 0.5, .device = "test", .command = "nefsim run m.json", .model = "{}"};
     layout.probes = {{"x", ProbeKind::samples, {2}, 3}, {"never", ProbeKind::samples, {4, 5}, 0}};
-    for (const auto& [member, shape] : {weights, encoders})
-        layout.arrays.push_back({member_path("learned", member), shape});
+    for (const LearnedLayout& each : {weights, encoders})
+        layout.arrays.push_back({member_path("learned", each.member), each.shape});
     return layout;
 }
 
@@ -58,8 +58,8 @@ void write_spikes(Writer& writer, std::uint64_t step, std::size_t count, std::si
 /// Each of the matrices is (0.5, -2).
 void end_run(Writer& writer, RunOutcome outcome, const std::vector<LearnedLayout>& learned = {}, std::size_t slot = 0) {
     Writer::Buffer buffer(writer);
-    for (const auto& [member, shape] : learned)
-        buffer.add_array(slot, member_path("learned", member), {shape, {0.5, -2}});
+    for (const LearnedLayout& each : learned)
+        buffer.add_array(slot, member_path("learned", each.member), {each.shape, {0.5, -2}});
     buffer.set_outcome(slot, outcome);
     buffer.flush();
 }
