@@ -18,6 +18,7 @@ OTHER_PAGES = {
     "install.md": "test_install.py",
     "from-nengo.md": "tests/python",
     "python.md": "tests/python",
+    "python-code.md": "tests/python",
     "architecture.md": "rewrites the checkout",
     "performance.md": "needs the peers",
     "limits.md": "needs the fuzzers",

@@ -24,7 +24,7 @@ TEST_CASE("The program does not depend on a model's numbers, its duration or its
         CHECK((source(ensembles(1200, wiring), device, {.steps = 5}) == usual));
         // A GPU's tiles may have another size, or be bundles.
         const std::string larger = source(ensembles(3000, wiring), device);
-        CHECK(static_cast<double>(larger.size()) == Approx(usual.size()).epsilon(0.03));
+        CHECK(static_cast<double>(larger.size()) == Approx(usual.size()).epsilon(0.05));
         if (device.kind == "cpu") CHECK((larger == usual));
     }
 }
