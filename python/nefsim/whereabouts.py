@@ -76,10 +76,29 @@ class Whereabouts:
             trace = self._found[part].trace
             if trace and (name := names[trace] if trace in names else names.setdefault(trace, trace.changed())):
                 changed[part] = name
+        for part in parts:
+            trace = self._found[part].trace
+            if trace and trace.has_other_arrays and part in self.placement.traces and self._is_disturbed(trace):
+                changed.setdefault(part, "an array that another function changes")
+        for trace in names:
+            trace.has_other_arrays = False
         return changed
 
+    def _is_disturbed(self, trace: Trace) -> bool:
+        return any(other is not trace and other.found.disturbs(trace.found) for other in self.traces())
+
+    def _require_undisturbed_types(self, part: Part, name: str) -> None:
+        """Equations cannot move to Python."""
+        trace = self._found[part].trace
+        for each in self._conversion.equations if not (part.is_noise or part.is_marked_pure) else ():
+            if each.trace.found.changeable and (not trace or trace.found.disturbs(each.trace.found)):
+                raise SimulationError(
+                    f"Since {name} was changed, {part.owner} may change what the compiled step of "
+                    f"{each.neuron_type} reads; {_ADVICE}"
+                )
+
     def _translate_again(self, changed: dict[Part, str], step: int) -> None:
-        before = self.placement
+        before, known = self.placement, {part for part, found in self._found.items() if found.trace}
         # Of those that stay in Python only the effects matter, and more can be parameters in float64.
         for is_single in {self._is_single, False}:
             steps = {
@@ -90,6 +109,8 @@ class Whereabouts:
             self._found |= translate(steps, Translator(is_single=is_single))
         self._found = {part: self._found[part] for part in self.steps}
         for part, name in changed.items():
+            if part in known:
+                self._require_undisturbed_types(part, name)
             trace, was = self._found[part].trace, before.traces.get(part)
             # Without input, Python costs less than compiling again.
             if was and (step > 0 or part.size_in == 0) and not (trace and trace.makings == was.makings):
@@ -116,7 +137,11 @@ class Whereabouts:
 
     def _equations_objection(self, equations: Equations, _: range | None = None) -> str | None:
         was = equations.trace
-        if (name := was.changed()) is None:
+        name = was.changed()
+        if was.has_other_arrays and self._is_disturbed(was):
+            return f"The compiled step of {equations.neuron_type} now reads an array that a node changes; {_ADVICE}"
+        was.has_other_arrays = False
+        if name is None:
             return None
         again = Translator(is_single=self._is_single).translate(
             equations.step, was.signature, private=equations.private

@@ -226,7 +226,7 @@ def keeps_an_alias():
         (lambda t, x: setattr(square, "last", t) or 0, "uses setattr"),
         (pure(Controller().counts), "is marked pure, but changes self.calls"),
         (shares_memory(), "arrays that share memory"),
-        (keeps_an_alias(), "arrays that share memory"),
+        (keeps_an_alias(), "the same array as another variable"),
         (lambda t, x: np.random.rand(), "uses np.random.rand"),
         (lambda t, x: time.time(), "uses time.time"),
         (lambda t, x: print(t) or 0 if t > 100 else 0, "uses print"),

@@ -328,3 +328,111 @@ def test_an_input_that_a_loop_sets_in_every_step_moves_to_python_with_the_same_v
         return list(world.force)
 
     outcomes(make, script)
+
+
+def swapping(own, t, x):
+    own.a[:] = own.b + x
+    own.a, own.b = own.b, own.a
+    return own.b
+
+
+def clipping(own, t, x):
+    own.a += x
+    own.a = np.clip(own.a, -9, 9)
+    return own.a
+
+
+def returning_home(own, t, x):
+    own.a = own.b if 0.0025 < t < 0.0035 else own.a + x
+    return own.a
+
+
+def filling_a_list(own, t, x):
+    own.arrays[1] = x * 1
+    return own.arrays[0]
+
+
+def widening(own, t, x):
+    own.number += x
+    return own.number
+
+
+@pytest.mark.parametrize("step", [swapping, clipping, returning_home, filling_a_list, widening])
+def test_arrays_that_a_script_holds_stay_what_they_are_in_nengo(step):
+    def make():
+        a, b = np.zeros(2), np.zeros(2)
+        own = SimpleNamespace(a=a, b=b, arrays=[a, np.ones(2)], number=0.0)
+        nengo.Probe(fed(lambda t, x: step(own, t, x), 2))
+        return a, b
+
+    def script(sim, held):
+        seen = []
+        for _ in range(3):
+            seen += np.ravel(held).tolist()
+            sim.run_steps(3)
+            for array in held:
+                array += 1
+        return seen
+
+    outcomes(make, script)
+
+
+def test_an_array_that_becomes_shared_between_runs():
+    def make():
+        plant, control = SimpleNamespace(place=np.zeros(2)), SimpleNamespace(goal=np.ones(2))
+
+        def move(t, x):
+            plant.place += x
+            return plant.place
+
+        mover, follower = fed(move, 2), nengo.Node(lambda t, x: control.goal - 2 * x, size_in=2)
+        nengo.Connection(mover, follower, synapse=None)
+        nengo.Probe(follower)
+        return plant, control
+
+    def script(sim, made):
+        sim.run_steps(5)
+        made[1].goal = made[0].place
+        sim.run_steps(5)
+
+    outcomes(make, script)
+
+
+def test_a_count_beside_a_sum_stays_whole():
+    def make():
+        state = [0, 0.0]
+
+        def step(t, x):
+            state[0], state[1] = (state[0] + 1) % 3, state[1] + x[0]
+            return state[1]
+
+        nengo.Probe(fed(step))
+        return state
+
+    def script(sim, state):
+        sim.run_steps(5)
+        return [10, 20, 30][state[0]]
+
+    outcomes(make, script)
+
+
+def test_a_node_that_comes_to_change_what_neurons_read_is_refused():
+    shared = SimpleNamespace(scale=1.0, mode=None)
+
+    class Scaled(nengo.RectifiedLinear):
+        def step(self, dt, current, output):
+            output[:] = np.maximum(current, 0) * shared.scale
+
+    def hook(t, x):
+        if shared.mode is not None:
+            shared.scale = 1 + x[0]
+        return x[0]
+
+    with nengo.Network(seed=1) as network:
+        nengo.Probe(fed(hook))
+        nengo.Probe(nengo.Ensemble(5, 1, neuron_type=Scaled()).neurons)
+    with nefsim.Simulator(network, progress_bar=False, precision="float64") as sim:
+        sim.run_steps(3)
+        shared.mode = "on"
+        with pytest.raises(SimulationError, match="make a new Simulator"):
+            sim.run_steps(3)

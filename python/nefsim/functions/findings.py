@@ -62,7 +62,8 @@ class Findings:
     changeable: str | None = None  # the first thing that something else could see or change, as a reason
     obstacle: str | None = None  # why it must stay in Python, though all it does is known
     new_words: list[tuple[str, Any]] = field(default_factory=list)  # each with the vocabulary to which it adds that
-    is_aliased: bool = False  # a state may be left as the same array as something else
+    is_aliased: bool = False  # a state may be left as an array that is or was something else
+    twin: str | None = None  # a state that may be left as the same array as another variable
 
     def variable(self, place: Place, thing: Any, is_changeable: bool) -> Any | None:
         """The stand-in for `thing`, if it is a state or a parameter."""
@@ -79,6 +80,8 @@ class Findings:
         name = known.setdefault(place.key, Variable(name, place, form, form_of(thing) or form)).name
         names.add(name)
         python = known is self.parameters and type(thing) in (bool, int, float)
+        if known is self.parameters and form == Form((), Kind.BOOL):  # Python's truths add up, and NumPy's do not
+            self.watches[place.key, place.name] = lambda: type(place.get()) is type(thing)
         reach = 1 if form.kind == Kind.BOOL else reach
         term = Term(name, form.shape, form.kind, uses=frozenset([name]), python=python, reach=reach)
         if form.sequence is None:
@@ -148,14 +151,22 @@ class Findings:
             return id(array._memory.store if isinstance(array, Value) else array)
 
         owners = [owner(array) for slot in slots for array in arrays(slot)]
-        for array in (array for slot in changed for array in arrays(slot)):
+        firsts = {owner(slot.first): slot for slot in slots if isinstance(slot.first, Value | Table)}
+        for slot, array in ((slot, array) for slot in changed for array in arrays(slot)):
             is_borrowed = array._memory.store.is_locked if isinstance(array, Value) else True
-            self.is_aliased |= owners.count(owner(array)) > 1 or is_borrowed
+            is_twin = owners.count(owner(array)) > 1
+            self.is_aliased |= is_twin or is_borrowed or firsts.get(owner(array), slot) is not slot
+            if is_twin and slot.items is None and id(slot.place.get()) not in self.private:
+                self.twin = slot.place.name
 
     def require_no_aliases(self) -> None:
-        """Each state has values of its own on the device."""
+        """Each state has values of its own on the device, and only those come back, not the array that held them."""
+        if self.twin:
+            raise Untranslatable(f"can leave {self.twin} as the same array as another variable")
         for key in self.changed_in_place:
             own = self.mutables.get(key)
+            if isinstance(own, np.ndarray) and self.states[key].is_rebound and id(own) not in self.private:
+                raise Untranslatable(f"both changes {self.states[key].place.name} in place and replaces it")
             is_shared = any(other != key and overlap(own, thing) for other, thing in self.mutables.items())
             if (own is not None and is_shared) or (self.is_aliased and self.forms[key].sequence is None):
                 raise Untranslatable(

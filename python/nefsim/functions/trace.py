@@ -73,6 +73,7 @@ class Trace:
         parameter_kinds: Collection[Kind] = (),
     ) -> None:
         self.signature = signature
+        self.has_other_arrays = False  # since somebody last looked whether another function changes them
         constants: set[Hashable] = set()
         for _ in range(_MOST_ATTEMPTS):
             self.found = Findings(forms, parameter_kinds, constants, on.private)
@@ -167,7 +168,7 @@ class Trace:
             if form_of(thing) not in (each.form, each.first_form):
                 return each.place.name
             if mutables.get(each.place.key, thing) is not thing:
-                mutables[each.place.key] = thing
+                mutables[each.place.key], self.has_other_arrays = thing, True
                 if each.place.key in in_place or any(overlap(thing, mutables.get(key)) for key in in_place):
                     return each.place.name
         return None

@@ -65,6 +65,13 @@ def form_of(thing: Any, of_item: Callable[[Any], Form | None] = lambda _: None) 
     return Form((len(thing), *first.shape), first.kind, sequence)
 
 
+def _like(old: Any, new: Any) -> Any:
+    """A count stays whole beside real numbers, and an array that has not changed stays the same one."""
+    if type(old) is int and type(new) is float and new.is_integer():
+        return int(new)
+    return old if type(old) is np.ndarray and old.dtype == new.dtype and np.array_equal(old, new) else new
+
+
 @dataclass
 class Variable:
     name: str  # in expressions
@@ -96,12 +103,14 @@ class Variable:
 
     def write(self, values: NDArray[np.float64]) -> None:
         """`values` are flattened."""
+        kind, old, sequence = (bool, int, float)[self.form.kind], self.place.get(), self.form.sequence
         if not self.form.shape and self.place.put is not None:
-            return self.place.put((bool, int, float)[self.form.kind](values[0]))
-        typed = values.reshape(self.form.shape).astype((bool, int, float)[self.form.kind])
-        old, sequence = self.place.get(), self.form.sequence
+            return self.place.put((np.dtype(kind).type if isinstance(old, np.generic) else kind)(values[0]))
+        typed = values.reshape(self.form.shape).astype(kind)
         new = typed.tolist() if not self.form.item else typed if sequence is None else [row.copy() for row in typed]
-        if self.is_rebound and self.place.put is not None:
+        if sequence in (list, tuple) and len(old) == len(new):
+            new = list(map(_like, old, new))
+        if (self.is_rebound or type(old) in _NUMBERS) and self.place.put is not None:
             self.place.put(deque(new, old.maxlen) if sequence is deque else sequence(new) if sequence else new)
         elif sequence is None:
             old[...] = typed
