@@ -1,5 +1,6 @@
 #include "model/spikes.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "expr/dag.hpp"
@@ -59,6 +60,11 @@ DeclaredSpikes declare_spikes(Fields& definition, const std::vector<Item>& state
     definition.with("spike", [&](const Item& condition) { spike.read_result(condition, reading); });
     definition.with("refractory", [&](const Item& seconds) { refractory.read_result(seconds, reading); });
     definition.require_sound();
+    for (const std::string& name : reset.assigned_names()) {
+        const auto is_it = [&](const Item& variable) { return variable->key == name; };
+        if (std::ranges::none_of(state, is_it) && !reset.names().contains(name))
+            reading.diagnostics.warn(definition.at("reset"), fmt::format("assigns {}, which is no state", name));
+    }
     for (const ProgramText* text : {&steps, &reset, &spike, &refractory}) {
         names.merge(text->names());
         names.merge(text->assigned_names());

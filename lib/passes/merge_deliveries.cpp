@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "ir/visit.hpp"
 #include "passes/analysis.hpp"
@@ -27,6 +28,22 @@ std::vector<ir::Term> whole_deliveries(const ir::Graph& graph, const Uses& uses,
     return found;
 }
 
+/// A GPU adds up a whole ring in one unit, in which far smaller weights would be lost.
+bool have_like_weights(const Uses& uses, const std::vector<ir::Term>& terms) {
+    double least = INFINITY, most = 0;
+    for (const ir::Term& term : terms) {
+        for (const ir::Projection& projection : uses.written_by<ir::SpikeDelivery>(term.signal)->projections) {
+            double largest = 0;
+            for (const double weight :
+                 projection.recipe ? projection.recipe->weights.values : projection.weights->values)
+                largest = std::max(largest, std::abs(weight * projection.scale * term.weight));
+            if (largest > 0) least = std::min(least, largest);
+            most = std::max(most, largest);
+        }
+    }
+    return most <= 1024 * least;
+}
+
 /// One ring for all must not be much larger than their own together.
 bool is_worth_merging(const Uses& uses, std::uint32_t size, const std::vector<ir::Term>& terms) {
     double own = 0, most_slots = 0;
@@ -36,7 +53,7 @@ bool is_worth_merging(const Uses& uses, std::uint32_t size, const std::vector<ir
         most_slots = std::max(most_slots, slots);
     }
     return !terms.empty() && (terms.size() > 1 || terms[0].count < size) &&
-           most_slots * size <= std::min(6 * own, 0x1p30);
+           most_slots * size <= std::min(6 * own, 0x1p30) && have_like_weights(uses, terms);
 }
 
 }  // namespace

@@ -131,6 +131,13 @@ void load_learned(builder::Built& built, const ModelRequest& request) {
     for (ir::Operator& op : built.graph.operators) {
         const ir::Learned learned = ir::learned_by(op);
         if (learned.member.empty()) continue;
+        if (const auto* synapses = op.as<ir::EventSynapses>();
+            synapses && !learned.listing && !synapses->state.empty()) {
+            request.warn_of({{{},
+                              fmt::format("the synapses of the {} start with their first state\n"
+                                          "a result keeps that only for a Sparse transform",
+                                          results::describe_learned(learned.member))}});
+        }
         if (learned.listing) {
             compare_synapses(learned, {next, 3}, request);
             next += 3;

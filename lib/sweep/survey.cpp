@@ -116,6 +116,8 @@ private:
         const Digest structure = structure_of(built.graph);
         Digest needs = Digest(structure).add(description.steps());
         for (const builder::SavedArray& saved : built.saved) needs.add_all(saved.values->shape);
+        for (const results::ArrayLayout& array : run::learned_arrays(built.graph))
+            needs.add(array.path).add_all(array.shape);
         for (const InputFile& input : description.inputs) needs.add(input.name);
 
         const std::scoped_lock lock(mutex_);

@@ -193,6 +193,45 @@ def test_too_many_synapses_are_refused_with_advice(nefsim, placement):
     model["ensembles"] = {"cells": SMALL["ensembles"]["cells"] | {"n_neurons": 1_000_000}}
     model["probes"] = {"spikes": {"target": "cells.neurons", "events": True}}
     assert '"procedural": true' in nefsim.run(model, code=3, timeout=20).process.stderr
+    assert '"procedural": true' in nefsim("check", nefsim.write(model), code=3, timeout=20).stderr
+
+
+def test_a_reset_of_something_that_is_no_state_is_warned_of(nefsim):
+    assert "assigns V, which is no state" in nefsim("check", nefsim.write(with_cell(reset=["V = 0"]))).stderr
+
+
+def from_a_source(*connections):
+    return {
+        "duration": 0.05,
+        "types": {"Count": {"kind": "learning_rule", "state": {"n": 0}, "on_pre": ["n += 1", "w = n"]}},
+        "nodes": {"source": {"output": {"type": "PoissonSpikes", "rate": 300}, "size_out": 40}, "sum": {"size_in": 2}},
+        "connections": [{"pre": "source", "synapse": None, "delay": 0.002, **each} for each in connections],
+        "probes": {"sum": {"target": "sum"}},
+    }
+
+
+def test_tiny_weights_are_not_lost_beside_large_ones(nefsim):
+    model = from_a_source(
+        {"post": "sum[0]", "transform": {"type": "Sparse", "total": 1000, "init": 1}},
+        {"post": "sum[1]", "transform": {"type": "Sparse", "total": 10, "init": 1e-12}},
+    )
+    expected = nefsim.run(model).data("sum")
+    assert expected[:, 1].max() > 0
+    np.testing.assert_allclose(nefsim.run(model, env=GPU).data("sum"), expected, rtol=1e-5)
+
+
+def test_a_later_run_of_a_sweep_may_have_more_synapses(nefsim):
+    link = {"name": "c", "post": "sum", "transform": {"type": "Sparse", "total": "n"}, "learning_rule_type": "Count"}
+    model = nefsim.write(from_a_source(link) | {"parameters": {"n": 9}})
+    nefsim("sweep", model, "--vary", "n=5,9", "-o", "sweep.h5")
+    weights = nefsim.result("sweep.h5").read("learned/connections/c/weight")
+    assert np.isfinite(weights).sum(axis=1).tolist() == [5, 9]
+    assert weights[1].tolist() == nefsim.run(model).read("learned/connections/c/weight").tolist()
+
+
+def test_load_warns_that_a_matrix_has_kept_no_state(nefsim):
+    model = from_a_source({"post": "sum", "transform": np.ones((2, 40)).tolist(), "learning_rule_type": "Count"})
+    assert "first state" in nefsim.run(model, "--load", nefsim.run(model).path).process.stderr
 
 
 @pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed")

@@ -1,9 +1,13 @@
 #include "lower/shared/synapse_columns.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <numeric>
 
 #include "ir/draws.hpp"
 #include "ir/spikes.hpp"
+#include "support/memory.hpp"
 
 namespace nefsim::lower {
 namespace {
@@ -132,6 +136,11 @@ private:
     void count_drawn() {
         shares_weight_ = recipe_->weights.values.size() == 1;
         if (projection_.is_procedural || owners_.size() == 1) return;
+        const double synapses = std::accumulate(recipe_->counts.begin(), recipe_->counts.end(), 0.0);
+        require_memory(
+            synapses * sizeof(std::uint16_t), {},
+            [&] { return fmt::format("a connection of {:.3g} synapses", synapses); },
+            "give its transform \"procedural\": true, so that they are not stored");
         counts_.resize(owners_.size() * columns_);
 #pragma omp parallel for schedule(dynamic, 64)
         for (std::uint32_t column = 0; column < columns_; ++column) {
