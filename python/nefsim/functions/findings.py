@@ -152,12 +152,13 @@ class Findings:
 
         owners = [owner(array) for slot in slots for array in arrays(slot)]
         firsts = {owner(slot.first): slot for slot in slots if isinstance(slot.first, Value | Table)}
-        for slot, array in ((slot, array) for slot in changed for array in arrays(slot)):
-            is_borrowed = array._memory.store.is_locked if isinstance(array, Value) else True
-            is_twin = owners.count(owner(array)) > 1
-            self.is_aliased |= is_twin or is_borrowed or firsts.get(owner(array), slot) is not slot
-            if is_twin and slot.items is None and id(slot.place.get()) not in self.private:
-                self.twin = slot.place.name
+        for slot in changed:
+            for array in arrays(slot):
+                is_borrowed = array._memory.store.is_locked if isinstance(array, Value) else True
+                is_twin = owners.count(owner(array)) > 1
+                self.is_aliased |= is_twin or is_borrowed or firsts.get(owner(array), slot) is not slot
+                if is_twin and slot.items is None and id(slot.place.get()) not in self.private:
+                    self.twin = slot.place.name
 
     def require_no_aliases(self) -> None:
         """Each state has values of its own on the device, and only those come back, not the array that held them."""
