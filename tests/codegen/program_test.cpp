@@ -25,6 +25,7 @@ TEST_CASE("The program does not depend on a model's numbers, its duration or its
         // A GPU's tiles may have another size, or be bundles.
         const std::string larger = source(ensembles(3000, wiring), device);
         CHECK(static_cast<double>(larger.size()) == Approx(usual.size()).epsilon(0.05));
+        CHECK(larger.size() * 100 <= usual.size() * 103);
         if (device.kind == "cpu") CHECK((larger == usual));
     }
 }
