@@ -6,7 +6,7 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 # C is enabled because FindHDF5 compiles a C program.
-project(nefsim VERSION 0.1.0 LANGUAGES C CXX)
+project(nefsim VERSION 0.2.0 LANGUAGES C CXX)
 
 option(NEFSIM_TESTS "Build the tests" OFF)
 option(NEFSIM_PYTHON "Build the Python module, as pip does" OFF)
