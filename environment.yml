@@ -1,4 +1,4 @@
-# Everything that nefsim needs to be built and run, for a machine where you are not root. See docs/install.md.
+# Everything that nefsim needs to be built and run, for a machine where you are not root. See docs/start/install.md.
 name: nefsim
 channels:
   - conda-forge

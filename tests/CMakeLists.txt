@@ -22,7 +22,7 @@ foreach(folder support expr types model ir builder passes target plan codegen de
 endforeach()
 target_compile_options(test_main PRIVATE -O0)
 
-# Rewrites docs/types.md and the schema, through the tests that otherwise compare them with the registry.
+# Rewrites docs/reference/types.md and the schema, through the tests that otherwise compare them with the registry.
 add_custom_target(
     generate
     COMMAND ${CMAKE_COMMAND} -E env NEFSIM_GENERATE=1 $<TARGET_FILE:test_types> "[generated]"

@@ -29,7 +29,7 @@ def test_help_has_examples_and_the_manual_has_every_option(nefsim, command):
     assert command in nefsim("--help").stdout
     text = nefsim(command, "--help").stdout
     assert f"Examples:\n  nefsim {command}" in text
-    manual = (nefsim.examples.parent / "docs" / "command-line.md").read_text()
+    manual = (nefsim.examples.parent / "docs/reference/command-line.md").read_text()
     assert [option for option in re.findall(r"--[a-z-]+", text) if option not in manual] == []
 
 

@@ -24,7 +24,7 @@ def example(nefsim):
 
 
 def test_every_example_is_tested_and_documented():
-    manual = (ROOT / "docs" / "examples.md").read_text()
+    manual = (ROOT / "docs/start/examples.md").read_text()
     for model in (ROOT / "models").glob("*.json"):
         assert f"test_{model.stem}" in globals()
         assert model.name in manual

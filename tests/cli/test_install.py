@@ -55,7 +55,7 @@ def test_the_links_of_the_manual_hold(prefix):
     pages = list((prefix / "share/nefsim").rglob("*.md"))
     assert {"README.md", "install.md"} <= {page.name for page in pages}
     links = [page.parent / link for page in pages for link in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", page.read_text())]
-    assert prefix / "share/nefsim/docs/../models/lorenz.json" in links
+    assert prefix / "share/nefsim/docs/start/../../models/lorenz.json" in links
     assert [link for link in links if not link.exists()] == []
 
 

@@ -1,4 +1,4 @@
-"""Includes follow the layout of docs/architecture.md."""
+"""Includes follow the layout of docs/development/architecture.md."""
 
 import re
 from pathlib import Path

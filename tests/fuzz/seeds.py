@@ -49,7 +49,7 @@ def models():
         yield text
         # Small models are quick to read and fit the fuzzer's memory.
         yield re.sub(r"\s+", " ", re.sub(r"(?<![\d.])\d{2,}", "4", re.sub(r'"description": ' + STRING + ",", "", text)))
-    for text in texts("docs/*.md"):
+    for text in texts("docs/*/*.md"):
         for block in re.findall(r"```jsonc?\n(.*?)```", text, re.DOTALL):
             yield block if block.startswith("{") else "{" + block + "}"
     for text in texts("tests/model/*.cpp", "tests/builder/*.cpp"):

@@ -9,7 +9,7 @@ from pathlib import Path
 import nefsim
 import nengo
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "from-nengo.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs/start/from-nengo.md"
 
 
 def test_coming_from_nengo(tmp_path):
@@ -28,7 +28,7 @@ def test_coming_from_nengo(tmp_path):
 
 def test_the_marked_functions():
     names = {"nefsim": nefsim, "lines": ["7"], "history": []}
-    page = (PAGE.parent / "python-code.md").read_text()
+    page = (PAGE.parents[1] / "guides/python-code.md").read_text()
     exec(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)[0], names)
     with nengo.Network() as network:
         nengo.Connection(nengo.Node(names["recording"]), nengo.Node(names["log"], size_in=1), synapse=None)

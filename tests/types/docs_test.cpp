@@ -1,4 +1,4 @@
-// docs/types.md is generated from the registry. The target `generate` rewrites it.
+// docs/reference/types.md is generated from the registry. The target `generate` rewrites it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -19,7 +19,7 @@ Everything that a model file can name as a `type`. Write `{"type": "Alpha", "tau
 `"LIFRate"`, to take all defaults. Letter case is free. Times are in seconds and rates in Hz. The names, defaults and
 numbers are Nengo's. [model-format.md](model-format.md) says where each may stand, and how to define a neuron type or a
 learning rule by equations. `Pointers`, `State`, `Scalar`, `Bind`, `Compare` and `Cleanup` belong to
-[semantic pointers](semantic-pointers.md).
+[semantic pointers](../guides/semantic-pointers.md).
 
 This page is generated from `lib/types` by `cmake --build build --target generate`.
 )";
@@ -122,8 +122,8 @@ std::string page() {
 
 }  // namespace
 
-TEST_CASE("docs/types.md lists the registry as it is now", "[generated]") {
-    const std::string path = NEFSIM_SOURCE_DIR "/docs/types.md";
+TEST_CASE("docs/reference/types.md lists the registry as it is now", "[generated]") {
+    const std::string path = NEFSIM_SOURCE_DIR "/docs/reference/types.md";
     if (std::getenv("NEFSIM_GENERATE")) std::ofstream(path) << page();
     INFO("to rewrite the page: cmake --build build --target generate");
     const bool is_current = read_file(path) == page();
