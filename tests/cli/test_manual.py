@@ -19,9 +19,7 @@ OTHER_PAGES = {
     "from-nengo.md": "tests/python",
     "python.md": "tests/python",
     "python-code.md": "tests/python",
-    "architecture.md": "rewrites the checkout",
     "performance.md": "needs the peers",
-    "limits.md": "needs the fuzzers",
 }
 OTHER_BLOCKS = {"--slurm": "test_slurm.py", "parallel ": "test_sweep.py", "nefsim.Simulator": "tests/python"}
 
@@ -96,7 +94,7 @@ def test_page(nefsim, checkout, page):
             checkout(*{"sh": ("bash", "-ec"), "python": (sys.executable, "-c")}[language], text.replace(*SHORTENED))
     if page.name == "tutorial.md":
         assert_the_tutorial_is_right(nefsim)
-    if page.name == "studies.md":
+    if page.name == "training.md":
         slow, _, fast = pandas.read_csv(nefsim.folder / "accuracy.csv").itertuples()
         assert slow.correct < 0.9 < fast.correct
 

@@ -17,8 +17,8 @@ constexpr const char* introduction = R"(# Types
 
 Everything that a model file can name as a `type`. Write `{"type": "Alpha", "tau": 0.01}`, or just the name, as in
 `"LIFRate"`, to take all defaults. Letter case is free. Times are in seconds and rates in Hz. The names, defaults and
-numbers are Nengo's. [model-format.md](model-format.md) says where each may stand, and how to define a neuron type or a
-learning rule by equations. `Pointers`, `State`, `Scalar`, `Bind`, `Compare` and `Cleanup` belong to
+numbers are Nengo's. [The model format](model-format.md) says where each may stand, and you can
+[define your own](../guides/equations.md). `Pointers`, `State`, `Scalar`, `Bind`, `Compare` and `Cleanup` belong to
 [semantic pointers](../guides/semantic-pointers.md).
 
 This page is generated from `lib/types` by `cmake --build build --target generate`.
