@@ -4,8 +4,10 @@
 
 #include <catch2/catch.hpp>
 #include <fstream>
+#include <map>
 
 #include "support/files.hpp"
+#include "support/letters.hpp"
 #include "types/neuron_model.hpp"
 
 using namespace nefsim;
@@ -95,27 +97,51 @@ std::string starts_text(const NeuronModel& neuron) {
     return starts.empty() ? "" : fmt::format("Starts with {}.\n", fmt::join(starts, ", "));
 }
 
-std::string section(const Type& type) {
+std::string row(const Field& field) {
+    return fmt::format("| `{}` | {} | {} | {} |\n", field.name, kind_text(field), default_text(field),
+                       field.description);
+}
+
+/// For each row of a table of fields, the type under which it is written out.
+using FirstUses = std::map<std::string, std::string>;
+
+std::string fields_text(const Type& type, FirstUses& first_uses) {
+    std::string rows;
+    std::map<std::string, std::vector<std::string>> borrowed;
+    for (const Field& field : type.fields) {
+        if (const auto [first, is_new] = first_uses.emplace(row(field), type.name); is_new) {
+            rows += first->first;
+        } else {
+            borrowed[first->second].emplace_back(field.name);
+        }
+    }
+    std::string text;
+    for (const auto& [owner, names] : borrowed) {
+        text += fmt::format("Takes `{}` as [{}](#{}) does.\n", fmt::join(names, "`, `"), owner, lower_case(owner));
+    }
+    return rows.empty() ? text : text + "\n| Field | Takes | Default | Meaning |\n|---|---|---|---|\n" + rows;
+}
+
+std::string section(const Type& type, FirstUses& first_uses) {
     std::string text = fmt::format("\n### {}\n\n{}\n", type.name, type.description);
     if (type.neuron) text += starts_text(*type.neuron);
     if (const auto attributes = attributes_of(type); !attributes.empty()) {
         text += fmt::format("Can be probed: `{}`.\n", fmt::join(attributes, "`, `"));
     }
-    if (!type.fields.empty()) text += "\n| Field | Takes | Default | Meaning |\n|---|---|---|---|\n";
-    for (const Field& field : type.fields) {
-        text += fmt::format("| `{}` | {} | {} | {} |\n", field.name, kind_text(field), default_text(field),
-                            field.description);
-    }
-    return text;
+    return text + fields_text(type, first_uses);
 }
 
 std::string page() {
     std::string text = introduction;
     std::optional<Category> category;
+    FirstUses first_uses;
     for (const Type* type : all_types()) {
-        if (type->category != category) text += fmt::format("\n## {}\n", heading(type->category));
+        if (type->category != category) {
+            text += fmt::format("\n## {}\n", heading(type->category));
+            first_uses.clear();
+        }
         category = type->category;
-        text += section(*type);
+        text += section(*type, first_uses);
     }
     return text;
 }
