@@ -125,3 +125,18 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+@pytest.mark.parametrize(
+    "command, page",
+    [("sweep", "sweeps"), ("fit", "fitting"), ("merge", "clusters"), ("stats", "studies")]
+    + [(command, "viewing") for command in ("show", "plot", "export")],
+)
+def test_a_guide_has_its_commands_own_options(nefsim, command, page):
+    def options(command):
+        return set(re.findall(r"^  (?:-\w,)?(--[a-z-]+)", nefsim(command, "--help").stdout, re.MULTILINE))
+
+    known = options("run") | (options("sweep") if command == "fit" else set())
+    own = options(command) - known
+    assert own
+    assert own <= set(re.findall(r"--[a-z-]+", (ROOT / f"docs/guides/{page}.md").read_text()))
