@@ -154,3 +154,18 @@ def test_neurons_that_equations_would_get_wrong_stay_in_python(step, reason):
         nengo.Ensemble(4, 1, neuron_type=Own())
     with pytest.raises(nengo.exceptions.BuildError, match=reason):
         nefsim.Simulator(network, precision="float32", if_python_code="error")
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("v", int), ("v", bool), ("s0_", float), ("last_", float)])
+def test_a_neurons_state_keeps_its_type_and_may_have_any_name(name, dtype):
+    class Own(nengo.LIF):
+        state = {name: nengo.dists.Choice([0])}
+
+        def make_state(self, n_neurons, rng=None, dtype=None, kind=dtype):
+            return {name: np.zeros(n_neurons, kind)}
+
+        def step(self, dt, J, output, **state):
+            state[name][:] = state[name] * 0.5 + J / 3
+            output[:] = state[name] * np.full(len(J), 1e3) + output / 2
+
+    assert_like_nengo(lambda: nengo.Probe(nengo.Ensemble(5, 1, neuron_type=Own()).neurons))

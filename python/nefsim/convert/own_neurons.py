@@ -16,7 +16,7 @@ from .kinds import home_of, steps_like
 
 _TRIAL_STEPS = 250
 _NO_RATE = "1"  # Python then finds the decoders
-_TAKEN = ("t", "x", "J", "dt", "input", "output", "type", "description")
+_TAKEN = re.compile(r"t|x|J|dt|input|output|type|description|last_|[psv]\d+_|table_\w{16}")
 
 
 def _built_in_twin(neuron_type: Any) -> Any | None:
@@ -71,11 +71,12 @@ def _trial(neuron_type: Any, count: int, dt: float, dtype: type = np.float64) ->
     states = [first_state(stage, count, 0) for stage in stages]
     np.random.set_state(drawn)
     if len(stages) > 2 or any(
-        np.shape(state[name]) != (count,) or name in _TAKEN for state in states for name in state
+        np.shape(state[name]) != (count,) or _TAKEN.fullmatch(name) for state in states for name in state
     ):
         return None
     for stage, state, output in zip(stages, states, ["rate_out", "output"][-len(stages) :], strict=True):
-        state = {name: np.array(each, dtype) for name, each in state.items()}
+        state = {name: np.array(each) for name, each in state.items()}  # Nengo keeps integers and truths too
+        state |= {name: each.astype(dtype) for name, each in state.items() if each.dtype == np.float64}
         arrays |= state | {output: np.zeros(count, dtype)}
         calls.append((stage, arrays[output], tuple(state.items())))
 
@@ -143,7 +144,7 @@ def _translate(context: Context, ensemble: Any) -> Equations | str:
     neuron_type, count = ensemble.neuron_type, int(ensemble.n_neurons)
     trial = _trial(neuron_type, count, context.dt)
     if trial is None:
-        return "has a state other than a number for each neuron"
+        return "has a state other than a number for each neuron, or one with a name that equations use, such as x"
     private = [id(array) for array in trial.arrays.values()]
     found = context.translator.translate(trial.step, Signature(True, count, count, per_neuron=True), private=private)
     if found.text is None:
