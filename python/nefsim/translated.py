@@ -14,6 +14,7 @@ from .convert.placement import is_sampled, node_of, state_size
 from .functions import Trace
 from .functions.findings import LARGEST_COUNT
 from .functions.terms import Kind
+from .functions.variables import NONE
 
 _VERSIONS = 1 << 20
 
@@ -46,6 +47,9 @@ class Exchange:
         """For the node with its parameters, if any has changed."""
         trace, is_new = self.trace, False
         if (contents := [each.contents() for each in trace.parameters]) != self._parameters:
+            counts = [each.place.get() for each in trace.parameters if each.form.kind == Kind.INT]
+            if any(np.abs(each).max() >= LARGEST_COUNT for each in counts):
+                raise Unfit
             try:
                 given = trace.given_values([each.place.get() for each in trace.parameters])
             except _core.Error:
@@ -71,7 +75,7 @@ class Exchange:
             each.write(own)
             self.trace.note_written(each)
             self._states[k] = each.contents()
-            if is_single and each.form.kind == Kind.INT and np.abs(own).max() > LARGEST_COUNT:
+            if is_single and each.form.kind == Kind.INT and own[0] != NONE and np.abs(own).max() > LARGEST_COUNT:
                 warnings.warn(f"{each.place.name} is too large for float32: use the precision float64", stacklevel=2)
         self._kept = kept
 

@@ -1,5 +1,6 @@
 """Python functions become expressions that give the same values, or stay in Python for a stated reason."""
 
+import bisect
 import collections
 import functools
 import json
@@ -18,6 +19,9 @@ MATRIX = np.arange(24.0).reshape(8, 3) / 7
 CUBE = np.arange(24.0).reshape(4, 3, 2) ** 2
 PAIR = collections.namedtuple("Pair", "a b")(1.0, 2.0)
 WORDS = ["a", "b"]
+SINGLE, BYTES = (MATRIX / 3).astype(np.float32), np.arange(250, 130, -10, np.uint8).reshape(4, 3)
+LABELS = np.array([2, 0, 1], np.int32)
+GOALS = collections.OrderedDict({4: [1, 2], -1: [0.5, 0], "a": 2.0, (0, 1): 3, 0: [3, 3]})
 
 
 def square(value):
@@ -59,6 +63,17 @@ def stores_in_a_literal(t, x):
     out[np.where(x > 0.2)] *= 3
     np.maximum(out, 0.1, out)
     return out
+
+
+def stores_in_an_identity(t, x):
+    pose = np.eye(4)
+    pose[0, 0], pose[:3, 3] = np.cos(t), x
+    return (pose @ pose)[0]
+
+
+def ignores_nan(t, x):
+    with np.errstate(all="ignore"):
+        return [*np.nan_to_num(np.log(x)), *np.nan_to_num(x / x.round(), posinf=2, neginf=-3), *np.isinf(1 / x.round())]
 
 
 def loops(t, x):
@@ -131,7 +146,9 @@ TRANSLATED = {
     "interp": lambda t, x: np.interp(x, [-0.5, 0, 0.6], [1, t, 3], right=7) + np.cumsum(x),
     "order": lambda t, x: [
         *np.sort(x),
-        *np.argsort(-x),
+        *np.argsort(-x.round(), kind="stable"),
+        *np.digitize(x, [0.5, 0, -0.5]),
+        bisect.bisect([0.1, 0.5], t),
         np.median([*x, t]),
         *np.searchsorted([-0.3, 0.4], x),
         np.ptp(x),
@@ -144,6 +161,51 @@ TRANSLATED = {
         *np.polyval([2, t, 1], x),
         *np.vstack([x, -x]).max(axis=0),
     ],
+    "inverses": lambda t, x: [
+        *np.linalg.inv(np.outer(x, [1, t, 2]) + 9 * np.eye(3)[[1, 2, 0]]).ravel(),
+        *np.linalg.solve([[0, 2, t], [3, 0, x[0]], [t, 0, 4]], np.outer(x, [1, 2])).ravel(),
+        *np.linalg.solve(MATRIX[:3] + np.eye(3), x),
+        np.linalg.det([x, [1, t, 0], x[::-1]]),
+        np.linalg.det([0 * x, x, x]),
+    ],
+    "einsum": lambda t, x: [
+        np.einsum("i,i", x, x),
+        *np.einsum("ijk,j->ki", CUBE, x).ravel(),
+        *np.einsum("ji, j, k", MATRIX[:3], x, [1, t]).ravel(),
+        np.einsum("ii->", np.outer(x, x)),
+    ],
+    "take": lambda t, x: [
+        np.take([1, 2, 3.5], int(t * 2)),
+        *MATRIX.take(int(t * 30) - 9, axis=1, mode="wrap"),
+        *np.take(x, (x * 5).astype(int), mode="clip"),
+        *x.take([2, -3]),
+    ],
+    "dicts": lambda t, x: [
+        *GOALS.get(int(t * 6) - 1, x[:2]),
+        *GOALS[4 * (t > 0.5)],
+        GOALS["a"] * GOALS[0, 1],
+        {0: t, 1: x[0], 2: 5}[int(t * 9) % 3],
+        int(t * 9) % 4 in {1, 3},
+    ],
+    "narrow types": lambda t, x: [
+        *(SINGLE @ x + SINGLE[:, 0]),
+        SINGLE[int(t * 7), 1],
+        float(SINGLE[int(t * 7), 1]) * 0.1,
+        *(BYTES[int(t * 3)] / 255 + LABELS * t),
+        x[LABELS[int(t * 2)]],
+        LABELS[int(t * 2)] == 1,
+    ],
+    "decimals": lambda t, x: [round(t / 4, 2), round(t * 2.5, 1), round(-t / 40, 3), round(x[0], 2), round(t, 0)],
+    "keywords": lambda t, x: [
+        *np.clip(x, a_min=0, a_max=t),
+        *np.append([x], [-x], axis=0)[1],
+        *np.split(x, [1])[1],
+        *(np.linalg.norm(x, order) for order in (1, 2, np.inf)),
+        math.log(t, 3),
+        np.allclose(x[:1], 0, atol=0.5),
+    ],
+    "identity": stores_in_an_identity,
+    "nan_to_num": ignores_nan,
     "elementwise": lambda t, x: (
         (np.round(x, 2) + np.trunc(3 * x) + np.fmod(x, 0.3) + np.sinc(x) + np.cbrt(x) + np.logaddexp(x, t))
         * (np.heaviside(x, 0.5) + np.arctanh(x / 2) + np.exp2(x) + np.full(3, t) + np.linspace(t, 2, 3))
@@ -226,7 +288,14 @@ def keeps_an_alias():
         (lambda t, x: setattr(square, "last", t) or 0, "uses setattr"),
         (pure(Controller().counts), "is marked pure, but changes self.calls"),
         (shares_memory(), "arrays that share memory"),
-        (keeps_an_alias(), "the same array as another variable"),
+        (keeps_an_alias(), "and in another variable"),
+        (lambda t, x: SINGLE[int(t), 0] > 0.1, "float32"),
+        (lambda t, x: SINGLE[int(t), 0] * GAIN, "float32"),
+        (lambda t, x: np.sinc(SINGLE[int(t), 0]), "sinc"),
+        (lambda t, x: np.full_like(SINGLE[int(t)], t)[0], "float32"),
+        (lambda t, x: BYTES[int(t) % 4, 0] + 100, "short integers"),
+        (lambda t, x: np.argsort(x)[0], "argsort"),
+        (lambda t, x: np.einsum("i->i", x)[0], "einsum"),
         (lambda t, x: np.random.rand(), "uses np.random.rand"),
         (lambda t, x: time.time(), "uses time.time"),
         (lambda t, x: print(t) or 0 if t > 100 else 0, "uses print"),

@@ -18,11 +18,17 @@ TEMPLATES = {
         *("({N} + {N})", "({N} - 0.5 * {N})", "np.tanh({N} * {N})", "abs(1.0 * {N})", "max({N} + 0.0, {N} + 0.0)"),
         *("{V}[1]", "{V}[self.index % 3]", "{V}.sum()", "np.std({V})", "np.dot({V}, {V}) / 9", "np.median({V})"),
         *("({N} if {B} else {N})", "np.interp({N}, [-1, 0, 2], WEIGHTS[1])", "self.line[0]", "self.queue[-1]"),
+        *("np.mean(self.queue)", "np.linalg.det(self.m)", "np.take({V}, self.count, mode='wrap')", "round(t * 0.7, 2)"),
+        *("LEVELS.get(self.count, {N})", "LEVELS[self.index]", "np.einsum('i,ij,j', {V}, self.m, {V}) / 9"),
+        *("float(SINGLE[self.index % 3, 1])", "BYTES[self.index] / 255", "({N} if self.since is None else self.since)"),
     ],
     "V": [
         *("({V} + {V})", "np.sin({V} * {N})", "np.roll({V}, 1)", "{V}[::-1]", "np.cumsum({V})", "np.sort({V})"),
         *("np.clip({V}, -0.5, 0.8)", "np.where({V} > {N}, {V}, 0.1)", "WEIGHTS @ {V}", "np.array([{N}, 0.5, {N}])"),
         *("{V}.copy()", "self.m.T[2]", "np.cross({V}, {V})"),
+        *("np.linalg.solve(np.tanh(self.m) + 4 * np.eye(3)[::-1], {V})", "np.nan_to_num({V})", "(SINGLE @ {V})"),
+        *("np.einsum('ij,i->j', WEIGHTS, {V})", "{V}[ORDER]", "({V} if self.last is None else self.last)"),
+        *("({V} + self.wide)", "({V} - self.whole)", "np.full(3, self.home[0] - self.gains[0] / 2)"),
     ],
     "B": ["{N} > 0.23", "{N} < {N} + 0.011", "self.flag", "not self.flag", "self.count % 3 == 0", "np.any({V} > 0.61)"],
 }
@@ -35,6 +41,10 @@ STATEMENTS = [
     *("self.ring[self.index] = np.tanh({V}); self.index = (self.index + 1) % 4", "self.ring[self.index, 1] *= 0.5"),
     *("self.line.append(np.tanh(1.0 * {N})); n = self.line.pop(0)", "self.queue.append(np.sin(1.0 * {N}))"),
     *("self.w[self.w < 0] *= -0.5", "self.v, self.w = self.w * 0.9, self.v * 0.9"),
+    *("self.last = np.tanh({V})", "self.last = None if {B} else np.sin(x)", "self.since = None if {B} else t"),
+    *("self.wide = 0.5 * self.wide + np.tanh({V})", "self.wide = 0", "self.whole = self.whole / 2 + np.tanh({V})"),
+    *("self.gains = self.home", "self.gains = self.home[:]", "u = self.whole.copy(); u[0] = 0.5; u = u / 2"),
+    *("n = np.sum(self.wide + 1)", "LEVELS[self.count % 3] = np.tanh({N} + 0.1)"),
 ]
 PROGRAM = """
 class Plant:
@@ -42,6 +52,7 @@ class Plant:
         self.level, self.count, self.index, self.flag, self.gains = 0, 0, 0, False, [0.3, -0.6]
         self.v, self.w, self.m, self.ring = np.ones(3), np.zeros(3), np.eye(3), np.zeros((4, 3))
         self.line, self.queue = [0, 0, 0], deque([0.5] * 3, 3)
+        self.wide, self.whole, self.home, self.last, self.since = 0, np.arange(3), [0.1, 0.2], None, None
 
     def step(self, t, x):
         global total
@@ -50,6 +61,8 @@ class Plant:
         return 1.0 * {}
 
 GAIN, WEIGHTS, table, total = 1.5, np.arange(9.0).reshape(3, 3) / 9, {{"a": 0.1}}, 0.0
+SINGLE, BYTES, ORDER = np.float32(WEIGHTS), np.uint8([200, 9, 0, 255]), np.int32([2, 0, 0])
+LEVELS = {{0: 0.5, 1: -0.2, 2: 0.1, 3: 0.9, 17: 2.0}}
 plant = Plant()
 """
 
@@ -77,8 +90,9 @@ def program(seed):
 
 
 def numbers_of(scope):
-    values = [*vars(scope["plant"]).values(), scope["table"]["a"], scope["total"], scope["WEIGHTS"]]
-    return np.concatenate([np.ravel(np.array(each, float)) for each in values])
+    own = vars(scope["plant"]) | {"wide": scope["plant"].wide + np.zeros(3)}  # a number may come back as an array
+    values = [*own.values(), *scope["LEVELS"].values(), scope["table"]["a"], scope["total"], scope["WEIGHTS"]]
+    return np.concatenate([np.ravel(np.array(each, float)) for each in values])  # None is NaN
 
 
 def compare(text):

@@ -14,8 +14,11 @@ class _Path:
         self.forced = forced
         self.outcomes: dict[str, bool] = {}
         self.conditions: list[Term] = []
+        self.implied: set[str] = set()
 
     def decide(self, condition: Term) -> bool:
+        if condition.text in self.implied:
+            return True
         if condition.text not in self.outcomes:
             count = len(self.outcomes)
             if count == MOST_CONDITIONS:
@@ -31,6 +34,11 @@ _path: ContextVar[_Path] = ContextVar("path")
 def decide(condition: Term) -> bool:
     """The outcome of `condition` on the path that is being followed."""
     return _path.get().decide(condition)
+
+
+def imply(condition: Term) -> None:
+    """It follows from the outcomes so far."""
+    _path.get().implied.add(condition.text)
 
 
 def explore(run: Callable[[], dict[str, Term]]) -> dict[str, Term]:

@@ -1,6 +1,8 @@
 """What a function reads and changes outside itself, as found on all its paths."""
 
 import operator
+import re
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,15 +10,17 @@ from typing import Any
 import numpy as np
 
 from . import terms
+from .branches import decide
 from .memory import Store
 from .stand_ins import sequence_like
-from .terms import Kind, Term, Untranslatable
+from .terms import Doubt, Kind, Term, Untranslatable
 from .values import Table, Value, term_of
-from .variables import Form, Place, Variable, form_of, overlap
+from .variables import MUTABLES, NONE, Form, Place, Variable, form_of, overlap
 
 LARGEST_PARAMETER = 1 << 14
 LARGEST_STATE = 1 << 16
-LARGEST_COUNT = 2.0**23  # an integer state is taken to be no larger
+LARGEST_COUNT = 2.0**23  # an integer state is taken to be no larger, and an integer parameter must be smaller
+CONSTANT = object()
 
 
 class Retry(BaseException):
@@ -25,8 +29,22 @@ class Retry(BaseException):
 
 def _traced_form(thing: Any) -> Form | None:
     if isinstance(thing, Value | Table):
-        return Form(thing.shape, term_of(thing).kind)
+        term = terms.require_sure(term_of(thing), Doubt.NARROW)
+        return Form(terms.require_whole(terms.without(term, Doubt.NUMBER)).shape, term.kind, doubts=term.doubts)
     return None
+
+
+def _is_none(state: Term) -> Term:
+    first = terms.element(terms.flat(replace(state, kind=Kind.FLOAT)), 0)
+    return terms.compared(first, "==", terms.constant(NONE))
+
+
+def _kept(state: Variable, new: Term) -> Term:
+    if not new.uses and re.search(r"\b1 / 0(?![.\d])", new.text):
+        raise Untranslatable(f"can make {state.place.name} infinite")
+    if new.kind == Kind.INT and state.name in new.uses and new.reach >= 2 * LARGEST_COUNT:
+        raise Untranslatable(f"can make {state.place.name} an integer that is too large for floats")
+    return new
 
 
 @dataclass(eq=False)
@@ -63,38 +81,45 @@ class Findings:
     obstacle: str | None = None  # why it must stay in Python, though all it does is known
     new_words: list[tuple[str, Any]] = field(default_factory=list)  # each with the vocabulary to which it adds that
     is_aliased: bool = False  # a state may be left as an array that is or was something else
-    twin: str | None = None  # a state that may be left as the same array as another variable
+    twin: str | None = None  # a state that may be left with an array or a list that another variable has too
 
-    def variable(self, place: Place, thing: Any, is_changeable: bool) -> Any | None:
-        """The stand-in for `thing`, if it is a state or a parameter."""
+    def variable(self, place: Place, thing: Any, is_changeable: bool) -> Any:
+        """The stand-in for `thing` if it is a state or a parameter, and otherwise CONSTANT."""
         form = self.forms.get(place.key)
         if form is None and id(thing) in self.private and isinstance(thing, np.ndarray) and (form := form_of(thing)):
             self.forms[place.key] = form
         if form is not None:
-            known, names, reach = self.states, terms.SHEET.get().states, LARGEST_COUNT
+            known, names = self.states, terms.SHEET.get().states
         elif is_changeable and not isinstance(thing, list | tuple) and (form := self._parameter_form(place, thing)):
-            known, names, reach = self.parameters, terms.SHEET.get().parameters, terms.EXACT_SINGLE_INTEGERS
+            known, names = self.parameters, terms.SHEET.get().parameters
         else:
-            return None
+            return CONSTANT
         name = f"{'s' if known is self.states else 'p'}{len(known)}_"
-        name = known.setdefault(place.key, Variable(name, place, form, form_of(thing) or form)).name
+        name = known.setdefault(place.key, Variable(name, place, form)).name
         names.add(name)
         python = known is self.parameters and type(thing) in (bool, int, float)
         if known is self.parameters and form == Form((), Kind.BOOL):  # Python's truths add up, and NumPy's do not
             self.watches[place.key, place.name] = lambda: type(place.get()) is type(thing)
-        reach = 1 if form.kind == Kind.BOOL else reach
+        if type(thing) is deque:
+            self.watches[place.key, place.name] = lambda: getattr(place.get(), "maxlen", None) == thing.maxlen
+        reach = 1 if form.kind == Kind.BOOL else LARGEST_COUNT
         term = Term(name, form.shape, form.kind, uses=frozenset([name]), python=python, reach=reach)
+        if form.item and form.sequence is None:  # also while a number or None is in the array's place
+            self.mutables[place.key] = thing
+        if form.is_optional and decide(_is_none(term)):
+            return None
         if form.sequence is None:
-            return Value(Store(term, is_locked=isinstance(thing, np.ndarray) and not thing.flags.carray))
+            is_locked = isinstance(thing, np.ndarray) and not thing.flags.carray
+            return Value(Store(replace(term, doubts=form.doubts), is_locked))
         self.mutables.update({(place.key, k): item for k, item in enumerate(thing) if isinstance(item, np.ndarray)})
-        items = [Store(terms.gathered(term, np.asarray(row)), is_locked=True) for row in terms.positions_of(term)]
-        return sequence_like(thing, [*map(Value, items)])
+        items = [replace(terms.gathered(term, np.asarray(row)), doubts=form.doubts) for row in terms.positions_of(term)]
+        return sequence_like(thing, [Value(Store(item, is_locked=True)) for item in items])
 
     def _parameter_form(self, place: Place, thing: Any) -> Form | None:
         form = form_of(thing) if self.parameter_kinds and place.key not in self.constants else None
         if form is None or form.sequence or form.kind not in self.parameter_kinds or np.size(thing) > LARGEST_PARAMETER:
             return None
-        limit = terms.EXACT_SINGLE_INTEGERS if form.kind == Kind.INT else np.inf
+        limit = LARGEST_COUNT if form.kind == Kind.INT else np.inf
         return form if np.all(np.abs(thing) < limit) else None
 
     def new_states(self, slots: list[Slot]) -> dict[str, Term]:
@@ -104,8 +129,11 @@ class Findings:
         if not forms.items() <= self.forms.items():
             self.forms |= forms
             raise Retry
+        ways = Counter(slot.place.key for slot in slots)
         for slot in changed:
-            self.states[slot.place.key].is_rebound |= slot.look() is not slot.first
+            if ways[slot.place.key] > 1:
+                raise Untranslatable(f"changes {slot.place.name}, and also reaches it through a dict")
+            self.states[slot.place.key].is_rebound |= slot.first is not None and slot.look() is not slot.first
             if slot.is_changed_in_place():
                 self.changed_in_place.add(slot.place.key)
         self._note_aliases(slots, changed)
@@ -119,8 +147,7 @@ class Findings:
         if first is None or new is None:
             raise Untranslatable(f"changes {place.name}, which does not always hold numbers")
         form = self.forms.get(place.key, first).joined(new)
-        # Only the first step is compared with a number in the place of an array.
-        if form is None or (new.shape != form.shape and first.item and np.prod(form.item) > 1):
+        if form is None:
             raise Untranslatable(f"changes the shape or the type of {place.name}")
         if getattr(now, "maxlen", None) != getattr(slot.first, "maxlen", None):
             raise Untranslatable(f"changes the length of {place.name}")
@@ -131,45 +158,52 @@ class Findings:
     def _packed(self, slot: Slot) -> Term:
         state, now = self.states[slot.place.key], slot.look()
         form = state.form
+        if now is None:
+            return terms.broadcast(terms.constant(NONE), form.shape)
         if form.sequence is None:
-            return terms.broadcast(terms.cast(term_of(now), form.kind), form.shape)
+            return terms.broadcast(_kept(state, terms.cast(term_of(now), form.kind)), form.shape)
         # Most items of a delay line only move.
         old = Term(state.name, form.shape, form.kind, uses=frozenset([state.name]), reach=LARGEST_COUNT)
         rows = {id(item): row for row, item in enumerate(slot.items or ())}
         new = [item for item in now if id(item) not in rows]
         rows |= {id(item): form.shape[0] + k for k, item in enumerate(new)}
-        whole = terms.joined([old, *(terms.broadcast(term_of(item), form.item) for item in new)])
+        whole = terms.joined([old, *(terms.broadcast(_kept(state, term_of(item)), form.item) for item in new)])
         places = terms.positions_of(whole).reshape(-1, *form.item)[[rows[id(item)] for item in now]]
         return replace(terms.gathered(whole, places), kind=form.kind)
 
     def _note_aliases(self, slots: list[Slot], changed: list[Slot]) -> None:
         def arrays(slot: Slot) -> list[Any]:
             held = slot.look() if slot.items is not None and slot in changed else [slot.look()]
-            return [each for each in held if isinstance(each, Value | Table) and each.shape]
+            return [each for each in held if isinstance(each, Table) or (isinstance(each, Value) and each._term.shape)]
 
         def owner(array: Any) -> int:
             return id(array._memory.store if isinstance(array, Value) else array)
 
         owners = [owner(array) for slot in slots for array in arrays(slot)]
+        held_alone = {owner(array) for slot in slots if slot.items is None for array in arrays(slot)}
         firsts = {owner(slot.first): slot for slot in slots if isinstance(slot.first, Value | Table)}
         for slot in changed:
+            if isinstance(now := slot.look(), list | deque) and sum(other.look() is now for other in slots) > 1:
+                self.twin = slot.place.name
             for array in arrays(slot):
                 is_borrowed = array._memory.store.is_locked if isinstance(array, Value) else True
                 is_twin = owners.count(owner(array)) > 1
                 self.is_aliased |= is_twin or is_borrowed or firsts.get(owner(array), slot) is not slot
-                if is_twin and slot.items is None and id(slot.place.get()) not in self.private:
+                is_held = is_twin if slot.items is None else owner(array) in held_alone
+                if is_held and id(slot.place.get()) not in self.private:
                     self.twin = slot.place.name
 
     def require_no_aliases(self) -> None:
         """Each state has values of its own on the device, and only those come back, not the array that held them."""
         if self.twin:
-            raise Untranslatable(f"can leave {self.twin} as the same array as another variable")
+            raise Untranslatable(f"can leave one array or list both in {self.twin} and in another variable")
         for key in self.changed_in_place:
             own = self.mutables.get(key)
-            if isinstance(own, np.ndarray) and self.states[key].is_rebound and id(own) not in self.private:
+            is_replaced = self.states[key].is_rebound and (type(own) in MUTABLES or self.forms[key].is_optional)
+            if is_replaced and id(own) not in self.private:
                 raise Untranslatable(f"both changes {self.states[key].place.name} in place and replaces it")
             is_shared = any(other != key and overlap(own, thing) for other, thing in self.mutables.items())
-            if (own is not None and is_shared) or (self.is_aliased and self.forms[key].sequence is None):
+            if is_shared or (self.is_aliased and self.forms[key].sequence is None):
                 raise Untranslatable(
                     f"changes {self.states[key].place.name} in place, and has arrays that share memory"
                 )

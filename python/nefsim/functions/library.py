@@ -15,8 +15,8 @@ import numpy as np
 
 from . import terms
 from .composites import composites
-from .terms import Kind, Term, Untranslatable, kind_of
-from .values import Cast, Selection, Table, Value, is_traced, logical, rearranged, term_of
+from .terms import Doubt, Kind, Term, Untranslatable, kind_of
+from .values import Cast, Selection, Table, Value, is_traced, logical, rearranged, taken, term_of
 
 Function = Callable[..., Any]
 Pairs = Iterator[tuple[Any, Any]]
@@ -25,6 +25,7 @@ _SMOOTH = ["sin", "cos", "tan", "sinh", "cosh", "tanh", "sqrt", "hypot"]
 _SMOOTH += ["exp", "expm1", "log", "log1p", "log2", "log10"]
 _INVERSE = ["sin", "cos", "tan", "tan2"]
 _LONGEST_ZEROS = 4096
+_LITERALS = (np.array, np.eye, np.identity, np.arange, np.linspace)
 _NEVER_NAN = re.compile(r"t|x(\[\d+\])?|-?[\d.]+")
 
 
@@ -43,7 +44,7 @@ def _either(original: Function, traced: Function | None) -> tuple[Function, Func
             return out
         if not is_traced([*arguments, *keywords.values()]):
             result = original(*arguments, **keywords)
-            if original is np.array and result.dtype == float and terms.SHEET.get().stores_in_literals:
+            if original in _LITERALS and result.dtype == float and terms.SHEET.get().stores_in_literals:
                 return Value(terms.constant(result))
             return result.view(Table) if type(result) is np.ndarray else result
         try:
@@ -63,7 +64,9 @@ def _array(thing: Any, dtype: Any = None) -> Value:
 
 
 def _as_array(thing: Any, dtype: Any = None) -> Value:
-    is_one = isinstance(thing, Value) and thing._term.shape and (dtype is None or kind_of(dtype) == thing._term.kind)
+    if not isinstance(thing, Value) or not thing._term.shape:
+        return _array(thing, dtype)
+    is_one = dtype is None or (kind_of(dtype) == thing._term.kind and Doubt.NARROW not in thing._term.doubts)
     return thing if is_one else _array(thing, dtype)
 
 
@@ -119,7 +122,7 @@ def _extreme(symbol: str) -> Function:
         if len(found) <= 2:
             bounds = [terms.bound_of(term) or 0 for term in found]
             return replace(
-                functools.reduce(better, found),
+                terms.one_of(found, functools.reduce(better, found)),
                 choices=(min if symbol == "<" else max)(bounds) if all(bounds) else None,
             )
         # That form doubles in length with every value. The call lets any NaN win, so only the first may be one.
@@ -127,7 +130,7 @@ def _extreme(symbol: str) -> Function:
             each if each.kind != Kind.FLOAT or _NEVER_NAN.fullmatch(each.text) else better(terms.constant(worst), each)
             for each in found[1:]
         ]
-        return terms.call(name, [found[0], *later], max(term.kind for term in found))
+        return terms.one_of(found, terms.call(name, [found[0], *later], max(term.kind for term in found)))
 
     return apply
 
@@ -162,7 +165,8 @@ def _nonzero(mask: Any) -> tuple[Selection] | None:
 
 
 def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Term:
-    at, points = terms.cast(term_of(x), Kind.FLOAT), [terms.picks_from(term_of(each)) for each in (xp, fp)]
+    at, *points = (terms.cast(term_of(each), Kind.FLOAT) for each in (x, xp, fp))
+    points = [*map(terms.picks_from, points)]
     result = terms.call("interp", [at, *points], Kind.FLOAT, at.shape)
     for beyond, symbol, end in ((left, "<", 0), (right, ">", -1)):
         if beyond is not None:
@@ -180,6 +184,24 @@ def _gathered(original: Function) -> Function:
         return terms.gathered(terms.joined(found), original(places, *arguments, **keywords))
 
     return apply
+
+
+def _clip(a: Any, *bounds: Any, **named: Any) -> Value:
+    return _array(a).clip(*bounds, **{name.removeprefix("a_"): bound for name, bound in named.items()})
+
+
+def _append(arr: Any, values: Any, axis: int | None = None) -> Any:
+    if axis is None:
+        return terms.joined([term_of(arr), term_of(values)])
+    return _gathered(np.concatenate)([arr, values], axis)
+
+
+def _norm(x: Any, ord: float | None = None, axis: int | None = None) -> Any:
+    if ord is not None and axis is None and _array(x).ndim != 1:  # the norms of matrices are others
+        return None
+    if ord in (1, math.inf):
+        return (Value.sum if ord == 1 else Value.max)(abs(1.0 * _array(x)), axis)
+    return terms.reduced("norm", term_of(x), axis) if ord in (None, 2) else None
 
 
 def _rearranged(original: Function) -> Function:
@@ -218,8 +240,10 @@ def _python() -> Pairs:
 
 
 def _math() -> Pairs:
-    for name in [*_SMOOTH, *("a" + name for name in _INVERSE)]:
+    for name in {*_SMOOTH, *("a" + name for name in _INVERSE)} - {"log"}:
         yield _either(getattr(math, name), _of_scalars(name))
+    log = _of_scalars("log")
+    yield _either(math.log, lambda a, base=None: log(a) if base is None else terms.arithmetic(log(a), "/", log(base)))
     yield _either(math.fabs, _of_scalars("abs"))
     yield _either(math.floor, _of_scalars("floor", Kind.INT))
     yield _either(math.ceil, _of_scalars("ceil", Kind.INT))
@@ -240,7 +264,7 @@ def _numpy_elementwise() -> Pairs:
         yield _either(getattr(np, name + "imum"), _ufunc(name, keeps_kind=True))
     yield _either(
         np.round,
-        lambda a, decimals=0: _array(a) if _array(a).dtype == int and not decimals else _array(a).round(decimals),
+        lambda a, decimals=0: _array(a) if term_of(a).kind == Kind.INT and not decimals else _array(a).round(decimals),
     )
     yield _either(np.around, _method("round"))
     yield _either(np.fabs, _ufunc("abs"))
@@ -263,16 +287,16 @@ def _numpy_elementwise() -> Pairs:
 
 
 def _numpy_arrays() -> Pairs:
-    for name in ("sum", "mean", "prod", "min", "max", "argmin", "argmax", "any", "all", "clip", "dot", "copy"):
+    for name in ("sum", "mean", "prod", "min", "max", "argmin", "argmax", "any", "all", "dot", "copy"):
         yield _either(getattr(np, name), _method(name))
     for name in ("cumsum", "std", "var"):
         yield _either(getattr(np, name), _method(name))
     moves = ["reshape", "ravel", "squeeze", "transpose", "roll", "flip", "flipud", "fliplr", "tile", "repeat"]
-    for name in (*moves, "atleast_1d", "atleast_2d", "expand_dims", "take", "delete"):
+    for name in (*moves, "atleast_1d", "atleast_2d", "expand_dims", "delete"):
         yield _either(getattr(np, name), _rearranged(getattr(np, name)))
     for name in ("concatenate", "hstack", "vstack", "stack", "column_stack"):
         yield _either(getattr(np, name), _gathered(getattr(np, name)))
-    for plain in (np.arange, np.eye, np.identity, np.logspace, np.linalg.inv, np.linalg.pinv, np.linalg.matrix_power):
+    for plain in (np.arange, np.eye, np.identity, np.logspace, np.linalg.pinv, np.linalg.matrix_power):
         yield _either(plain, None)
     for name, number in (("zeros", 0), ("ones", 1), ("empty", 0), ("full", None)):
         yield _filled(getattr(np, name), number, like=False)
@@ -290,9 +314,11 @@ def _numpy_arrays() -> Pairs:
     yield _either(np.amax, _method("max"))
     yield _either(np.array, _array)
     yield _either(np.asarray, _as_array)
-    yield _either(np.append, lambda a, b: terms.joined([term_of(a), term_of(b)]))
+    yield _either(np.append, _append)
+    yield _either(np.take, taken)
+    yield _either(np.clip, _clip)
     yield _either(np.outer, _outer)
-    yield _either(np.linalg.norm, lambda a, *, axis=None: terms.reduced("norm", term_of(a), axis))
+    yield _either(np.linalg.norm, _norm)
     yield np.float64, Cast(np.float64, Kind.FLOAT)
     yield np.int64, Cast(np.int64, Kind.INT)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import terms
-from .terms import Term, Untranslatable
+from .terms import Doubt, Term, Untranslatable
 
 
 @dataclass(eq=False)
@@ -25,6 +25,7 @@ class Store:
     def put(self, term: Term) -> None:
         if self.is_locked:
             raise Untranslatable("changes a part of a table or a list in place")
+        terms.require_sure(self.term, Doubt.NARROW)
         self.term, self.is_written = replace(term, python=False), True
 
 

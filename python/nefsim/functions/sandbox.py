@@ -6,7 +6,6 @@ import inspect
 import math
 import operator
 import sys
-from collections import deque
 from collections.abc import Callable, Hashable, Iterable
 from types import CellType, FunctionType, MemberDescriptorType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
@@ -14,17 +13,18 @@ from typing import Any
 import numpy as np
 
 from .bytecode import Rebinding, globals_used
-from .findings import Findings, Slot
+from .findings import CONSTANT, Findings, Slot
 from .library import stand_in_for
 from .marker import Pure
 from .pointers import pointer_stand_in
-from .stand_ins import Access, Opaque, sequence_like
+from .stand_ins import Access, Dict, Opaque, sequence_like
 from .terms import Term, Untranslatable
 from .values import Table, refusal
-from .variables import SEQUENCES, Place
+from .variables import MUTABLES, SEQUENCES, Place
 
 MISSING = object()
-_IMMUTABLE = (bool, int, float, str, range, type(None), type(...), np.float64, np.int64, np.bool_)
+_IMMUTABLE: tuple[type, ...] = (bool, int, float, str, range, type(None), type(...), np.float64, np.int64, np.bool_)
+_IMMUTABLE += (np.float32, np.int32)
 _FIXED_MODULES = (math, np, np.linalg)
 _FIXED_NUMBERS = {name: getattr(math, name) for name in ("pi", "e", "tau", "inf")}  # as in `from math import pi`
 _LIBRARIES = ("numpy", "scipy", "random")  # only their own names would mean anything in a message
@@ -101,13 +101,13 @@ class Sandbox:
             raise Untranslatable(f"uses {place.name}, which is not defined")
         kind = type(thing)
         found.places.add(place.key)
-        if kind in (list, deque, np.ndarray):
+        if kind in MUTABLES:
             found.mutables[place.key] = thing
             if kind is not np.ndarray or thing.flags.writeable or thing.base is not None:
                 is_changeable |= self._note(place.name, _FILLED, thing)
         # Only as a parameter does an array show whether it is written.
         first = found.variable(place, thing, is_changeable or (kind is np.ndarray and thing.flags.writeable))
-        if first is None:
+        if first is CONSTANT:
             self._watch(place.key, place.name, lambda: _is_same(place.get(), thing))
             first = self._shared(thing, place.name)
         items = list(first) if kind in SEQUENCES and not isinstance(first, Opaque) else None
@@ -115,7 +115,7 @@ class Sandbox:
         return first
 
     def admit(self, thing: Any, name: str) -> Any:
-        if type(thing) in (list, deque, np.ndarray):
+        if type(thing) in MUTABLES:
             if (key := -id(thing)) not in self._copies:
                 self._copies[key] = thing, self._hold(Place(id(thing), name, lambda: thing), False)
             return self._copies[key][1]
@@ -146,7 +146,7 @@ class Sandbox:
         if kind.__bases__ == (tuple,) and hasattr(thing, "_fields"):
             named: Any = collections.namedtuple("Named", thing._fields)  # type: ignore[misc]
             return named._make(self.admit(item, name) for item in thing)
-        if kind is dict:
+        if kind in (dict, collections.OrderedDict):
             return self._copy_dict(thing, name)
         if kind is np.ndarray:
             return self._copy_array(thing, name)
@@ -192,11 +192,11 @@ class Sandbox:
         return sequence_like(thing, [self._hold(item(k), is_changeable) for k in range(length)])
 
     def _copy_dict(self, thing: dict[Any, Any], name: str) -> Any:
-        if not all(type(key) in _IMMUTABLE for key in thing):
+        if not all(type(part) in _IMMUTABLE for key in thing for part in (key if type(key) is tuple else [key])):
             return Opaque(Access(name))
         is_changeable, keys = self._note(name, _FILLED, thing), list(thing)
         self._watch(id(thing), name, lambda: list(thing) == keys)
-        copy: dict[Any, Any] = {}
+        copy = Dict()
         for key in keys:
             copy[key] = self._hold(
                 _item(thing, key, f"{name}[{key!r}]"), is_changeable, functools.partial(copy.get, key)
@@ -345,6 +345,10 @@ class Sandbox:
     def _set_attribute(self, thing: Any, name: str, attribute: str, value: Any) -> None:
         holder = getattr(thing, "__dict__", thing)
         on_class = inspect.getattr_static(type(thing), attribute, None)
+        if type(on_class) is property and on_class.fset is not None:
+            self._watch(id(thing), f"{name}.{attribute}", lambda: inspect.getattr_static(thing, attribute) is on_class)
+            self.admit(on_class.fset, f"{name}.{attribute}")(self.admit(thing, name), value)
+            return
         is_stored = type(on_class) is MemberDescriptorType or not hasattr(type(on_class), "__get__")
         if not is_stored or inspect.getattr_static(thing, attribute, MISSING) is MISSING:
             raise Untranslatable(f"sets {name}.{attribute}, which does not hold numbers yet")

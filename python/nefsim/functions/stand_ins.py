@@ -9,7 +9,7 @@ import numpy as np
 
 from . import terms
 from .memory import Store
-from .terms import Untranslatable
+from .terms import Kind, Untranslatable
 from .values import Value, term_of
 
 
@@ -56,9 +56,10 @@ def _item(items: Any, index: Value) -> Any:
     )
     if not are_numbers or len({(term_of(each).shape, term_of(each).kind) for each in items}) > 1 and len(items) <= 16:
         return list(items)[Value(terms.within_length(index._term, len(items)))]
-    if index.shape or any(isinstance(each, Value) and each.shape and _is_kept(each) for each in items):
+    if index.shape or any(isinstance(each, Value) and each._term.shape and _is_kept(each) for each in items):
         raise Untranslatable("picks from a list of arrays that it changes")
-    return Value(Store(terms.indexed(term_of(list(items)), index._term), is_locked=True))
+    found = terms.one_of([*map(term_of, items)], terms.indexed(term_of(list(items)), index._term))
+    return Value(Store(found, is_locked=True))
 
 
 def _is_kept(array: Value) -> bool:
@@ -79,6 +80,30 @@ class Tuple(tuple[Any, ...]):
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
         return _item(self, index) if isinstance(index, Value) else super().__getitem__(index)
+
+
+class Dict(dict[Any, Any]):
+    __slots__ = ()
+
+    def _matches(self, key: Value) -> tuple[list[Any], Value]:
+        """The values that have numbers as keys, and which of those is `key`."""
+        numbered = {each: value for each, value in self.items() if isinstance(each, int | float | np.number)}
+        if key._term.kind == Kind.FLOAT or key.shape or not numbered:
+            raise Untranslatable("looks something other than an integer up in a dict")
+        return [*numbered.values()], key == np.array([*numbered])
+
+    def __contains__(self, key: Any) -> bool:
+        return bool(self._matches(key)[1].any()) if isinstance(key, Value) else super().__contains__(key)
+
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, Value):
+            return super().__getitem__(key)
+        values, is_key = self._matches(key)
+        # Without a match this is out of range, which stops the run as a KeyError would.
+        return _item(values, len(values) - (is_key * np.arange(len(values), 0, -1)).sum())
+
+    def get(self, key: Any, default: Any = None, /) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
 
 
 def sequence_like(original: Any, items: list[Any]) -> Any:

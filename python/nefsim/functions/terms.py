@@ -3,10 +3,11 @@
 import hashlib
 import itertools
 import math
+from collections import deque
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
+from enum import Enum, IntEnum
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ class Kind(IntEnum):
 
 
 _KINDS = {"?": Kind.BOOL, "l": Kind.INT, "q": Kind.INT, "d": Kind.FLOAT}
+_NARROW_KINDS = {"f": Kind.FLOAT} | dict.fromkeys("bBhHiI", Kind.INT)
 
 
 def kind_of(dtype: Any) -> Kind:
@@ -43,6 +45,17 @@ def kind_of(dtype: Any) -> Kind:
     if kind is None:
         raise Untranslatable(f"computes with values of type {np.dtype(dtype)}")
     return kind
+
+
+class Doubt(Enum):
+    """How a value in Python may differ from the form of its term. What would show the difference is refused."""
+
+    NARROW = "float32 or short integers"
+    INTEGER = "an array that may hold integers or real numbers"
+    NUMBER = "what may be a number or an array"
+
+
+Doubts = frozenset[Doubt]
 
 
 class Binding(IntEnum):
@@ -69,6 +82,7 @@ class Term:
     choices: int | None = None  # it is known to be at least 0, and less than this
     parts: tuple["Term", ...] = ()  # of a vector that is written in brackets
     mask: str = ""  # it stands for only those of its values where this holds
+    doubts: Doubts = frozenset()
 
     def __post_init__(self) -> None:
         if len(self.text) > LONGEST_TEXT:
@@ -99,6 +113,7 @@ class Sheet:
     parameters: set[str] = field(default_factory=set)
     states: set[str] = field(default_factory=set)
     better_constant: set[str] = field(default_factory=set)  # parameters
+    scaled: set[str] = field(default_factory=set)  # integer states that meet real constants, as in `count * dt`
 
     def is_given(self, term: Term) -> bool:
         """Whether it depends on parameters alone. The host computes those, in float64."""
@@ -114,10 +129,46 @@ class Sheet:
 SHEET: ContextVar[Sheet] = ContextVar("sheet")
 
 
+def require_sure(term: Term, *doubts: Doubt) -> Term:
+    for doubt in doubts if term.doubts else ():
+        if doubt in term.doubts:
+            raise Untranslatable(f"depends on the type of {doubt.value}")
+    return term
+
+
+def without(term: Term, doubt: Doubt) -> Term:
+    return replace(term, doubts=term.doubts - {doubt}) if term.doubts else term
+
+
 def require_whole(term: Term) -> Term:
     if term.mask:
         raise Untranslatable("does more than arithmetic with values that a mask has selected")
-    return term
+    return require_sure(term, Doubt.NUMBER)
+
+
+def _require_float64(terms: Sequence[Term], is_real: bool = False) -> None:
+    """NumPy widens float32 beside an array of float64, and short integers beside any real number or if `is_real`."""
+    narrow = [term for term in terms if Doubt.NARROW in term.doubts]
+    reals = [term for term in terms if term.kind == Kind.FLOAT and not term.doubts] if narrow else []
+    for term in narrow:
+        if not (any(each.shape for each in reals) if term.kind == Kind.FLOAT else reals or is_real):
+            raise Untranslatable(f"computes in {Doubt.NARROW.value}")
+
+
+def _doubts_left(terms: Sequence[Term], shape: Shape, kind: Kind) -> Doubts:
+    """One operand that is sure can settle the type or the shape of the result."""
+    settling = {
+        Doubt.NARROW: [term for term in terms if term.kind == kind != Kind.BOOL],
+        Doubt.INTEGER: [term for term in terms if term.kind == kind == Kind.FLOAT],
+        Doubt.NUMBER: [term for term in terms if term.shape == shape],
+    }
+    return frozenset(doubt for doubt, own in settling.items() if own and all(doubt in term.doubts for term in own))
+
+
+def one_of(terms: Sequence[Term], picked: Term) -> Term:
+    """`picked` stands for any of these, which Python would not bring to one type."""
+    mixed = {Doubt.INTEGER} if len({term.kind for term in terms}) > 1 else set()
+    return replace(picked, doubts=picked.doubts.union(mixed, *(term.doubts for term in terms)))
 
 
 def made_of(
@@ -133,6 +184,8 @@ def made_of(
     more.setdefault("reach", max(term.reach for term in terms))
     uses = frozenset[str]().union(*(term.uses for term in terms))
     shape = np.broadcast_shapes(*(term.shape for term in terms)) if shape is None else shape
+    if any(term.doubts for term in terms):
+        more.setdefault("doubts", _doubts_left(terms, shape, kind))
     term = Term(text, shape, kind, uses=uses, mask=max(masks, default=""), **more)
     if sheet.is_single and is_sharp and uses - sheet.parameters == {"t"}:  # without parameters, it is in float64
         sheet.better_constant |= uses & sheet.parameters
@@ -143,6 +196,7 @@ def made_of(
 
 def call(name: str, terms: Sequence[Term], kind: Kind, shape: Shape | None = None, **more: Any) -> Term:
     """Elementwise, unless `shape` is given."""
+    _require_float64(terms)
     return made_of(terms, f"{name}({', '.join(term.text for term in terms)})", shape, kind, is_sharp=True, **more)
 
 
@@ -156,10 +210,11 @@ def _number(value: float) -> Term:
 
 
 def constant(value: Any) -> Term:
-    if not isinstance(value, int | float | np.generic | np.ndarray | list | tuple):
+    if not isinstance(value, int | float | np.generic | np.ndarray | list | tuple | deque):
         raise Untranslatable(f"has {'None' if value is None else 'a ' + type(value).__name__} where a number belongs")
     array = np.asarray(value)
-    kind = kind_of(array.dtype)
+    narrow = _NARROW_KINDS.get(array.dtype.char)
+    kind, doubts = (kind_of(array.dtype), frozenset[Doubt]()) if narrow is None else (narrow, frozenset([Doubt.NARROW]))
     numbers, sheet = np.array(array, dtype=np.float64, order="C"), SHEET.get()
     if numbers.ndim == 0:
         term = _number(float(numbers))
@@ -174,7 +229,8 @@ def constant(value: Any) -> Term:
         term, sheet.tables[term.text] = replace(term, shape=numbers.shape), numbers
     else:
         raise Untranslatable("uses an array that is not finite")
-    return replace(term, kind=kind, python=type(value) in (bool, int, float), reach=float(np.abs(numbers).max()))
+    reach = float(np.abs(numbers).max())
+    return replace(term, kind=kind, python=type(value) in (bool, int, float), reach=reach, doubts=doubts)
 
 
 def joined(terms: Sequence[Term]) -> Term:
@@ -203,7 +259,8 @@ def reshaped(term: Term, shape: Shape) -> Term:
 
 def broadcast(term: Term, shape: Shape) -> Term:
     """As it is stored in an array of that shape."""
-    if require_whole(term).shape == shape:
+    term = require_whole(without(term, Doubt.NUMBER))
+    if term.shape == shape:
         return term
     if np.broadcast_shapes(term.shape, shape)[-max(len(shape), 1) :] != (shape or (1,)) or term.size > math.prod(shape):
         raise Untranslatable(f"stores an array of shape {term.shape} in one of shape {shape}")
@@ -227,16 +284,17 @@ def _stretch(vector: Term, first: int, end: int) -> list[Term]:
         if start < end and first < start + part.size:
             pieces += _stretch(part, max(first - start, 0), min(end - start, part.size))
         start += part.size
-    return [replace(piece, kind=vector.kind, python=False) for piece in pieces]
+    return [replace(piece, kind=vector.kind, python=False, doubts=vector.doubts) for piece in pieces]
 
 
 def element(vector: Term, position: int) -> Term:
-    position = range(vector.size)[position]
+    position = range(require_whole(vector).size)[position]
     is_split = bool(vector.parts) and (vector.size > 1 or not vector.parts[0].shape)
     piece = (_stretch(vector, position, position + 1) if vector.size > 1 else vector.parts)[0] if is_split else vector
     if not piece.shape:
-        return replace(piece, kind=vector.kind, python=False)
-    return made_of([piece], f"{piece.within(Binding.ATOM)}[{0 if is_split else position}]", (), vector.kind)
+        return replace(piece, kind=vector.kind, python=False, doubts=vector.doubts)
+    text = f"{piece.within(Binding.ATOM)}[{0 if is_split else position}]"
+    return made_of([piece], text, (), vector.kind, doubts=vector.doubts)
 
 
 def positions_of(term: Term) -> NDArray[np.intp]:
@@ -282,7 +340,7 @@ def indexed(term: Term, index: Term) -> Term:
     if index.kind != Kind.INT or not term.shape or (index.shape and len(term.shape) > 1):
         raise Untranslatable("uses an index that is not one integer")
     text = f"{picks_from(term).within(Binding.ATOM)}[{index.text}]"
-    return made_of([term, index], text, index.shape + term.shape[1:], term.kind, reach=term.reach)
+    return made_of([term, index], text, index.shape + term.shape[1:], term.kind, reach=term.reach, doubts=term.doubts)
 
 
 def within_length(index: Term, length: int) -> Term:
@@ -293,13 +351,27 @@ def within_length(index: Term, length: int) -> Term:
 
 
 def choice(condition: Term, yes: Term, no: Term) -> Term:
-    terms = [condition, yes, no]
+    _require_float64([yes, no])
+    terms = [replace(condition, kind=Kind.BOOL) if condition.kind else condition, yes, no]
     text = "{1} if {0} else {2}".format(*(term.within(Binding.COMPARISON) for term in terms))
     reach = max(yes.reach, no.reach)
     return made_of(terms, text, None, max(yes.kind, no.kind), binding=Binding.CHOICE, reach=reach)
 
 
+def _note_scaling(left: Term, right: Term, divides: bool = False) -> None:
+    sheet = SHEET.get()
+    for count, factor in ((left, right), (right, left)) if sheet.is_single else ():
+        if (
+            count.kind == Kind.INT
+            and (divides or factor.kind == Kind.FLOAT)
+            and factor.uses - sheet.parameters <= {"t"}
+        ):
+            sheet.scaled |= count.uses
+
+
 def compared(left: Term, symbol: str, right: Term) -> Term:
+    _require_float64([left, right], is_real=True)
+    _note_scaling(left, right)
     text = f"{left.within(Binding.SUM)} {symbol} {right.within(Binding.SUM)}"
     python = left.python and right.python
     return made_of(
@@ -327,6 +399,8 @@ def _integer_reach(left: Term, symbol: str, right: Term) -> float:
 
 def arithmetic(left: Term, symbol: str, right: Term) -> Term:
     both = [left, right]
+    _require_float64(both, is_real=symbol == "/")
+    _note_scaling(left, right, divides=symbol == "/")
     python = left.python and right.python
     kind = Kind.FLOAT if symbol == "/" else max(left.kind, right.kind, Kind.INT if python else Kind.BOOL)
     if kind == Kind.BOOL and symbol != "*":
@@ -346,11 +420,13 @@ def arithmetic(left: Term, symbol: str, right: Term) -> Term:
 def negated(term: Term) -> Term:
     if term.kind == Kind.BOOL and not term.python:
         raise Untranslatable("negates NumPy's booleans")
+    _require_float64([term])
     text = "-" + term.within(Binding.POWER)
     return made_of([term], text, None, max(term.kind, Kind.INT), binding=Binding.SIGN, python=term.python)
 
 
 def cast(term: Term, kind: Kind) -> Term:
+    term = without(without(term, Doubt.NARROW), Doubt.INTEGER)
     if kind == Kind.BOOL:
         return truth(term)
     if kind == Kind.INT and term.kind == Kind.FLOAT:

@@ -15,7 +15,7 @@ from .bytecode import Rebinding
 from .findings import Findings, Retry
 from .memory import Store
 from .sandbox import Sandbox
-from .terms import Kind, Shape, Sheet, Term, Untranslatable
+from .terms import Doubt, Kind, Shape, Sheet, Term, Untranslatable
 from .values import Value, term_of
 from .variables import Form, Variable, form_of, overlap
 
@@ -53,7 +53,7 @@ class Terms:
 def _result(returned: Any, signature: Signature) -> Term:
     if signature.size_out == 0:
         return terms.constant(0)
-    result = term_of(returned)
+    result = terms.without(terms.without(term_of(returned), Doubt.NARROW), Doubt.NUMBER)
     if result.size not in (1, signature.size_out) or (len(result.shape) == 2 and result.shape[0] > 1):
         raise Untranslatable(f"can return an array of shape {result.shape}")
     if result.size == signature.size_out == 1:
@@ -95,6 +95,7 @@ class Trace:
         self.parameters, self.states = list(self.found.parameters.values()), list(self.found.states.values())
         self.text = results[_OUTPUT].text
         self.new_states = [results[each.name].text if each.name in results else each.name for each in self.states]
+        self._scaled = sheet.scaled
         self._write_out(sheet)
 
     def _follow(self, function: Callable[..., Any], on: Terms) -> dict[str, Term]:
@@ -154,7 +155,8 @@ class Trace:
         while more := {name for name, uses in self._uses.items() if uses & driven} - driven:
             driven |= more
         running = {"t", *self._uses}
-        reals = [each for each in self.states if each.form.kind == Kind.FLOAT and each.name not in driven]
+        reals = [each for each in self.states if each.form.kind == Kind.FLOAT or each.name in self._scaled]
+        reals = [each for each in reals if each.name not in driven]
         return next((each.place.name for each in reals if self._uses.get(each.name, set()) & running), None)
 
     def changed(self) -> str | None:
@@ -165,7 +167,9 @@ class Trace:
         mutables, in_place = self.found.mutables, self.found.changed_in_place
         for each in self.states + self.parameters:
             thing = each.place.get()
-            if form_of(thing) not in (each.form, each.first_form):
+            if (form := form_of(thing)) != each.form and not (
+                each.place.key in self.found.states and each.form.holds(form)
+            ):
                 return each.place.name
             if mutables.get(each.place.key, thing) is not thing:
                 mutables[each.place.key], self.has_other_arrays = thing, True

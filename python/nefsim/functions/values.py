@@ -1,6 +1,7 @@
 """Stand-ins for numbers and arrays, which record what a function does with them."""
 
 import builtins
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NoReturn
@@ -8,15 +9,15 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import terms
-from .branches import decide
+from .branches import decide, imply
 from .memory import Memory, Row, Store, Window
-from .terms import Kind, Term, Untranslatable, kind_of
+from .terms import Doubt, Kind, Term, Untranslatable, kind_of
 
 Method = Callable[..., "Value"]
 
 
 def is_traced(thing: Any) -> bool:
-    return isinstance(thing, Value) or (isinstance(thing, list | tuple) and any(map(is_traced, thing)))
+    return isinstance(thing, Value) or (isinstance(thing, list | tuple | deque) and any(map(is_traced, thing)))
 
 
 def term_of(thing: Any) -> Term:
@@ -42,7 +43,9 @@ def _operator(combine: Callable[[Term, str, Term], Term], symbol: str, swapped: 
     def apply(self: "Value", other: Any) -> "Value":
         if hasattr(type(other), "vocab"):  # a semantic pointer
             return NotImplemented  # type: ignore[no-any-return]
-        if isinstance(other, list | tuple) and not self._term.shape:  # Python might repeat or compare it as a list
+        if (
+            isinstance(other, list | tuple | deque) and not self._term.shape
+        ):  # Python might repeat or compare it as a list
             raise Untranslatable(f"applies {symbol} to a number and a list")
         left, right = self._term, term_of(other)
         return Value(combine(right, symbol, left) if swapped else combine(left, symbol, right))
@@ -142,12 +145,22 @@ def picked(array: Any, index: Any) -> "Value":
     else:
         table = in_front(np.asarray(array))
         flattened = table.reshape(len(table), -1) if table.ndim > 2 else table
-        row = terms.indexed(
-            terms.constant(flattened.astype(float) if table.dtype == np.float32 else flattened), position
-        )
+        row = terms.indexed(terms.constant(flattened), position)
         result = Value(Store(terms.reshaped(row, position.shape + table.shape[1:]), is_locked=table.ndim > 1))
     rest = tuple(each if is_traced(each) else slice(None) for k, each in enumerate(kept) if k != axis)
     return picked(result, rest) if is_traced(rest) else result
+
+
+def taken(array: Any, indices: Any, axis: int | None = None, *, mode: str = "raise") -> "Value":
+    """As `np.take`."""
+    array = Value(term_of(array)) if is_traced(array) else np.asarray(array)
+    array, axis = (array.ravel(), 0) if axis is None else (array, range(array.ndim)[axis])
+    index, length = Value(term_of(indices)) if is_traced(indices) else np.asarray(indices), array.shape[axis]
+    if term_of(index).kind != Kind.INT or mode not in ("raise", "wrap", "clip"):
+        raise TypeError
+    index = index % length if mode == "wrap" else index.clip(0, length - 1) if mode == "clip" else index
+    place = (*[slice(None)] * axis, index)
+    return (picked(array, place) if is_traced(index) else array[place]).copy()
 
 
 class Value:
@@ -173,7 +186,7 @@ class Value:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype((bool, int, float)[self._term.kind])
+        return np.dtype((bool, int, float)[terms.require_sure(self._term, Doubt.NARROW, Doubt.INTEGER).kind])
 
     @property
     def ndim(self) -> int:
@@ -195,7 +208,7 @@ class Value:
         return picked(self, index) if is_traced(index) else rearranged(self, lambda positions: positions[index])
 
     def __setitem__(self, index: Any, new: Any) -> None:
-        old = self._term
+        old = terms.require_sure(self._term, Doubt.INTEGER)
         given = terms.cast(term_of(new), old.kind)
         if mask := _mask_in(index, old):
             if given.shape and given.mask != mask.text:
@@ -221,7 +234,14 @@ class Value:
         count = self._term.choices
         if count is None or count == terms.UNBOUNDED or self.shape or self._term.kind != Kind.INT:
             raise Untranslatable("needs an integer that depends on its arguments as a count or a list's index")
-        return next((k for k in range(count - 1) if self == k), count - 1)
+        found = next((k for k in range(count - 1) if self == k), count - 1)
+        imply((self == found)._term)
+        return found
+
+    def __hash__(self) -> int:
+        if self._term.choices in (None, terms.UNBOUNDED) or self._term.kind != Kind.INT:
+            raise Untranslatable("looks its arguments up in a dict or a set")
+        return hash(self.__index__())
 
     def __format__(self, specification: str) -> str:
         if self._term.choices is None or self._term.kind != Kind.INT:
@@ -237,7 +257,7 @@ class Value:
         return Value(terms.negated(self._term))
 
     def __pos__(self) -> "Value":
-        return Value(terms.cast(self._term, max(self._term.kind, Kind.INT)))
+        return Value(replace(self._term, kind=max(self._term.kind, Kind.INT)))
 
     def __abs__(self) -> "Value":
         term = self._term
@@ -249,8 +269,20 @@ class Value:
             raise Untranslatable("applies ~ to something other than an array of booleans")
         return Value(terms.compared(self._term, "==", terms.constant(0)))
 
-    def __round__(self) -> "Value":
-        return Value(terms.call("round", [terms.reshaped(self._term, ())], Kind.INT, reach=2.0**32))
+    def __round__(self, decimals: int | None = None) -> "Value":
+        term = terms.reshaped(self._term, ())
+        if decimals is None:
+            return Value(terms.call("round", [term], Kind.INT, reach=2.0**32))
+        if "x" in term.uses and not term.python:
+            return self.round(decimals)
+        if not term.python or term.kind != Kind.FLOAT or decimals not in range(8):
+            raise Untranslatable("rounds in a way that expressions lack")
+        # Unlike NumPy, Python goes by the exact product. Where rounding has made that a tie, its error decides.
+        scale, spread = 10.0**decimals, self * (2.0**27 + 1)
+        product, high = self * scale, spread - (spread - self)
+        error = (high * scale - product) + (self - high) * scale
+        nudge = (product % 1 == 0.5) * (1 * (error > 0) - (error < 0)) / 2
+        return Value(replace(((product + nudge).round() / scale)._term, python=True))
 
     def dot(self, other: Any) -> "Value":
         return Value(terms.dot(self._term, term_of(other)))
@@ -260,6 +292,9 @@ class Value:
 
     def copy(self) -> "Value":
         return Value(self._term)
+
+    def take(self, indices: Any, axis: int | None = None, *, mode: str = "raise") -> "Value":
+        return taken(self, indices, axis, mode=mode)
 
     def fill(self, number: Any) -> None:
         self[...] = Value(terms.reshaped(term_of(number), ()))
@@ -318,7 +353,6 @@ class Value:
     argmin, argmax, any, all = map(_reduction, ("argmin", "argmax", "any", "all"))
     reshape, ravel, squeeze, transpose = map(_rearrangement, ("reshape", "ravel", "squeeze", "transpose"))
     __array__ = __float__ = refusal("puts its arguments where only plain numbers can go")
-    __hash__ = refusal("looks its arguments up in a dict or a set")
     __str__ = __repr__ = refusal("turns its arguments into text")
 
 
@@ -335,6 +369,8 @@ class Cast:
             return self._original(thing)
         if self._original is bool:
             return bool(thing)
+        if self._original is float and thing._term.kind == Kind.INT:
+            terms.SHEET.get().scaled |= thing._term.uses
         if self._original in (int, float):
             return Value(replace(terms.cast(terms.reshaped(thing._term, ()), self._kind), python=True))
         return Value(term_of(thing)).astype(self)
@@ -349,6 +385,9 @@ class Table(np.ndarray[Any, Any]):
         return picked(self, index) if is_traced(index) else super().__getitem__(index)
 
     __setattr__ = refusal("sets an attribute of an array")
+
+    def take(self, indices: Any, *given: Any, **named: Any) -> Any:
+        return taken(self, indices, *given, **named) if is_traced(indices) else super().take(indices, *given, **named)
 
     def dot(self, other: Any) -> Any:  # type: ignore[override]
         return other.__rmatmul__(self) if isinstance(other, Value) else super().dot(other)

@@ -1,5 +1,6 @@
 """The places outside a function where it finds or leaves numbers."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -8,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .terms import Kind, Shape
+from .terms import Doubt, Doubts, Kind, Shape
 
 _NUMBERS = {bool: Kind.BOOL, int: Kind.INT, float: Kind.FLOAT}
 _NUMBERS |= {np.bool_: Kind.BOOL, np.int64: Kind.INT, np.float64: Kind.FLOAT}
-SEQUENCES = (list, tuple, deque)
+SEQUENCES, MUTABLES = (list, tuple, deque), (list, deque, np.ndarray)
+NONE = float.fromhex("-0x1.9e377ap+100")  # fills a state that is None. It is exact in float32
 
 
 @dataclass(frozen=True)
@@ -31,25 +33,41 @@ class Form(NamedTuple):
     shape: Shape
     kind: Kind
     sequence: type | None = None
+    doubts: Doubts = frozenset()  # since it also holds narrower forms
+    is_optional: bool = False  # it also holds None
 
     @property
     def item(self) -> Shape:
         return self.shape[self.sequence is not None :]
 
+    def holds(self, other: "Form | None") -> bool:
+        return other is not None and self.joined(other) == self
+
     def joined(self, other: "Form") -> "Form | None":
         """One that holds both. A number can stand for an array that is full of it."""
+        if self == other:
+            return self
+        if _NOTHING in (self, other):
+            form = self if other == _NOTHING else other
+            return None if form.sequence else form._replace(is_optional=True)
         wide, narrow = (self, other) if len(self.shape) >= len(other.shape) else (other, self)
         fits = wide.shape == narrow.shape or (not narrow.item and wide.shape[: len(narrow.shape)] == narrow.shape)
-        return wide._replace(kind=max(self.kind, other.kind)) if fits and self.sequence is other.sequence else None
+        if not fits or self.sequence is not other.sequence:
+            return None
+        doubts = {Doubt.NUMBER} if wide.shape != narrow.shape and math.prod(wide.item) > 1 else set()
+        doubts |= {Doubt.INTEGER} if self.kind != other.kind else set()
+        kind, is_optional = max(self.kind, other.kind), self.is_optional or other.is_optional
+        return Form(wide.shape, kind, self.sequence, self.doubts | other.doubts | doubts, is_optional)
 
 
-_NUMBER_FORMS = {each: Form((), kind) for each, kind in _NUMBERS.items()}
+_NOTHING, _ALL_DOUBTS = Form((), Kind.BOOL, type(None), is_optional=True), frozenset(Doubt)
+_NUMBER_FORMS = {each: Form((), kind) for each, kind in _NUMBERS.items()} | {type(None): _NOTHING}
 
 
 def form_of(thing: Any, of_item: Callable[[Any], Form | None] = lambda _: None) -> Form | None:
     """`of_item` is asked about anything else."""
     kind = type(thing)
-    if kind in _NUMBERS:
+    if kind in _NUMBER_FORMS:
         return _NUMBER_FORMS[kind]
     if kind is np.ndarray:
         is_plain = thing.dtype.type in _NUMBERS and thing.ndim in (1, 2) and thing.size > 0
@@ -60,9 +78,9 @@ def form_of(thing: Any, of_item: Callable[[Any], Form | None] = lambda _: None) 
     first, *others = {form_of(item, of_item) for item in thing}
     for other in others:
         first = first and other and first.joined(other)
-    if first is None or first.sequence is not None or len(first.shape) > 1:
+    if first is None or first.sequence is not None or first.is_optional or len(first.shape) > 1:
         return None
-    return Form((len(thing), *first.shape), first.kind, sequence)
+    return Form((len(thing), *first.shape), first.kind, sequence, first.doubts)
 
 
 def _like(old: Any, new: Any) -> Any:
@@ -77,7 +95,6 @@ class Variable:
     name: str  # in expressions
     place: Place
     form: Form
-    first_form: Form  # of what was there when the function was translated
     is_rebound: bool = False  # the function puts other objects there, and does not only change that one
 
     def contents(self) -> Any:
@@ -90,12 +107,11 @@ class Variable:
     def read(self, finite: bool = True) -> NDArray[np.float64] | None:
         """None if what is there now has another form, or is not finite."""
         thing = self.place.get()
-        form = form_of(thing)
-        if form is None or form.joined(self.form) != self.form:
+        if not self.form._replace(doubts=_ALL_DOUBTS).holds(form_of(thing)):
             return None
         values = np.empty(self.form.shape)
         if self.form.sequence is None:
-            values[...] = thing
+            values[...] = NONE if thing is None else thing
         else:
             for k, item in enumerate(thing):
                 values[k] = item
@@ -104,13 +120,15 @@ class Variable:
     def write(self, values: NDArray[np.float64]) -> None:
         """`values` are flattened."""
         kind, old, sequence = (bool, int, float)[self.form.kind], self.place.get(), self.form.sequence
+        if self.form.is_optional and values[0] == NONE and self.place.put is not None:
+            return self.place.put(None)
         if not self.form.shape and self.place.put is not None:
-            return self.place.put((np.dtype(kind).type if isinstance(old, np.generic) else kind)(values[0]))
+            return self.place.put(_like(old, (np.dtype(kind).type if isinstance(old, np.generic) else kind)(values[0])))
         typed = values.reshape(self.form.shape).astype(kind)
         new = typed.tolist() if not self.form.item else typed if sequence is None else [row.copy() for row in typed]
-        if sequence in (list, tuple) and len(old) == len(new):
+        if sequence is not None and len(old) == len(new):
             new = list(map(_like, old, new))
-        if (self.is_rebound or type(old) in _NUMBERS) and self.place.put is not None:
+        if (self.is_rebound or type(old) in _NUMBER_FORMS) and self.place.put is not None:
             self.place.put(deque(new, old.maxlen) if sequence is deque else sequence(new) if sequence else new)
         elif sequence is None:
             old[...] = typed
@@ -121,4 +139,6 @@ class Variable:
 
 def overlap(one: Any, other: Any) -> bool:
     """Whether changing one list or array in place could change the other."""
-    return one is other or (type(one) is type(other) is np.ndarray and bool(np.may_share_memory(one, other)))
+    if type(one) is type(other) is np.ndarray:
+        return bool(np.may_share_memory(one, other))
+    return one is other and type(one) in MUTABLES
