@@ -266,6 +266,22 @@ def test_noise_of_nodes_has_nengos_samples():
     assert_like_nengo(fill, script)
 
 
+def test_noise_of_ensembles_has_nengos_samples_on_request(monkeypatch):
+    def fill():
+        kinds = nengo.processes
+        for noise in (kinds.WhiteNoise(nengo.dists.Gaussian(0, 0.1), seed=1), kinds.FilteredNoise()):
+            nengo.Probe(nengo.Ensemble(7, 1, noise=noise).neurons, "voltage")
+        nengo.Probe(nengo.Ensemble(1, 2, noise=kinds.BrownNoise(), neuron_type=nengo.Direct()))
+
+    with pytest.raises(AssertionError, match="Not equal to tolerance"):
+        assert_like_nengo(fill, optimize=False)
+    monkeypatch.setenv("NEFSIM_NOISE", "nengo")
+    assert_like_nengo(fill, optimize=False)
+    monkeypatch.setenv("NEFSIM_NOISE", "host")
+    with pytest.raises(nengo.exceptions.BuildError, match="NEFSIM_NOISE must be"):
+        assert_like_nengo(fill)
+
+
 def test_an_exported_model_has_the_plant_the_neurons_and_the_words(tmp_path):
     spa = pytest.importorskip("nengo_spa")
 
@@ -352,12 +368,18 @@ def filling_a_list(own, t, x):
     return own.arrays[0]
 
 
+def queueing(own, t, x):
+    own.arrays = [own.arrays[1], own.b]
+    return own.arrays[0]
+
+
 def widening(own, t, x):
     own.number += x
     return own.number
 
 
-@pytest.mark.parametrize("step", [swapping, clipping, returning_home, filling_a_list, widening])
+@pytest.mark.filterwarnings("ignore:These call Python")
+@pytest.mark.parametrize("step", [swapping, clipping, returning_home, filling_a_list, queueing, widening])
 def test_arrays_that_a_script_holds_stay_what_they_are_in_nengo(step):
     def make():
         a, b = np.zeros(2), np.zeros(2)
@@ -375,6 +397,152 @@ def test_arrays_that_a_script_holds_stay_what_they_are_in_nengo(step):
         return seen
 
     outcomes(make, script)
+
+
+def going_home(own, t, x):
+    if 0.0035 < t < 0.0045:
+        own.place = own.home
+    else:
+        own.place[0] += x[0]
+    return own.home
+
+
+def summing_a_number(own, t, x):
+    total, own.number = np.sum(own.number + 1), own.number + x
+    return [total * (t > 0.002)] * 2
+
+
+def storing_in_integers(own, t, x):
+    out = own.whole.copy()
+    if 0.0035 < t < 0.0045:
+        out[0] = 0.5
+    if t > 0.006:
+        own.whole = own.whole + x
+    return out
+
+
+def multiplying(own, t, x):
+    own.count *= 3 if t < 0.0025 or t > 0.03 else 3**7
+    return [own.count % 7] * 2
+
+
+def forgetting(own, t, x):
+    own.number = np.inf if 0.0035 < t < 0.0045 else min(own.number, x[0])
+    return [min(own.number, 3)] * 2
+
+
+def reading_its_dict(own, t, x):
+    own.number += 0.0035 < t < 0.0045
+    return [own.fields["number"]] * 2
+
+
+@pytest.mark.filterwarnings("ignore:These call Python")
+@pytest.mark.parametrize(
+    "step", [going_home, summing_a_number, storing_in_integers, multiplying, forgetting, reading_its_dict]
+)
+def test_what_only_rare_steps_show_has_nengos_values(step):
+    def make():
+        own = SimpleNamespace(place=[0.0, 0.0], home=[1.0, 1.0], number=0.0, whole=np.zeros(2, int), count=1)
+        own.fields = vars(own)
+        nengo.Probe(fed(lambda t, x: step(own, t, x), 2))
+        return own
+
+    def script(sim, own):
+        sim.run_steps(9)
+        own.number = 0.0
+        sim.run_steps(2)
+
+    outcomes(make, script)
+
+
+@pytest.mark.parametrize("precision", ["float32", "float64"])
+def test_states_that_can_be_none_run_on_the_device(precision):
+    class Slope:
+        last = total = late = None
+
+        def __call__(self, t, x):
+            change, self.last = 0 * x if self.last is None else x - self.last, x
+            if self.total is None:
+                self.total = np.zeros_like(x)
+            self.total += x
+            self.late = None if x[0] > 0.1 else 3
+            return change + self.total
+
+    def make():
+        nengo.Probe(fed(slope := Slope(), 2))
+        return slope
+
+    def script(sim, slope):
+        seen, held = [], []
+        for _ in range(4):
+            sim.run_steps(2)
+            held.append(slope.total)
+            seen += [slope.late or -1, *slope.last, *held[0]]
+            slope.last = None
+        return seen
+
+    outcomes(make, script, precision=precision, if_python_code="error")
+
+
+def test_a_delay_line_of_zeros_and_a_property_run_on_the_device_and_counts_stay_whole():
+    class Line:
+        def __init__(self):
+            self.line, self.sums, self.count, self._level = deque([0] * 4, 4), deque([0, 0.0]), 0, 0.0
+
+        level = property(lambda self: self._level)
+
+        @level.setter
+        def level(self, level):
+            self._level = np.clip(level, -1, 0.3)
+
+        def __call__(self, t, x):
+            self.line.append(x)
+            self.sums[0] += 1
+            self.sums[1] += x[0]
+            self.level += x[1]
+            self.count = self.count + 1 if t < 5 else 0.5
+            return sum(self.line) + np.mean(self.sums) + self.level
+
+    def make():
+        nengo.Probe(fed(line := Line(), 2))
+        return line
+
+    def script(sim, line):
+        sim.run_steps(7)
+        return [range(9)[line.count], range(9)[line.sums[0]], line.level]
+
+    outcomes(make, script, if_python_code="error")
+
+
+@pytest.mark.filterwarnings("ignore:These call Python")
+def test_changes_that_leave_the_shapes_alone_are_followed():
+    def make():
+        own = SimpleNamespace(bins=np.array([-0.5, 0.2, 0.5]), line=deque([0.0] * 3, 3), count=3)
+        nengo.Probe(fed(lambda t, x: np.digitize(x[0], own.bins)))
+        nengo.Probe(fed(lambda t, x: own.line.append(x[0]) or own.line[0]))
+        nengo.Probe(fed(lambda t, x: (own.count + int(x[0] * 9)) % 7))
+        return own
+
+    def script(sim, own):
+        for change in ({"bins": own.bins[::-1].copy()}, {"count": 3**37}, {"line": deque([0.0] * 3, 4)}, {}):
+            sim.run_steps(5)
+            vars(own).update(change)
+
+    outcomes(make, script)
+
+
+@pytest.mark.filterwarnings("ignore:These call Python")
+def test_a_count_of_steps_switches_in_nengos_step_in_float32():
+    def make():
+        clock = SimpleNamespace(steps=0)
+
+        def tick(t):
+            clock.steps += 1
+            return clock.steps > 0.043 / 0.001  # just below 43
+
+        nengo.Probe(nengo.Node(tick, size_out=1))
+
+    outcomes(make, lambda sim, _: sim.run_steps(100), precision="float32")
 
 
 def test_an_array_that_becomes_shared_between_runs():

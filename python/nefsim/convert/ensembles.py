@@ -11,6 +11,7 @@ from .conversion import Array, Json
 from .guards import guard_process
 from .host_neurons import add_host_neurons, first_state
 from .kinds import is_direct, type_name
+from .noise import add_noise, is_drawn_for_ensembles, is_noise
 from .objects import Foreign
 from .own_neurons import write_built_in_twin, write_equations
 from .sampling import draws_differently, is_drawn, tuning_fields
@@ -124,14 +125,20 @@ def _write_neuron_type(context: Context, ensemble: Any, entry: Json) -> None:
 
 def _write_noise(context: Context, ensemble: Any, entry: Json) -> None:
     noise, name = ensemble.noise, context.conversion.names[ensemble]
-    if context.objects.is_native(noise) and not isinstance(noise, nengo.synapses.Synapse):
+    is_built_in = context.objects.is_native(noise) and not isinstance(noise, nengo.synapses.Synapse)
+    is_drawn_ahead = is_built_in and is_noise(noise) and not context.frozen and is_drawn_for_ensembles()
+    if is_built_in:
+        guard_process(context, noise, ensemble)
+    if is_built_in and not is_drawn_ahead:
         seed = context.seed_from_stream(noise, ensemble)
         entry["noise"] = context.objects.typed(noise, **seed) if seed else context.objects.value(noise)
-        guard_process(context, noise, ensemble)
         return
     node = {"size_in": 0, "size_out": entry["dimensions" if is_direct(ensemble) else "n_neurons"]}
     source = context.add_node(f"{name} noise", node)
-    context.add_process(source, node, ensemble, "noise", noise)
+    if is_drawn_ahead:
+        add_noise(context, source, node, ensemble, noise)
+    else:
+        context.add_process(source, node, ensemble, "noise", noise)
     if is_direct(ensemble):
         context.link(source, name)
         context.unprobeable[ensemble, "input"] = (

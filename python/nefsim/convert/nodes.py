@@ -42,7 +42,7 @@ def add_node(context: Context, place: Place, node: Any) -> None:
             entry["output"] = context.objects.typed(output, **context.seed_from_stream(output, node))
             guard_process(context, output, node)
             if is_noise(output) and not context.frozen:
-                add_noise(context, name, entry, node)
+                add_noise(context, name, entry, node, output)
         except Foreign:
             context.add_process(name, entry, node, "output", output)
     elif isinstance(output, Monitor) and not context.frozen:

@@ -1,10 +1,12 @@
-"""A node's noise, which Python draws many steps at a time so that it has Nengo's samples."""
+"""Noise that Python draws many steps at a time so that it has Nengo's samples."""
 
+import os
 from collections import deque
 from typing import Any
 
 import numpy as np
 from nengo.builder.processes import SimProcess
+from nengo.exceptions import BuildError
 
 from .context import Context
 from .conversion import Array, Json
@@ -46,13 +48,21 @@ def is_noise(process: Any) -> bool:
     return type_name(process) in ("WhiteNoise", "FilteredNoise", "BrownNoise")
 
 
-def add_noise(context: Context, name: str, entry: Json, node: Any) -> None:
-    process, size, dt = node.output, entry["size_out"], context.dt
+def is_drawn_for_ensembles() -> bool:
+    """Only on request, since a device draws their many samples much faster."""
+    choice = os.environ.get("NEFSIM_NOISE") or "device"
+    if choice not in ("device", "nengo"):
+        raise BuildError(f"NEFSIM_NOISE must be 'device' or 'nengo' (got {choice!r})")
+    return choice == "nengo"
+
+
+def add_noise(context: Context, name: str, entry: Json, owner: Any, process: Any) -> None:
+    size, dt = entry["size_out"], context.dt
     if hasattr(process, "synapse"):
         entry.update(size_in=size, output=context.objects.typed(process.synapse))
         filtered, entry = name, {"size_in": 0, "size_out": size}
         name = context.add_node(f"{name} noise", entry)
         context.link(name, filtered)
-    part = context.part(name, entry, node, SimProcess, "noise", lambda stream: Draws(process, size, dt, stream))
+    part = context.part(name, entry, owner, SimProcess, "noise", lambda stream: Draws(process, size, dt, stream))
     part.is_noise = True
-    context.stream_users[node] = part
+    context.stream_users[owner] = part
