@@ -1,6 +1,11 @@
-// The input's last line is an expression, and the lines before it are assignments.
+// The input's last line is an expression, and the lines before it are assignments. It is also given to the options
+// that take formulas and values.
 #include "expr/lowered.hpp"
+#include "fit/free_key.hpp"
+#include "fuzz/study.hpp"
 #include "fuzz/target.hpp"
+#include "stats/formula.hpp"
+#include "sweep/grid.hpp"
 
 using namespace nefsim;
 using namespace nefsim::expr;
@@ -40,7 +45,24 @@ void lower_and_evaluate(const Program& program) {
     require(results[0].shape == program.result_shapes()[0], "a result has the promised shape");
 }
 
+void read_as_options(const std::string& text) {
+    attempt([&] { require(stats::filter_runs(two_runs(), text).holds.size() == 2, "--where judges every run"); });
+    attempt([&] {
+        const sweep::Grid grid({sweep::parse_vary("k=" + text)});
+        require(grid.runs() > 0, "--vary gives a run");
+        const std::string shown = grid.columns(0, 1).at(0).text(0);
+        require(sweep::canonical(shown) == sweep::canonical(grid.settings(0).at(0).second),
+                "a result gives back the value that was varied");
+    });
+    attempt([&] {
+        const fit::FreeKey key = fit::parse_free("k=" + text);
+        require(key.value_at(0.5) >= key.low && key.value_at(0.5) <= key.high, "a candidate lies within its bounds");
+        require(std::isfinite(key.share_of(key.high)), "a value has a place between its bounds");
+    });
+}
+
 void read_in_every_way(const std::string& text) {
+    read_as_options(text);
     attempt([&] { require_whole(*evaluate(*parse(text), scope())); });
     attempt([&] {
         for (const std::size_t position : resolve_index(*parse_index(text), 7, scope())) {

@@ -38,6 +38,35 @@ USES_POINTERS = {
         "q": {"target": "rules.activities[::-1]", "unit": "Hz"},
     },
 }
+USES_EVENTS = {
+    "parameters": {"place": "linspace(0, 1, 4)"},
+    "types": {
+        "Cell": {"kind": "neuron", "parameters": {"r": 0.002}, "state": {"v": 0, "g": 0}, "inputs": ["exc"]}
+        | {"step": ["g += exc * dt", "v = v if resting else v + J"], "spike": "v > 1", "reset": ["v = 0"]}
+        | {"refractory": "r"},
+        "Rule": {"kind": "learning_rule", "parameters": {"rate": 0.1}, "state": {"a": 0}, "size_in": 1}
+        | {"on_pre": ["a = a * exp(-elapsed) + 1", "sent = w * a"], "on_post": ["w += rate * a * error"]}
+        | {"output": "sent"},
+    },
+    "nodes": {
+        "p": {"output": {"type": "PoissonSpikes", "rate": [1, 2, 3, 4], "seed": 1}},
+        "s": {"output": {"type": "SpikeTrain", "events": [[0.001, 3], [0.002, 0]]}, "size_out": 4},
+        "f": {"output": {"type": "SpikeTrain", "events": {"file": "spikes.csv", "columns": ["time", "index"]}}}
+        | {"size_out": 4},
+    },
+    "ensembles": {"c": {"n_neurons": 4, "dimensions": 1, "neuron_type": "Cell", "gain": 1, "bias": 0}},
+}
+SYNAPSES = [
+    {"transform": {"type": "Sparse", "total": 5, "self": False, "repeats": False, "init": "row - column"}},
+    {"transform": {"type": "Sparse", "fan_out": 2, "procedural": True, "init": 1}, "delay": "dt * (1 + row)"},
+    {"transform": {"type": "Sparse", "probability": "exp(-abs(place[row] - place[column]))"}, "pre": "c.neurons.v"},
+    {"transform": {"type": "Sparse", "fan_in": 2}, "pre": "s"}
+    | {"delay": {"type": "Gaussian", "mean": 0.002, "std": 0.001, "low": "dt", "high": 0.004}},
+    {"transform": {"type": "Sparse", "indices": [[0, 1], [2, 3]], "init": [1, 2]}, "delay": [0.001, 0.002], "pre": "f"}
+    | {"learning_rule_type": {"type": "Rule", "rate": "row / 4", "initial_state": {"a": [1, 2]}}},
+    {"transform": "ones(4, 4)", "pre": "p", "learning_rule_type": "Rule", "delay": 0.002},
+]
+SETTINGS = ["n=3", "rules.r0.if=0.5", 'vocabulary.define={"A": "W0"}', "networks.s.feedback=null", "seed=trial"]
 
 
 def texts(*patterns):
@@ -56,7 +85,15 @@ def models():
         for members in re.findall(r'R"\((.*?)\)"', text, re.DOTALL) + re.findall(STRING, text):
             if re.match(r"""\s*['"]\w+['"]:""", members):
                 yield "{" + members.replace("'", '"') + "}"
+    for synapses in SYNAPSES:
+        connection = {"name": "w", "pre": "c.neurons", "post": "c.neurons.exc", "synapse": None, "delay": "dt"}
+        probes = {"e": {"target": "c.neurons", "events": True}, "m": {"target": "c.neurons[:2]", "reduce": "std"}}
+        probes["m"] |= {"labels": ["a", "b"], "unit": "Hz"}
+        if "learning_rule_type" in synapses:
+            probes["w"] = {"target": "w", "attr": "entries"}
+        yield json.dumps(USES_EVENTS | {"connections": [connection | synapses], "probes": probes})
     yield json.dumps(USES_POINTERS)
+    yield from (f"{json.dumps(USES_POINTERS)}\n--set {setting}" for setting in SETTINGS)
     yield json.dumps(USES_FILES)
     yield json.dumps(USES_FILES).encode("utf-16")
 
@@ -65,6 +102,9 @@ def expressions():
     for text in texts("tests/expr/*.cpp", "models/*.json"):
         yield from (found for found in re.findall(STRING, text) if re.search(r"[-+*(\[<:]", found))
     yield "p = p + dt * x\nq = m[1] * sin(t)\np -= q\np[x[0]] if t < 1 else outer(p, q)[1:, ::-1]"
+    yield from ("stopped and rt < 1", "a.b[left] + probes.n * parameters.n", "parts[1][A * B] > nodes.u.output[0]")
+    yield from ("0.1,0.2", '"LIF", {"type": "Tanh"},', "[[1, 2], [3, 4]]", "linspace(0, 1, 3)", "1:2", "1e-5:pi:log")
+    yield from ("len(v) * std(v)", "interp(x, cumsum(abs(v)), v)", "stack(v, permutation(4, 1))")
 
 
 def arrays():
@@ -82,6 +122,9 @@ def tables():
         'sep=;\r\n"a";"b"\r\n1,5;"2"\r\n',
         "# note\n1 2\n3  4",
         "1\t2\n\n3\t4\n",
+        "time,index,remark\n0.002,1,first\n0.001,0,\n",
+        "n,kind,rt,rt.error,rt.q0.5,probes.n,a.b[left]\n1,LIF,0.3,0.01,NA,4,true\n2,Tanh,0.4,,1,,0\n",
+        ',nodes.u.output,runs,failed,timed_out,n,parts[0][A * B]\n0,"[1, 2]",1,0,0,1,5%\n',
     ):
         yield from (text.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be"))
 
@@ -93,12 +136,14 @@ def words(pattern, source):
 def main(folder):
     functions = words(r'"([a-z]\w*)"', "lib/expr/*.cpp") + ["**", "//", "<=", "==", "::", " if ", " else ", "[[", "]]"]
     keys = [f'"{word}"' for word in words(r'"(\w+)"', "schemas/*.json")]
-    keys += ["~", "normalize(", "W0", "W{i}", "words", "rules.utilities", ".output", "subject"]
+    keys += ["~", "normalize(", "W0", "W{i}", "words", "rules.utilities", ".output", "subject", "trial"]
+    keys += ["resting", "elapsed", "error", "row", "column", ".neurons.v", ".neurons.exc", "spikes.csv"]
+    study = ["rt", "a.b", "[left]", "parts", "probes.", "parameters.", "nodes.u.output", "kind"]
     targets = {
         "model": (models(), keys + functions + [".neurons", ".learning_rule", "{i}", "loop.json", "null", "\\u001b"]),
-        "expression": (expressions(), functions),
+        "expression": (expressions(), functions + study + ["stopped", "steps", ":log"]),
         "npy": (arrays(), ["'descr'", "'shape'", "'fortran_order'", "True", "False", "(0,)", "L"]),
-        "csv": (tables(), ["sep=", '""', "inf", "1.234,5", "%"]),
+        "csv": (tables(), ["sep=", '""', "inf", "1.234,5", "%", "time", "index", ".error", ".q0.5", "#N/A", *study]),
     }
     for name, (seeds, dictionary) in targets.items():
         (folder / name).mkdir(parents=True, exist_ok=True)
