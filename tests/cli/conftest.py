@@ -6,6 +6,8 @@ def test_constant(nefsim):
 
 The cache is warm, so a short run stays on the general kernel. A module about a model's own kernels sets
 `KERNELS = "own"`. There a new structure costs seconds of compilation, so let one model serve several tests.
+
+scripts/test-gpu also runs the tests that are marked `gpu`. They may assume neither a CPU nor PoCL.
 """
 
 import itertools
@@ -104,10 +106,25 @@ class Nefsim:
         return Result(self.folder / name)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kernels", choices=["own", "general"], help="for the modules that set no KERNELS")
+    parser.addoption("--warm-cache", help="a folder that `nefsim cache --warm` has filled, to start from a copy of it")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: checks what the device computes, so scripts/test-gpu runs it too")
+
+
+def kernels_for(request):
+    return getattr(request.module, "KERNELS", request.config.getoption("kernels"))
+
+
 @pytest.fixture(scope="session")
-def only_warm(tmp_path_factory):
+def only_warm(request, tmp_path_factory):
     """A cache that has the general kernel and nothing else."""
     folder = tmp_path_factory.mktemp("warm")
+    if ready := request.config.getoption("warm_cache"):
+        return shutil.copytree(ready, folder, dirs_exist_ok=True)
     Nefsim(folder, folder)("cache", "--warm")
     return folder
 
@@ -120,10 +137,10 @@ def cache_folder(tmp_path_factory, only_warm):
 
 @pytest.fixture
 def nefsim(request, tmp_path, cache_folder):
-    return Nefsim(tmp_path, cache_folder, getattr(request.module, "KERNELS", None))
+    return Nefsim(tmp_path, cache_folder, kernels_for(request))
 
 
 @pytest.fixture(scope="module")
 def module_nefsim(request, tmp_path_factory, cache_folder):
     """For fixtures that run a model once for several tests."""
-    return Nefsim(tmp_path_factory.mktemp("module"), cache_folder, getattr(request.module, "KERNELS", None))
+    return Nefsim(tmp_path_factory.mktemp("module"), cache_folder, kernels_for(request))

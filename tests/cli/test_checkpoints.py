@@ -125,6 +125,7 @@ def test_kills_at_random_moments(nefsim, command, unbroken):
         result.unlink()
 
 
+@pytest.mark.gpu
 def test_all_state_survives(nefsim):
     nefsim(*EVERYTHING, "-o", "whole.h5", "--save-build", "-t", 1)
     parts = (*EVERYTHING, "-o", "parts.h5", "--save-build", "--resume", "--keep-checkpoint")
@@ -246,6 +247,7 @@ CLOCK = {
 
 
 @pytest.mark.parametrize("power", [24, 32, 40])
+@pytest.mark.gpu
 def test_late_steps_are_exact(nefsim, power):
     """A checkpoint is moved to just before step 2^power. Nothing in the model remembers more than six steps."""
     first = 2**power - 40

@@ -10,6 +10,7 @@ WAVES = "2.2 * sin(40 * t * range(1, 12))"
 
 
 @pytest.mark.parametrize("style", [None, "gpu"])
+@pytest.mark.gpu
 def test_functions_of_changing_values(nefsim, style):
     outputs = {
         "sums": "cumsum(x)",

@@ -108,6 +108,7 @@ def test_weights_may_exceed_the_largest_buffer_and_leave_the_host(nefsim):
 
 
 @pytest.mark.parametrize("style", [None, "gpu"])
+@pytest.mark.gpu
 def test_divisions_and_roots_are_correctly_rounded(nefsim, style):
     a, b = np.random.default_rng(1).lognormal(0, 8, (2, 3000)).astype(np.float32) * [[1], [-1]]
     a[:200] = b[:200] = np.arange(1, 201)
@@ -127,6 +128,7 @@ def test_divisions_and_roots_are_correctly_rounded(nefsim, style):
     assert np.array_equal(result.data("mean")[0], a[:200])
 
 
+@pytest.mark.gpu
 def test_lanes_that_part_in_a_task_meet_again(nefsim):
     """Each of these ends on a branch that only some lanes of a team take."""
     model = {

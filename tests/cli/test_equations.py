@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.gpu
 TYPES = {
     "OwnLIF": {
         "kind": "neuron",

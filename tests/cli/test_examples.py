@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from conftest import ROOT
 
+pytestmark = pytest.mark.gpu
+
 
 def rms(values):
     return np.sqrt(np.mean(np.square(values)))

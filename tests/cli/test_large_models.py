@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.gpu
 DT = 0.001
 STEPS = 30
 

@@ -70,6 +70,7 @@ def test_constants(nefsim):
     np.testing.assert_allclose(rest, [*expected, 2 * (a @ b) * a, power(x, -0.5)], atol=1e-13)
 
 
+@pytest.mark.gpu
 def test_routes_are_exact_without_neurons(nefsim):
     """With Direct ensembles, only the number of synapses on its way tells a value from the algebra."""
     routes = {
@@ -123,6 +124,7 @@ def test_routes_are_exact_without_neurons(nefsim):
     assert labels(result, "all") == ["B", "A", "X"]
 
 
+@pytest.mark.gpu
 def test_rules_gate_their_effects(nefsim):
     model = {
         "duration": 0.6,

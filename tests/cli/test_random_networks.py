@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from random_networks import SEEDS_IN_A_ROUND, random_network
 
+pytestmark = pytest.mark.gpu
 KERNELS = "own"
 COUNT = os.environ.get("NEFSIM_RANDOM_NETWORKS")
 SEEDS = range(int(COUNT)) if COUNT else range(0, SEEDS_IN_A_ROUND, 4)

@@ -61,6 +61,7 @@ def assert_same_probes(one, other):
 
 
 @pytest.mark.parametrize("blocks", BLOCKS)
+@pytest.mark.gpu
 def test_samples_and_metrics_have_their_times(nefsim, blocks):
     result = nefsim.run(CLOCK, *blocks)
     steps = {"all": range(1, 101), "sparse": [5, 8, 10, 13, 15, 18, 20], "peak": [100], "trials": [30, 60, 90, 100]}
@@ -164,6 +165,7 @@ def test_plain_mode_launches_at_every_step(nefsim):
 
 @pytest.mark.parametrize("blocks", BLOCKS)
 @pytest.mark.parametrize("style", ["cpu", "gpu"])
+@pytest.mark.gpu
 def test_stop_equals_a_run_of_that_length(nefsim, blocks, style):
     env = {"NEFSIM_KERNEL_STYLE": style}
     stopped = nefsim.run(LEARNER, "--set", "until=0.1235", *blocks, env=env)
@@ -174,6 +176,7 @@ def test_stop_equals_a_run_of_that_length(nefsim, blocks, style):
     np.testing.assert_array_equal(stopped.read("learned/connections/c"), short.read("learned/connections/c"))
 
 
+@pytest.mark.gpu
 def test_events_are_the_raster_in_order(nefsim):
     result = nefsim.run(LEARNER)
     steps, neurons = np.nonzero(result.data("raster"))
@@ -182,6 +185,7 @@ def test_events_are_the_raster_in_order(nefsim):
     np.testing.assert_array_equal(result.t("spikes"), (steps + 1) * DT)
 
 
+@pytest.mark.gpu
 def test_no_event_is_lost_in_a_burst(nefsim):
     cells = {"n_neurons": 3000, "dimensions": 1, "neuron_type": "SpikingRectifiedLinear", "gain": 1, "bias": 0}
     model = {
@@ -212,6 +216,7 @@ def test_train_once_and_test_later(nefsim):
 @pytest.mark.parametrize(
     "output, message", [("sqrt(0.0505 - t)", "NaN or infinite"), ("[1, 2][2 * (t > 0.0505)]", "out of range")]
 )
+@pytest.mark.gpu
 def test_fault_names_member_and_time_and_keeps_earlier_samples(nefsim, blocks, output, message):
     probes = {"p": {"target": "faulty"}, "parts": {"target": "faulty", "reduce": "sum", "every": 0.02}}
     result = nefsim.run({"nodes": {"faulty": {"output": output}}, "probes": probes}, "-q", *blocks, code=4)
@@ -232,6 +237,7 @@ def test_noise_without_spread_is_its_mean(nefsim):
         assert set(result.data(name).flat) == {0.25}
 
 
+@pytest.mark.gpu
 def test_a_neuron_whose_state_diverges_does_not_just_fall_silent(nefsim):
     unstable = {"type": "Izhikevich", "tau_recovery": 50}
     cells = {"n_neurons": 3, "dimensions": 1, "gain": 1, "bias": 5, "neuron_type": unstable}

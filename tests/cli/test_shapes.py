@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from long_runs import assert_close, assert_same_bits, computed
 
+pytestmark = pytest.mark.gpu
 KERNELS = "own"
 STYLES = pytest.mark.parametrize("style", [None, "gpu"])
 EXACT = ("--precision", "float64")
@@ -220,7 +221,7 @@ def test_bundled_ensembles_are_right_and_resume(nefsim, plain_loop, style):
 
 
 def test_teams_without_shuffles_share_a_work_group(nefsim, plain_loop):
-    model, env = nefsim.write(LOOP), tuned("gpu", launch_seconds=1)
+    model, env = nefsim.write(LOOP), tuned("gpu", launch_seconds=1, barrier_seconds=0)
     assert "in one work-group" in nefsim("plan", model, *EXACT, env=env).stdout
     assert_close(nefsim.run(model, *EXACT, env=env).path, plain_loop)
 

@@ -38,6 +38,7 @@ def first(module_nefsim):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.gpu
 def test_random_networks_follow_their_synapses_with_and_without_passes(nefsim, seed):
     model = random_network(seed)
     result = nefsim.run(model, *EXACT, "--save-build")
@@ -46,6 +47,7 @@ def test_random_networks_follow_their_synapses_with_and_without_passes(nefsim, s
     assert_alike(nefsim.run(model, *EXACT, "--no-optimize"), computed(result.path), 1e-9)
 
 
+@pytest.mark.gpu
 def test_rates_count_the_events(first):
     steps = np.round(first.t("spikes") / DT).astype(int) - 1
     counts = np.zeros((3, 145))
@@ -67,6 +69,7 @@ def test_placement_keeps_its_promises(first):
     assert -0.08 < weights.min() < -0.079 < 0.099 < weights.max() < 0.1
 
 
+@pytest.mark.gpu
 def test_learned_synapses_are_listed_as_they_were_built(first):
     for part in ("row", "column", "delay"):
         assert np.array_equal(first.read(PLASTIC + part), first.read(f"build/connections/plastic/synapses/{part}"))
@@ -76,6 +79,7 @@ def test_learned_synapses_are_listed_as_they_were_built(first):
     assert first.read(PLASTIC + "before").max() > 1
 
 
+@pytest.mark.gpu
 def test_a_checkpoint_holds_spikes_in_flight_and_moves_between_devices(nefsim, first):
     model, whole = nefsim.write(random_network(0)), computed(first.path)
 
@@ -90,6 +94,7 @@ def test_a_checkpoint_holds_spikes_in_flight_and_moves_between_devices(nefsim, f
     assert_alike(in_parts("gpu.h5", GPU, GPU, GPU), computed(on_gpu.path))
 
 
+@pytest.mark.gpu
 def test_load_takes_weights_and_states_and_no_learning_keeps_the_weights(nefsim, first):
     loaded = nefsim.run(random_network(0), *EXACT, "--load", first.path, "--steps", 1)
     assert np.array_equal(loaded.read(PLASTIC + "before"), first.read(PLASTIC + "before"))
@@ -103,6 +108,7 @@ def test_load_takes_weights_and_states_and_no_learning_keeps_the_weights(nefsim,
     assert "other pairs of neurons" in refusal
 
 
+@pytest.mark.gpu
 def test_a_sweep_gives_the_runs_one_by_one(nefsim, first):
     model = nefsim.write(random_network(0))
     nefsim("sweep", model, *EXACT, "--vary", "seed=[4, 0]", "-o", "sweep.h5")
@@ -114,6 +120,7 @@ def test_a_sweep_gives_the_runs_one_by_one(nefsim, first):
 
 
 @pytest.mark.parametrize("env", [{}, GPU], ids=["cpu", "gpu"])
+@pytest.mark.gpu
 def test_a_burst_loses_no_spike_and_growing_weights_do_not_overflow(nefsim, env):
     size = 3000
     model = {
@@ -220,6 +227,7 @@ def test_tiny_weights_are_not_lost_beside_large_ones(nefsim):
     np.testing.assert_allclose(nefsim.run(model, env=GPU).data("sum"), expected, rtol=1e-5)
 
 
+@pytest.mark.gpu
 def test_a_later_run_of_a_sweep_may_have_more_synapses(nefsim):
     link = {"name": "c", "post": "sum", "transform": {"type": "Sparse", "total": "n"}, "learning_rule_type": "Count"}
     model = nefsim.write(from_a_source(link) | {"parameters": {"n": 9}})

@@ -32,6 +32,7 @@ LEARNER = {
 
 @pytest.fixture
 def fresh(nefsim, only_warm):
+    nefsim.kernels = None
     nefsim.cache = shutil.copytree(only_warm, nefsim.folder / "cache")
     return nefsim
 
@@ -40,6 +41,7 @@ def programs(nefsim):
     return set(nefsim.cache.glob("programs/*"))
 
 
+@pytest.mark.gpu
 def test_a_new_model_runs_without_a_compiler_and_with_the_bits_of_its_own_kernels(fresh):
     first = fresh.run(LEARNER, "--steps", 100)
     assert (first.report["general_steps"], first.report["program_cached"], first.process.stderr) == (100, True, "")
@@ -92,6 +94,7 @@ def test_without_a_warm_cache_the_first_run_says_what_would_help(nefsim):
 
 
 @pytest.mark.parametrize(("solver", "points"), [("LstsqL2", 1203), ("LstsqL2", 990), ("LstsqL2nz", 1100)])
+@pytest.mark.gpu
 def test_the_device_finds_the_hosts_decoders(nefsim, solver, points):
     model = {
         "duration": 0,
@@ -99,8 +102,8 @@ def test_the_device_finds_the_hosts_decoders(nefsim, solver, points):
         "connections": [{"name": "c", "pre": "a", "post": "a", "solver": solver}],
     }
     on_device, on_host = (
-        nefsim.run(model, "--save-build", env={"NEFSIM_TUNING": json.dumps({"least_solving_flops": least})})
-        for least in (1, 1e300)
+        nefsim.run(model, "--save-build", env={"NEFSIM_TUNING": json.dumps(tuning)})
+        for tuning in ({"least_solving_flops": 1, "least_float64_rate": 0}, {"least_solving_flops": 1e300})
     )
     found, expected = (result.read("build/connections/c/weights") for result in (on_device, on_host))
     assert on_device.report["decoders_solved"] == on_host.report["decoders_solved"] == 1

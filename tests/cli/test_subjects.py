@@ -33,6 +33,7 @@ def test_each_run_has_the_seeds_of_its_place(nefsim):
 
 
 @pytest.mark.parametrize("process", ["WhiteNoise", {"type": "WhiteSignal", "period": 1, "high": 50}])
+@pytest.mark.gpu
 def test_runs_that_are_copied_equal_those_that_are_planned(nefsim, process):
     """Trials are stamped from one plan where that is right. With another key after the noise's, none is."""
     model = formula(process, a=0)

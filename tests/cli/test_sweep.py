@@ -72,6 +72,7 @@ def shards(module_nefsim):
     return [module_nefsim.folder / f"{i}.h5" for i in range(3)]
 
 
+@pytest.mark.gpu
 def test_each_run_equals_the_single_run(module_nefsim, mixed):
     assert mixed.read("runs/keys/seed").tolist() == [1] * 4 + [2] * 4
     assert mixed.read("runs/keys/breaks").tolist() == [9, 0.0405] * 4
@@ -97,6 +98,7 @@ def test_summary(module_nefsim, mixed):
     assert (rows[0]["stopped"], rows[0]["parts[2]"], float(rows[0]["mean"])) == ("1", "", mixed.data("mean")[0, 0, 0])
 
 
+@pytest.mark.gpu
 def test_runs_of_different_structure(nefsim):
     nefsim.write("n,dt,duration\n30,0.001,0.06\n24,0.001,0.06\n30,0.0005,0.02\n30,0.001,0.033\n", "runs.csv")
     swept = sweep(nefsim, TRIALS, *EXACT, "--table", "runs.csv", "--summary", "all.csv")
@@ -113,6 +115,7 @@ def test_runs_of_different_structure(nefsim):
     assert loaded.read("learned/connections/loop").tolist() == expected.tolist()
 
 
+@pytest.mark.gpu
 def test_blocks_do_not_change_a_bit(nefsim, mixed):
     assert contents(sweep(nefsim, *MIXED, "--prealloc", 7, code=4).path) == contents(mixed.path)
 

@@ -111,6 +111,7 @@ def test_kills_at_random_moments(nefsim, unbroken):
     assert contents(path) == unbroken
 
 
+@pytest.mark.gpu
 def test_a_kept_checkpoint_extends_the_runs(nefsim, unbroken):
     nefsim(*RESUME, "-t", 0.31, "-o", "unkept.h5")
     assert "different sweep" in nefsim(*RESUME, "-o", "unkept.h5", code=2).stderr

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.gpu
 MODELS = Path(__file__).parent / "models"
 
 # Recorded from Nengo 4.1 in float64: each probe's mean over time, or for events the number of spikes of each neuron.
