@@ -31,8 +31,8 @@ check_cases() {
     "$python" "$cases/$1/check" "$NEFSIM" "${@:2}"
 }
 
-# check_faults PYTHON PYTEST_ARGUMENT...: that Python must have the package and Nengo.
+# check_faults COMMAND...: that is pytest, in a Python that has the package and Nengo.
 check_faults() {
     [[ -d $cases/faults ]] || return $skipped
-    "$1" -B -m pytest -p no:cacheprovider --tb=short "${@:2}" "$cases"/faults/test_{reach,results,silent}.py
+    "$@" "$cases"/faults/test_{reach,results,silent}.py
 }

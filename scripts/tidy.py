@@ -62,8 +62,7 @@ def main(build: str, *names: str) -> int:
     folders: dict[tuple[str, ...], list[Path]] = {}
     for name in sorted(names):
         if (file := Path(name).resolve()) not in flags:
-            print(f"{name} is not part of this build, so clang-tidy leaves it out", file=sys.stderr)
-            continue
+            sys.exit(f"{name} is in no CMakeLists.txt, so clang-tidy cannot check it")
         folders.setdefault(file.parent.relative_to(Path.cwd()).parts[:2], []).append(file)
     batches = sorted(folders.values(), key=len, reverse=True)  # so that all cores finish together
     jobs = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0)))
