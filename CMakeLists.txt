@@ -10,6 +10,9 @@ project(nefsim VERSION 0.2.0 LANGUAGES C CXX)
 
 option(NEFSIM_TESTS "Build the tests" OFF)
 option(NEFSIM_PYTHON "Build the Python module, as pip does" OFF)
+# Most of a small file's time goes into the standard headers. So names in a folder's unnamed namespaces must differ.
+option(CMAKE_UNITY_BUILD "Compile several files of a folder as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
 set(NEFSIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -65,6 +68,11 @@ add_subdirectory(lib)
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(nefsim ${app_sources})
 target_link_libraries(nefsim PRIVATE nefsim_fit nefsim_plot CLI11::CLI11)
+if(NOT NEFSIM_SANITIZE)
+    target_compile_options(nefsim PRIVATE $<$<CONFIG:Release>:-O1>)  # the work is done in the libraries
+endif()
+# An edit to a command should not have to compile the parser.
+set_source_files_properties(app/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(NEFSIM_PYTHON)
     add_subdirectory(python)

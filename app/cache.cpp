@@ -32,7 +32,7 @@ void warm(const Arguments& arguments, const Cache& cache) {
     }
 }
 
-int execute(const Arguments& arguments) {
+int execute_cache(const Arguments& arguments) {
     const Cache cache = Cache::standard();
     if (!cache.enabled()) {
         print("There is no cache, because none of NEFSIM_CACHE, XDG_CACHE_HOME and HOME is set");
@@ -60,7 +60,7 @@ Command cache_command() {
              {"--device", "D", "Which device that is for, as for run; repeatable, or all"}},
             "  nefsim cache --warm\n"
             "  NEFSIM_CACHE=/scratch/nefsim nefsim cache --clear",
-            execute};
+            execute_cache};
 }
 
 }  // namespace nefsim::app

@@ -11,7 +11,7 @@
 namespace nefsim::app {
 namespace {
 
-int execute(const Arguments& arguments) {
+int execute_check(const Arguments& arguments) {
     std::vector<Problem> warnings;
     run::ModelRequest request = model_request(arguments);
     request.warn = [&warnings](const Problem& problem) {
@@ -59,7 +59,7 @@ Command check_command() {
             with_model_options({json_option()}),
             "  nefsim check model.json\n"
             "  nefsim check model.json --set n=100000 --json",
-            execute};
+            execute_check};
 }
 
 }  // namespace nefsim::app

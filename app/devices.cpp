@@ -82,7 +82,7 @@ const device::Device* named_device(const std::vector<device::Device>& devices, c
     }
 }
 
-Json to_json(const device::Device& device, bool is_default, const std::vector<Attribute>& attributes) {
+Json device_json(const device::Device& device, bool is_default, const std::vector<Attribute>& attributes) {
     std::vector<Json::Field> fields = {{"number", device.number}, {"name", device.name}, {"default", is_default}};
     for (const Attribute& attribute : attributes) fields.emplace_back(attribute.key, attribute.value);
     return Json::object(fields);
@@ -96,7 +96,7 @@ void print_device(const device::Device& device, bool is_default, const std::vect
     print_table("<<", rows);
 }
 
-int execute(const Arguments& arguments) {
+int execute_devices(const Arguments& arguments) {
     device::prepare_drivers();
     const std::vector<device::Device> devices = device::list_devices();
     const device::Device* preferred = default_device(devices);
@@ -115,7 +115,7 @@ int execute(const Arguments& arguments) {
             attributes.insert(attributes.end(), measured.begin(), measured.end());
         }
         if (arguments.has("--json")) {
-            listed.push_back(to_json(device, &device == preferred, attributes));
+            listed.push_back(device_json(device, &device == preferred, attributes));
         } else {
             print_device(device, &device == preferred, attributes);
         }
@@ -132,7 +132,7 @@ Command devices_command() {
             {{"--measure", "", "Also times launches, reading, transfers and zeroing"}, device_option(), json_option()},
             "  nefsim devices\n"
             "  nefsim devices --device gpu --measure",
-            execute};
+            execute_devices};
 }
 
 }  // namespace nefsim::app

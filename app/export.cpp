@@ -7,7 +7,7 @@
 namespace nefsim::app {
 namespace {
 
-int execute(const Arguments& arguments) {
+int execute_export(const Arguments& arguments) {
     const results::Result result = open_result(arguments);
     using enum results::Replace;
     const results::Replace replace = arguments.has("--force")    ? anything
@@ -36,7 +36,7 @@ Command export_command() {
             }),
             "  nefsim export lorenz.h5 -o lorenz.csv\n"
             "  nefsim export trials.h5 --probe value --run 7 -o - | head",
-            execute};
+            execute_export};
 }
 
 }  // namespace nefsim::app

@@ -133,7 +133,7 @@ std::vector<Problem> errors_of(const fit::Report& report) {
     return errors;
 }
 
-int execute(const Arguments& arguments) {
+int execute_fit(const Arguments& arguments) {
     run::Phases phases;
     fit::Job job = fit_job(arguments);
     check_summary(arguments, job);
@@ -180,7 +180,7 @@ Command fit_command() {
     return {"fit", "Searches for the values that bring a model's metrics closest to a table", options,
             "  nefsim fit model.json --target data.csv --free gain=1:8 --free noise=0.1:1 --trials 200 -o fit.h5\n"
             "  nefsim fit model.json --minimize error --free rate=1e-5:1e-2:log --subjects 10",
-            execute};
+            execute_fit};
 }
 
 }  // namespace nefsim::app

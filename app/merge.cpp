@@ -9,7 +9,7 @@
 namespace nefsim::app {
 namespace {
 
-int execute(const Arguments& arguments) {
+int execute_merge(const Arguments& arguments) {
     const std::string output = arguments.text("--output");
     if (output.empty()) throw Error(Exit::bad_input, "merge needs -o FILE, the name of the joined result");
     const std::string summary = arguments.text("--summary");
@@ -44,7 +44,7 @@ Command merge_command() {
                 {"-q,--quiet", "", "No summary"},
             },
             "  nefsim merge part-*.h5 -o all.h5 --summary all.csv",
-            execute};
+            execute_merge};
 }
 
 }  // namespace nefsim::app

@@ -23,7 +23,7 @@ std::string abridged(std::size_t count, const std::function<std::string(std::siz
     return count > most_shown ? fmt::format("{}, and {} more", text, count - most_shown) : text;
 }
 
-std::string to_text(const results::Metric& metric) {
+std::string metric_text(const results::Metric& metric) {
     if (metric.samples == 0) return "no sample";
     if (!metric.has_values()) return counted(metric.samples * metric.width, "value") + " in the result file";
     return abridged(metric.samples, [&](std::size_t sample) {
@@ -48,7 +48,7 @@ Json json_of(const results::Metric& metric) {
 void print_metrics(const std::vector<results::Metric>& metrics) {
     if (metrics.empty()) return;
     std::vector<Row> rows;
-    for (const results::Metric& metric : metrics) rows.push_back({printable(metric.name), to_text(metric)});
+    for (const results::Metric& metric : metrics) rows.push_back({printable(metric.name), metric_text(metric)});
     print("\nMetrics");
     print_table("<<", rows);
 }

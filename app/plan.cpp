@@ -77,7 +77,7 @@ void write_kernels(const plan::Plan& plan, const std::string& folder) {
     print("\nWrote " + printable(path));
 }
 
-int execute(const Arguments& arguments) {
+int execute_plan(const Arguments& arguments) {
     const std::size_t limit = arguments.has("--all") ? SIZE_MAX : 100;
     const run::ModelRequest request = model_request(arguments);
     const run::DeviceOpener opener(arguments.text("--device"), request.warn);
@@ -103,7 +103,7 @@ Command plan_command() {
                                 {"--all", "", "Lists every operator, and not only the first 100"}}),
             "  nefsim plan models/lorenz.json\n"
             "  nefsim plan model.json --device gpu --kernels generated",
-            execute};
+            execute_plan};
 }
 
 }  // namespace nefsim::app

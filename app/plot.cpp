@@ -52,7 +52,7 @@ plot::Request requested_figure(const Arguments& arguments, const results::Result
             .y_label = arguments.text("--ylabel")};
 }
 
-int execute(const Arguments& arguments) {
+int execute_plot(const Arguments& arguments) {
     const results::Result result = open_result(arguments);
     const plot::Request request = requested_figure(arguments, result);
     const std::string path = output_path(arguments, ".svg");
@@ -85,7 +85,7 @@ Command plot_command() {
             })),
             "  nefsim plot lorenz.h5 -o lorenz.png\n"
             "  nefsim plot trials.h5 --probe reaction_time --where stopped --overlay data.csv --size 90x60 -o rt.pdf",
-            execute};
+            execute_plot};
 }
 
 }  // namespace nefsim::app

@@ -81,7 +81,7 @@ run::Job single_job(const Arguments& arguments) {
     return job;
 }
 
-int execute(const Arguments& arguments) {
+int execute_run(const Arguments& arguments) {
     run::Phases phases;
     phases.add("start", start_seconds());
     const Cache cache = requested_cache(arguments);
@@ -140,7 +140,7 @@ Command run_command() {
         "  nefsim run model.json -t 10 --set tau=0.05 -o slow.h5\n"
         "  nefsim run model.json -t 86400 -o day.h5 --resume\n"
         "  nefsim run model.json --load trained.h5 --no-learning --metrics-only",
-        execute};
+        execute_run};
 }
 
 }  // namespace nefsim::app

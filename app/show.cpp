@@ -24,17 +24,17 @@ std::string brief(std::string text) {
     return printable(text);
 }
 
-std::string describe(const Range& range) {
+std::string in_brief(const Range& range) {
     if (range.empty()) return "-";
     if (range.least == range.greatest) return fmt::format("{:.6g}", range.least);
     return fmt::format("{:.6g} to {:.6g}", range.least, range.greatest);
 }
 
-std::string describe(const Parameter& parameter) {
+std::string in_brief(const Parameter& parameter) {
     if (!parameter.value) return brief(parameter.json);
     constexpr std::size_t most_shown = 8;
     const Array& array = *parameter.value;
-    return array.size() > most_shown ? nefsim::describe(array.shape) : results::array_text(array.values, array.shape);
+    return array.size() > most_shown ? describe(array.shape) : results::array_text(array.values, array.shape);
 }
 
 std::string headline(const Result& result) {
@@ -71,7 +71,7 @@ void print_source(const Result& result) {
     print_table("<<", rows);
     rows.clear();
     for (const Parameter& parameter : source.parameters) {
-        if (!result.is_varied(parameter.name)) rows.push_back({printable(parameter.name), describe(parameter)});
+        if (!result.is_varied(parameter.name)) rows.push_back({printable(parameter.name), in_brief(parameter)});
     }
     print_section("Parameters", "<<", rows);
 }
@@ -96,15 +96,15 @@ void print_text(const Result& result) {
         const auto [times, values] = measure(result, probe, result.slots());
         const bool events = probe.has_events();
         rows.push_back({printable(probe.name), to_text(probe.meaning.kind),
-                        fmt::format("{}", fmt::join(result.shape_of(probe, times.count), " x ")), describe(times),
-                        (events && !values.empty() ? "neurons " : "") + describe(values),
+                        fmt::format("{}", fmt::join(result.shape_of(probe, times.count), " x ")), in_brief(times),
+                        (events && !values.empty() ? "neurons " : "") + in_brief(values),
                         events || values.empty() ? "" : fmt::format("{:.6g}", values.mean())});
     }
     if (!result.probes().empty()) print_section("Probes", "<<<<<<", rows);
     if (result.is_one_run()) print_metrics(read_metrics(result));
     rows.clear();
     for (const results::ArrayLayout& array : result.learned())
-        rows.push_back({printable(array.path), nefsim::describe(array.shape)});
+        rows.push_back({printable(array.path), describe(array.shape)});
     print_section("Learned", "<<", rows);
 }
 
@@ -137,11 +137,11 @@ Json runs_json(const Result& result) {
                          {"keys", Json::list(keys)}});
 }
 
-Json to_json(const Result& result) {
+Json contents_json(const Result& result) {
     const results::Layout& source = result.source();
     std::vector<Json::Field> parameters;
     for (const Parameter& parameter : source.parameters) {
-        if (!result.is_varied(parameter.name)) parameters.emplace_back(parameter.name, app::to_json(parameter));
+        if (!result.is_varied(parameter.name)) parameters.emplace_back(parameter.name, to_json(parameter));
     }
     std::vector<Json::Field> learned;
     for (const results::ArrayLayout& array : result.learned()) learned.emplace_back(array.path, list_of(array.shape));
@@ -159,16 +159,16 @@ Json to_json(const Result& result) {
                          {"parameters", Json::object(parameters)},
                          {"sweep", result.is_one_run() ? Json() : runs_json(result)},
                          {"probes", probes_json(result)},
-                         {"metrics", result.is_one_run() ? app::to_json(read_metrics(result)) : Json()},
+                         {"metrics", result.is_one_run() ? to_json(read_metrics(result)) : Json()},
                          {"learned", Json::object(learned)}});
 }
 
-int execute(const Arguments& arguments) {
+int execute_show(const Arguments& arguments) {
     const Result result = open_result(arguments);
     if (arguments.has("--model")) {
         print(result.source().model);
     } else if (arguments.has("--json")) {
-        print(to_json(result).text());
+        print(contents_json(result).text());
     } else {
         print_text(result);
     }
@@ -182,7 +182,7 @@ Command show_command() {
             with_result_options({{"--model", "", "Prints only the model that was run, as JSON"}, json_option()}),
             "  nefsim show lorenz.h5\n"
             "  nefsim show trials.h5 --run 7 --json",
-            execute};
+            execute_show};
 }
 
 }  // namespace nefsim::app

@@ -18,7 +18,7 @@ void check_table_path(const std::string& path, const Arguments& arguments) {
                       first_line(path, 1 << 20).find(stats::count_headings) != std::string::npos);
 }
 
-int execute(const Arguments& arguments) {
+int execute_stats(const Arguments& arguments) {
     const std::string path = arguments.text("--output");
     if (!path.empty()) check_table_path(path, arguments);
     const stats::Table table =
@@ -50,7 +50,7 @@ Command stats_command() {
             }),
             "  nefsim stats trials.h5 --where stopped --quantiles 0.1,0.5,0.9\n"
             "  nefsim stats trials.h5 --by drift --per run -o table.csv",
-            execute};
+            execute_stats};
 }
 
 }  // namespace nefsim::app

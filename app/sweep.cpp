@@ -122,7 +122,7 @@ void print_report(const Arguments& arguments, const sweep::Report& report, const
     for (const Problem& problem : errors) print_error(to_text(problem));
 }
 
-int execute(const Arguments& arguments) {
+int execute_sweep(const Arguments& arguments) {
     run::Phases phases;
     check_combinations(arguments);
     sweep::Job job = sweep_job(arguments);
@@ -156,7 +156,7 @@ Command sweep_command() {
             "  nefsim sweep model.json --vary tau=0.05,0.1 --subjects 20 --trials 50 --summary runs.csv\n"
             "  nefsim sweep model.json --table trials.csv --metrics-only -o trials.h5 --resume\n"
             "  nefsim sweep model.json --vary 'seed=range(1e5)' -o all.h5 --slurm 8 --sbatch=--gres=gpu:1",
-            execute};
+            execute_sweep};
 }
 
 }  // namespace nefsim::app

@@ -5,6 +5,7 @@ if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 set(CMAKE_CXX_FLAGS_RELEASE "-O0 -gline-tables-only -D_GLIBCXX_ASSERTIONS")
+set(CMAKE_UNITY_BUILD OFF)  # which shows that each file still compiles alone
 unset(CMAKE_CXX_COMPILER_LAUNCHER)  # ccache cannot share precompiled headers between folders
 # A precompiled header serves only files with the same flags, which these would make differ.
 unset(CMAKE_POSITION_INDEPENDENT_CODE)

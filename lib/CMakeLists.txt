@@ -1,11 +1,10 @@
 # One static library a folder. A folder uses only those listed before it.
 function(nefsim_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-    add_library(nefsim_${name} STATIC ${sources} ${CMAKE_BINARY_DIR}/empty.cpp)
+    add_library(nefsim_${name} STATIC ${sources})
     target_link_libraries(nefsim_${name} PUBLIC ${ARGN})
     use_common_headers(nefsim_${name})
 endfunction()
-file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/empty.cpp CONTENT "")
 
 nefsim_library(support fmt::fmt hdf5::hdf5 hdf5::hdf5_hl OpenMP::OpenMP_CXX Threads::Threads)
 nefsim_library(numerics nefsim_support Eigen3::Eigen Boost::boost PkgConfig::LINEAR_ALGEBRA ${CMAKE_DL_LIBS})
@@ -41,3 +40,7 @@ add_custom_command(
     DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/lib/support/embed.cmake
     VERBATIM)
 target_sources(nefsim_support PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+
+# The first changes with every kernel. nefsim_tsan replaces the others' objects.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp support/threads.cpp sweep/crew.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -86,6 +86,11 @@ configure() {
     $is_current || cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}" </dev/null >&2
 }
 
+# announce_build MINUTES: before a first build, which takes about that long on one core.
+announce_build() {
+    [[ -e $build/nefsim ]] || say "The first build takes about $((($1 + jobs - 1) / jobs)) min on $jobs core(s)"
+}
+
 # build_target TARGET [CMAKE OPTION...]
 build_target() {
     mkdir -p "$build"

@@ -67,9 +67,9 @@ void add_type(Sketch& sketch, const types::Object& type) {
     }
 }
 
-class Maker {
+class FingerprintMaker {
 public:
-    Maker(const model::Description& description, const Numbers& numbers)
+    FingerprintMaker(const model::Description& description, const Numbers& numbers)
         : description_(description), numbers_(numbers) {}
 
     std::vector<Fingerprint> make() {
@@ -128,7 +128,7 @@ private:
 }  // namespace
 
 std::vector<Fingerprint> fingerprints(const model::Description& description, const Numbers& numbers) {
-    return Maker(description, numbers).make();
+    return FingerprintMaker(description, numbers).make();
 }
 
 std::vector<std::string> differences(const Fingerprint& now, const Array& earlier_values) {

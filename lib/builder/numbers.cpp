@@ -80,9 +80,9 @@ void merge_equal_orders(Task& task, const model::Ensemble& ensemble) {
     task.key = entry_key(ensemble, digests);
 }
 
-class Maker {
+class NumberMaker {
 public:
-    Maker(const Description& description, const Options& options)
+    NumberMaker(const Description& description, const Options& options)
         : description_(description),
           options_(options),
           cache_(options.cache && options.cache->enabled() && !options.only_check ? options.cache : nullptr) {
@@ -301,7 +301,7 @@ std::vector<const model::Probe*> all_probes(const Description& description) {
 }
 
 Numbers make_numbers(const Description& description, const Options& options) {
-    return Maker(description, options).make();
+    return NumberMaker(description, options).make();
 }
 
 ArrayPtr connection_weights(const Description& description, const Numbers& numbers, std::size_t index) {

@@ -13,7 +13,7 @@ Defines buffer_defines(const char* kind, std::size_t count) {
     return {{fmt::format("{}_BUFFERS", kind), std::to_string(count)}, {fmt::format("EACH_{}(DO)", kind), each}};
 }
 
-std::string flag(bool set) { return set ? "1" : "0"; }
+std::string zero_or_one(bool set) { return set ? "1" : "0"; }
 
 }  // namespace
 
@@ -31,13 +31,13 @@ void Source::add_common(const target::Machine& machine, bool is_general, const s
                         std::size_t learned) {
     define(buffer_defines("FIXED", fixed));
     define(buffer_defines("LEARNED", learned));
-    define({{"FLOAT64", flag(machine.real_bytes == 8)},
-            {"HAS_FLOAT64", flag(machine.has_float64)},
-            {"HAS_PTX", flag(machine.has_ptx)},
+    define({{"FLOAT64", zero_or_one(machine.real_bytes == 8)},
+            {"HAS_FLOAT64", zero_or_one(machine.has_float64)},
+            {"HAS_PTX", zero_or_one(machine.has_ptx)},
             {"VECTOR", std::to_string(machine.vector)},
             {"LANES", std::to_string(machine.tuning.lanes)},
             {"BARRIER_POLLS", fmt::format("{}u", machine.tuning.barrier_polls)},
-            {"GENERAL", flag(is_general)},
+            {"GENERAL", zero_or_one(is_general)},
             {"SERIES", series}});
     for (const char* name : {"numbers", "division", "rows", "context", "packs", "exchanges", "scatter", "gather"}) {
         include(fmt::format("kernels/common/{}.cl", name));

@@ -11,10 +11,10 @@
 namespace nefsim::device {
 namespace {
 
-constexpr const char* install_advice =
-    "for the CPU, install PoCL: apt install pocl-opencl-icd\n"
-    "for a GPU, install its vendor's OpenCL driver, such as nvidia-opencl-icd or intel-opencl-icd\n"
-    "drivers are looked up in /etc/OpenCL/vendors, or in $OCL_ICD_VENDORS if that is set";
+std::string install_advice() {
+    return std::string("install your GPU's OpenCL driver, or PoCL for the CPU: apt install pocl-opencl-icd") +
+           (environment("OCL_ICD_VENDORS").empty() ? "" : "\n$OCL_ICD_VENDORS is set, and hides /etc/OpenCL/vendors");
+}
 
 /// So that a GPU's kernels can be tested on a CPU.
 target::Capabilities with_kernel_style(target::Capabilities limits) {
@@ -103,7 +103,7 @@ std::vector<Device> list_devices() {
     const cl_int status = cl::Platform::get(&platforms);
     if (environment("OCL_ICD_FILENAMES") != drivers) setenv("OCL_ICD_FILENAMES", drivers.c_str(), 1);
     if (status != CL_SUCCESS || platforms.empty()) {
-        throw Error(Exit::no_resources, fmt::format("no OpenCL platform is installed\n{}", install_advice));
+        throw Error(Exit::no_resources, "no OpenCL platform is installed\n" + install_advice());
     }
     std::vector<Device> found;
     for (const cl::Platform& platform : platforms) {
@@ -117,7 +117,7 @@ std::vector<Device> list_devices() {
     }
     if (found.empty()) {
         throw Error(Exit::no_resources, fmt::format("the OpenCL platform '{}' has no usable device\n{}",
-                                                    platforms[0].getInfo<CL_PLATFORM_NAME>(), install_advice));
+                                                    platforms[0].getInfo<CL_PLATFORM_NAME>(), install_advice()));
     }
     return found;
 }

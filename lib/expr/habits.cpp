@@ -25,7 +25,7 @@ constexpr std::string_view inverse =
 constexpr std::string_view steps =
     "for evenly spaced values, write arange(start, stop, step), which leaves out stop, or linspace(first, last, count)";
 
-constexpr Habit functions[] = {
+constexpr Habit function_habits[] = {
     {"rand randn randi randint random normal uniform gauss normrnd rnorm runif choice standard_normal noise", noise},
     {"load loadtxt genfromtxt read_csv csvread readmatrix", R"(in place of the expression, write {"file": "w.csv"})"},
     {"array asarray matrix c list concatenate hstack horzcat append",
@@ -140,7 +140,7 @@ std::string remedy_for_syntax(std::string_view found, std::string_view text, std
 
 std::string_view remedy_for_name(std::string_view name) { return remedy_in(names, name); }
 
-std::string_view remedy_for_function(std::string_view name) { return remedy_in(functions, name); }
+std::string_view remedy_for_function(std::string_view name) { return remedy_in(function_habits, name); }
 
 Error unexpected_token(std::string_view found, std::string_view text, std::size_t offset, std::string_view remedy) {
     const std::string better = remedy_for_syntax(found, text, offset);

@@ -7,7 +7,6 @@
 #include "numerics/random_stream.hpp"
 
 namespace nefsim::fit {
-namespace {
 
 using Eigen::MatrixXd, Eigen::VectorXd;
 
@@ -39,8 +38,6 @@ struct Rates {
     double step = 0, damping = 0, path = 0, rank_one = 0, rank_mu = 0;
     double normal_length = 0;  // the expected one of a standard normal vector
 };
-
-}  // namespace
 
 struct CmaEs::State {
     numerics::RandomStream stream;

@@ -14,7 +14,7 @@ namespace {
 using Names = std::set<std::string>;
 using Parameters = std::vector<std::pair<std::string, types::Value>>;
 
-Names names_in(const Item& item, Reading& reading) {
+Names names_used_by(const Item& item, Reading& reading) {
     ProgramText text;
     if (item->is(Json::Kind::text)) text.read_result(item, reading);
     return text.names();
@@ -102,7 +102,7 @@ private:
             const auto is_place = [&](const std::string& name) {
                 return (name == "row" || name == "column") && !taken_.contains(name) && inner.find(name) == nullptr;
             };
-            if (std::ranges::none_of(names_in(parameter, inner.reading()), is_place)) continue;
+            if (std::ranges::none_of(names_used_by(parameter, inner.reading()), is_place)) continue;
             by_position.push_back(parameter);
             drawn_[parameter->key];
         }
@@ -123,7 +123,7 @@ private:
     void derive(std::vector<Item>& defaults, Reading& reading) {
         std::map<std::string, Item> found;
         const auto depends = [&](const Item& parameter, const auto& others) {
-            return std::ranges::any_of(names_in(parameter, reading), [&](const std::string& name) {
+            return std::ranges::any_of(names_used_by(parameter, reading), [&](const std::string& name) {
                 return name != parameter->key && others.contains(name);
             });
         };

@@ -10,7 +10,7 @@
 namespace nefsim::model {
 namespace {
 
-Location place_of(const std::string& option) { return {std::make_shared<const std::string>(option)}; }
+Location option_location(const std::string& option) { return {std::make_shared<const std::string>(option)}; }
 
 void relocate(Json& value, const Location& where) {
     value.where = value.key_where = where;
@@ -138,7 +138,7 @@ private:
 };
 
 void apply_setting(Json& root, const std::string& key, const std::string& text, const std::string& option) {
-    const Location where = place_of((option.empty() ? "--set" : option) + " " + key);
+    const Location where = option_location((option.empty() ? "--set" : option) + " " + key);
     Json value = parse_setting(text, where);
     const Json* parameters = root.find("parameters");
     const std::string path = parameters != nullptr && parameters->find(key) != nullptr ? "parameters." + key : key;
@@ -189,7 +189,7 @@ std::string respelt_key(const Json& root, const std::string& word) {
 }
 
 void set_number(Json& root, const std::string& key, double number, const std::string& option) {
-    replace(root.at(key, place_of(option)), Json::of(number, place_of(option)));
+    replace(root.at(key, option_location(option)), Json::of(number, option_location(option)));
 }
 
 void apply_settings(Json& root, const ReadOptions& options, Diagnostics& diagnostics) {

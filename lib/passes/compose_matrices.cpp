@@ -33,7 +33,7 @@ bool is_cheaper(const Array& outer, const ir::MatrixProduct& inner, const Uses& 
     return outer.rows() * first.columns() <= outer.size() + (replaces_inner ? first.size() : 0);
 }
 
-bool compose(ir::MatrixProduct& outer, const Uses& uses) {
+bool compose_with_source(ir::MatrixProduct& outer, const Uses& uses) {
     const ir::SignalId between = only_signal(outer.input);
     if (between == ir::no_signal || std::ranges::any_of(outer.input.terms, &ir::Term::delayed)) return false;
     const auto* inner = uses.written_by<ir::MatrixProduct>(between);
@@ -51,7 +51,7 @@ std::size_t compose_matrices(ir::Graph& graph) {
     std::size_t composed = 0;
     for (const ir::OperatorId id : ir::step_order(graph)) {
         auto* product = graph.operators[id].as<ir::MatrixProduct>();
-        if (product && compose(*product, uses)) ++composed;
+        if (product && compose_with_source(*product, uses)) ++composed;
     }
     return composed;
 }

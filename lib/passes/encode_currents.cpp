@@ -40,7 +40,7 @@ std::pair<std::uint32_t, double> dimension_for(ir::Neurons& neurons, const Colum
     return {before, 1};
 }
 
-std::size_t encode(ir::Neurons& neurons, ir::Input& input, const ArrayPtr& gain, const Uses& uses) {
+std::size_t move_into_encoders(ir::Neurons& neurons, ir::Input& input, const ArrayPtr& gain, const Uses& uses) {
     return std::erase_if(input.terms, [&](const ir::Term& term) {
         const auto* product = uses.written_by<ir::MatrixProduct>(term.signal);
         if (!product || term.delayed || 2 * term.count < neurons.count) return false;
@@ -67,8 +67,8 @@ std::size_t encode_currents(ir::Graph& graph) {
     for (ir::Operator& op : graph.operators) {
         auto* neurons = op.as<ir::Neurons>();
         if (!neurons) continue;
-        moved += encode(*neurons, neurons->gained, neurons->gain, uses);
-        moved += encode(*neurons, neurons->current, nullptr, uses);
+        moved += move_into_encoders(*neurons, neurons->gained, neurons->gain, uses);
+        moved += move_into_encoders(*neurons, neurons->current, nullptr, uses);
     }
     return moved;
 }

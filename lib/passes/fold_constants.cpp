@@ -96,7 +96,7 @@ template <class Kind, class... Kinds>
 constexpr bool is_one_of = (std::is_same_v<Kind, Kinds> || ...);
 
 template <class Kind>
-bool fold(ir::Operator& op, Kind& kind, const ir::Graph& graph, const Uses& uses) {
+bool fold_operator(ir::Operator& op, Kind& kind, const ir::Graph& graph, const Uses& uses) {
     if constexpr (is_one_of<Kind, ir::Filter, ir::MatrixProduct, ir::SparseProduct, ir::Convolution>) {
         if (kind.input.terms.empty()) {
             op.kind = ir::Sum{{graph.size_of(kind.output), {}}, kind.output};
@@ -120,7 +120,7 @@ std::size_t fold_constants(ir::Graph& graph) {
     std::size_t changed = 0;
     for (const ir::OperatorId id : ir::step_order(graph)) {
         ir::Operator& op = graph.operators[id];
-        if (std::visit([&](auto& kind) { return fold(op, kind, graph, uses); }, op.kind)) ++changed;
+        if (std::visit([&](auto& kind) { return fold_operator(op, kind, graph, uses); }, op.kind)) ++changed;
     }
     return changed;
 }

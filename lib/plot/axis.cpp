@@ -19,7 +19,7 @@ double round_step(double least) {
 namespace {
 
 /// Ten digits hide the error of a product such as 3 x 0.1.
-std::string label_of(double value) {
+std::string number_label(double value) {
     const bool is_plain = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e7);
     if (is_plain) return fmt::format("{:.10g}", value + 0.0);
     const int exponent = static_cast<int>(std::floor(std::log10(std::abs(value)) + 1e-12));
@@ -81,7 +81,7 @@ std::vector<Tick> Axis::ticks(std::size_t most) const {
             for (const double factor : {1, 2, 5}) {
                 const double value = factor * std::pow(10, exponent);
                 if ((is_short || factor == 1) && low <= value && value <= high)
-                    ticks.push_back({value, label_of(value)});
+                    ticks.push_back({value, number_label(value)});
             }
         }
         return ticks;
@@ -89,7 +89,7 @@ std::vector<Tick> Axis::ticks(std::size_t most) const {
     for (const double value : multiples(low, high, most, kind == Kind::linear ? 0 : 1)) {
         const bool is_named = kind == Kind::categories;
         if (is_named && categories.empty()) break;
-        ticks.push_back({value, is_named ? categories.at(static_cast<std::size_t>(value)) : label_of(value)});
+        ticks.push_back({value, is_named ? categories.at(static_cast<std::size_t>(value)) : number_label(value)});
     }
     return ticks;
 }

@@ -8,8 +8,6 @@
 namespace nefsim::run {
 namespace {
 
-constexpr std::uint64_t word_bytes = sizeof(std::uint32_t);
-
 /// A CPU that plays a GPU also copies as one, which tests that path. Oclgrind cannot copy on a second thread.
 bool reads_in_place(const device::Device& device) {
     return device.is_cpu() && (device.target.kind == "cpu" || device.driver == device::Driver::oclgrind);

@@ -9,8 +9,6 @@
 namespace nefsim::run {
 namespace {
 
-constexpr std::uint64_t word_bytes = sizeof(std::uint32_t);
-
 /// Takes one arena's first contents from each run, and puts them end to end.
 std::vector<std::byte> take_heads(std::span<Batch::Run> runs, std::vector<std::byte> Batch::Run::*head) {
     std::vector<std::byte> heads = std::move(runs[0].*head);

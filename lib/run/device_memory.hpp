@@ -9,6 +9,8 @@
 
 namespace nefsim::run {
 
+constexpr std::uint64_t word_bytes = sizeof(std::uint32_t);
+
 /// The buffers that stay the same in every block.
 struct Arenas {
     device::Buffer constants, tables, state, signals, feed;

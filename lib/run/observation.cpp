@@ -32,12 +32,10 @@ void replace_probes(model::Description& description) {
     for (std::size_t i = 0; i < description.ensembles.size(); ++i) {
         const model::Ensemble& ensemble = description.ensembles[i];
         if (types::is_direct(*ensemble.neuron_type)) continue;
-        model::Probe input{{ensemble.name + "[input]", ensemble.where},
-                           {End::Kind::ensemble, i, 0, model::Slice::whole(ensemble.dimensions)},
-                           "input"};
-        model::Probe rates{{ensemble.name + "[rates]", ensemble.where},
-                           {End::Kind::neurons, i, 0, model::Slice::whole(ensemble.n_neurons)},
-                           "output"};
+        const End vector{End::Kind::ensemble, i, 0, model::Slice::whole(ensemble.dimensions)};
+        const End neurons{End::Kind::neurons, i, 0, model::Slice::whole(ensemble.n_neurons)};
+        model::Probe input{{ensemble.name + "[input]", ensemble.where}, vector, "input"};
+        model::Probe rates{{ensemble.name + "[rates]", ensemble.where}, neurons, "output"};
         rates.reduce = Reduction::mean;
         rates.every = rate_seconds;
         description.probes.insert(description.probes.end(), {input, rates});

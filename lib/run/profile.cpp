@@ -39,7 +39,7 @@ std::vector<Family> families_of(std::span<const plan::MemberCost> costs, const s
     return families;
 }
 
-std::string to_text(const Family& family, const std::vector<ir::Member>& members) {
+std::string family_text(const Family& family, const std::vector<ir::Member>& members) {
     constexpr std::size_t most_named = 3;
     if (family.members.size() > most_named) return fmt::format("{} ({})", family.pattern, family.members.size());
     std::string text;
@@ -90,7 +90,7 @@ std::string summarize_members(std::span<const plan::MemberCost> costs, const std
     std::size_t left_out = 0;
     for (const Family& family : families_of(costs, members)) {
         if (text.size() < enough_characters) {
-            text += (text.empty() ? "" : ", ") + to_text(family, members);
+            text += (text.empty() ? "" : ", ") + family_text(family, members);
         } else {
             left_out += family.members.size();
         }

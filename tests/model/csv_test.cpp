@@ -10,7 +10,7 @@ using Catch::Contains;
 
 namespace {
 
-const Location file{std::make_shared<const std::string>("f")};
+const Location csv_file{std::make_shared<const std::string>("f")};
 
 struct Read {
     Array matrix;
@@ -18,8 +18,8 @@ struct Read {
 };
 
 Read csv(const std::string& bytes) {
-    const std::string text = decode_text(bytes, file);
-    CsvTable table(text, file);
+    const std::string text = decode_text(bytes, csv_file);
+    CsvTable table(text, csv_file);
     Read read{read_matrix(table), ""};
     for (const Problem& warning : table.warnings()) read.warnings += to_text(warning, "warning");
     return read;

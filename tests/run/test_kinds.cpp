@@ -162,7 +162,7 @@ struct Examples : Sketch {
     }
 };
 
-struct Samples : run::SampleSink {
+struct SamplesByProbe : run::SampleSink {
     void add_rows(std::size_t probe, std::span<const std::byte> rows, std::span<const double> /*times*/) override {
         for (std::size_t i = 0; i < rows.size() / sizeof(float); ++i) {
             values[probes[probe].probe.name].push_back(read_real(rows.data(), i, Precision::float32));
@@ -182,7 +182,7 @@ TEST_CASE("each kind of operator gives its values, also across a checkpoint") {
     target::Capabilities style = context.device().target;
     style.kind = GENERATE("cpu", "gpu");
     run::Engine engine(context, {});
-    Samples samples;
+    SamplesByProbe samples;
     const auto load = [&](const ir::Graph& graph, std::shared_ptr<const checkpoint::Position> start) {
         run::Batch batch;
         run::Batch::Run& run =

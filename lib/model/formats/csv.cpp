@@ -9,14 +9,14 @@
 namespace nefsim::model {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t most_titles = 100;  // rows that are searched for names
 
 /// "1,234" is 1234 in some countries and 1.234 in others.
 bool may_group_thousands(std::string_view cell) {
     if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
     const std::size_t mark = cell.find_first_of(",.");
-    return mark >= 1 && mark <= 3 && cell[0] != '0' && cell.size() == mark + 4 && cell.find_first_of("eE") == npos;
+    return mark >= 1 && mark <= 3 && cell[0] != '0' && cell.size() == mark + 4 &&
+           cell.find_first_of("eE") == std::string_view::npos;
 }
 
 /// What pandas and R's readr call a column of row numbers that they have read back.
@@ -176,7 +176,7 @@ std::optional<double> CsvTable::number(const CsvRow& row, std::size_t column) {
     const std::string& cell = row.cell(column);
     const std::optional<double> value = csv_number(cell);
     const std::size_t at = cell.find_first_of(",.");
-    if (!value || at == npos) return value;
+    if (!value || at == std::string_view::npos) return value;
     Mark& mark = cell[at] == ',' ? comma_ : point_;
     if (mark.line == 0) mark = {row.line, in_quotes(cell)};
     mark.may_group_thousands = mark.may_group_thousands && may_group_thousands(cell);

@@ -12,8 +12,6 @@
 namespace nefsim::model {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// Like "1.5x", "(0.5)" or "~3", or in the wide digits of East Asian keyboards.
 bool starts_like_number(std::string_view cell) {
     if (cell.starts_with("−")) return true;
@@ -25,15 +23,15 @@ bool starts_like_number(std::string_view cell) {
 bool marks_gap(const std::string& word) {
     constexpr std::string_view marks[] = {"#nv", "#n/d", "#n/b", "#n/v", "#i/t", "#Н/Д",
                                           "--",  "–",    "—",    "n.a.", "n.d."};
-    const bool is_error =
-        word.starts_with('#') && word.find(' ') == npos && word.find_last_of("!?#") + 1 == word.size();
+    const bool is_error = word.starts_with('#') && word.find(' ') == std::string_view::npos &&
+                          word.find_last_of("!?#") + 1 == word.size();
     return (is_error && word.size() > 2) || word.starts_with("err:") || std::ranges::count(marks, word) > 0;
 }
 
 /// Like the "50E-03" of "1,50E-03". A number of its own would have a point, or be short like "5e-03".
 bool ends_mantissa(const std::string& cell) {
     const std::size_t end = cell.find_first_not_of("0123456789");
-    return end != npos && end > 0 && (cell[end] == 'E' || (cell[end] == 'e' && end > 1));
+    return end != std::string_view::npos && end > 0 && (cell[end] == 'E' || (cell[end] == 'e' && end > 1));
 }
 
 /// Like "about 0.5", "O.5" or "missing". `with_whole` adds "about 5" and "l2", which are more often titles.
@@ -41,14 +39,14 @@ bool hides_number(const std::string& cell, bool with_whole) {
     const std::string word = lower_case(cell);
     if (marks_gap(word)) return true;
     if (word == "missing" || word == "error" || word == "unknown") return with_whole;
-    for (std::size_t at = 0; (at = cell.find_first_of("0123456789", at)) != npos; ++at) {
+    for (std::size_t at = 0; (at = cell.find_first_of("0123456789", at)) != std::string_view::npos; ++at) {
         if (with_whole || (at > 0 && (cell[at - 1] == '.' || cell[at - 1] == ','))) return true;
     }
     return false;
 }
 
 /// Like "s,-,-", where a dash means no unit, or "true,predicted".
-bool is_word(const std::string& cell) { return cell == "-" || csv_truth(cell) || !stands_for_number(cell); }
+bool is_text(const std::string& cell) { return cell == "-" || csv_truth(cell) || !stands_for_number(cell); }
 
 class MatrixReader {
 public:
@@ -97,7 +95,8 @@ private:
             const std::string& cell = row.cells[column];
             const bool is_named_row = column < labels_ && !stands_for_number(first_.cells[column]);
             matrix_.values.push_back(is_named_row ? NAN : number(row, column));
-            if (matrix_.rows() > 0 && (cell.find_first_of(".,") != npos || cell.find("e-") != npos)) {
+            if (matrix_.rows() > 0 &&
+                (cell.find_first_of(".,") != std::string_view::npos || cell.find("e-") != std::string_view::npos)) {
                 ++with_decimals_[column];
             }
         }
@@ -114,9 +113,9 @@ private:
         if (header_.cells.size() == first_.cells.size() && header_.width() > end_) fail_empty(first_.line, end_);
         const auto numbers = static_cast<std::size_t>(std::ranges::count_if(header_.cells, stands_for_number));
         const bool mostly_numbers = 2 * numbers >= end_ + (table_.separator() == ' ' ? 1 : 0);  // "Trial 2" is a title
-        const bool is_damaged = (mostly_numbers && !std::ranges::all_of(header_.cells, is_word)) ||
+        const bool is_damaged = (mostly_numbers && !std::ranges::all_of(header_.cells, is_text)) ||
                                 (end_ == 1 && starts_like_number(header_.cells[0]) &&
-                                 (table_.separator() != ' ' || header_.cells[0].find(' ') == npos));
+                                 (table_.separator() != ' ' || header_.cells[0].find(' ') == std::string_view::npos));
         if (header_.width() == end_ && is_damaged) number(header_, begin_);
 
         for (std::size_t i = above.size(); i-- > 0 && above[i].width() >= end_;) {
@@ -158,9 +157,10 @@ private:
         const bool is_numbered =
             (counts_from(0, cells) && (differs || !is_plain)) || (counts_from(1, cells) && differs && cells.size() > 1);
         // R quotes names and no numbers. Others quote a number for its decimal comma.
-        const bool is_quoted_alone =
-            first_.is_quoted && has_unquoted_row_ && header_.cells.empty() &&
-            std::ranges::none_of(cells, [](const std::string& cell) { return cell.find(',') != npos; });
+        const bool is_quoted_alone = first_.is_quoted && has_unquoted_row_ && header_.cells.empty() &&
+                                     std::ranges::none_of(cells, [](const std::string& cell) {
+                                         return cell.find(',') != std::string_view::npos;
+                                     });
         if (!is_truths && !is_numbered && !is_quoted_alone) return;
         table_.warn(first_.line,
                     "line {}, {}, is read as the first row of values, but may be a header\n"

@@ -12,16 +12,14 @@
 namespace nefsim::model {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 bool is_comment(std::string_view line) { return line.starts_with("# ") || line.starts_with("#\t"); }
 
 std::string_view last_row(std::string_view text) {
     while (!text.empty()) {
         const std::size_t line_end = text.rfind('\n');
         const std::string_view line = trimmed(text.substr(line_end + 1));
-        if (line.find_first_not_of(",;\t \"") != npos && !is_comment(line)) return line;
-        text = text.substr(0, line_end == npos ? 0 : line_end);
+        if (line.find_first_not_of(",;\t \"") != std::string_view::npos && !is_comment(line)) return line;
+        text = text.substr(0, line_end == std::string_view::npos ? 0 : line_end);
     }
     return {};
 }
@@ -52,13 +50,13 @@ char csv_separator(std::string_view text) {
         if (!inside) outside_quotes += letter;
     }
     for (const std::string_view mark : {";", ",\t", "\t", ","}) {
-        if (outside_quotes.find(mark) != npos) return mark[0];
+        if (outside_quotes.find(mark) != std::string_view::npos) return mark[0];
     }
     // A last row of one cell may be a short one.
     const std::string_view rest = text.substr(0, text.rfind(last_row(text)));
     const std::string_view above = last_row(rest);
     const std::size_t mark = above.find_first_not_of("0123456789.eE+-");
-    return mark != npos && mark > 0 && (above[mark] == ',' || above[mark] == ';') ? above[mark] : ' ';
+    return mark != std::string_view::npos && mark > 0 && (above[mark] == ',' || above[mark] == ';') ? above[mark] : ' ';
 }
 
 RowSplitter::RowSplitter(std::string_view text, char separator, const Location& file)
@@ -81,7 +79,7 @@ bool RowSplitter::next(CsvRow& row) {
     } while (!at_line_end() && ++at_ <= text_.size());
     row.is_blank_line = row.cells.size() <= 1 && quoted == 0 && row.width() == 0;
     row.is_quoted = quoted == row.cells.size();
-    row.has_quoted_label = starts_quoted && quoted < row.width() && row.cells[0].find(',') == npos;
+    row.has_quoted_label = starts_quoted && quoted < row.width() && row.cells[0].find(',') == std::string_view::npos;
     ++at_;
     ++where_.line;
     return true;
@@ -135,12 +133,13 @@ bool stands_for_number(const std::string& cell) {
                             "#name?", "#null!", "<na>"}) {
         if (word == gap) return true;
     }
-    if (!cell.empty() && cell.find_first_not_of("0123456789.,%$' ", cell[0] == '-' ? 1 : 0) == npos) return true;
+    if (!cell.empty() && cell.find_first_not_of("0123456789.,%$' ", cell[0] == '-' ? 1 : 0) == std::string_view::npos)
+        return true;
     // Several numbers, between other separators than the file's.
     constexpr std::string_view marks = " \t,;";
     std::size_t start = cell.find_first_not_of(marks);
-    if (start == npos) return false;
-    while (start != npos) {
+    if (start == std::string_view::npos) return false;
+    while (start != std::string_view::npos) {
         const std::size_t end = cell.find_first_of(marks, start);
         if (!csv_number(cell.substr(start, end - start))) return false;
         start = cell.find_first_not_of(marks, end);
