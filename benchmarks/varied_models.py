@@ -1,4 +1,4 @@
-"""Seeded models that vary in shape, for `scripts/benchmark --generate` to find what nefsim is slow on."""
+"""Seeded models that vary in shape, to find what nefsim is slow on."""
 
 import math
 import random
