@@ -44,6 +44,10 @@ STATEMENTS = [
     *("self.last = np.tanh({V})", "self.last = None if {B} else np.sin(x)", "self.since = None if {B} else t"),
     *("self.wide = 0.5 * self.wide + np.tanh({V})", "self.wide = 0", "self.whole = self.whole / 2 + np.tanh({V})"),
     *("self.gains = self.home", "self.gains = self.home[:]", "u = self.whole.copy(); u[0] = 0.5; u = u / 2"),
+    *(
+        "self.line[self.index - 1] = np.tanh(1.0 * {N}); self.index = (self.index + 1) % 4",
+        "n = self.line[-self.index]",
+    ),
     *("n = np.sum(self.wide + 1)", "LEVELS[self.count % 3] = np.tanh({N} + 0.1)"),
 ]
 PROGRAM = """

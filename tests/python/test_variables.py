@@ -314,7 +314,10 @@ def test_transcodes_of_time_and_of_pointers_run_on_the_device():
         words.populate("W0; W1; W2")
         shown = spa.Transcode(lambda t: f"W{int(t / 0.004) % 3}", output_vocab=words)
         turned = spa.Transcode(lambda t, p: ~p * words["W1"] + p.dot(p.vocab.parse("W2")) * -p, words, words)
-        nengo.Connection(shown.output, turned.input)
+        scene = spa.sym.W0 * spa.sym.W1 + spa.sym.W2
+        asked = spa.Transcode(lambda t, p: scene * ~p - spa.sym.W1, words, words)
+        nengo.Connection(shown.output, asked.input)
+        nengo.Connection(asked.output, turned.input)
         nengo.Probe(turned.output)
 
     def script(sim, _):

@@ -50,6 +50,7 @@ class Pointer:
 
     def _with(self, combine: Callable[..., Any], on_vectors: Callable[..., Any], *others: Any) -> "Pointer":
         """Even where vectors are combined, the real pointers say whether that is allowed."""
+        others = tuple(self.vocab.parse(each.expr) if _is(each, "PointerSymbol") else each for each in others)
         if not all(
             isinstance(each, Pointer | int | float) or (isinstance(each, Value) and not each.shape) for each in others
         ):
@@ -71,7 +72,7 @@ class Pointer:
     __sub__ = functools.partialmethod(_with, operator.sub, operator.sub)
     __neg__ = functools.partialmethod(_with, operator.neg, operator.neg)
     __mul__ = functools.partialmethod(_with, operator.mul, _bind)
-    __rmul__ = functools.partialmethod(_with, lambda pointer, factor: factor * pointer, operator.mul)
+    __rmul__ = functools.partialmethod(_with, lambda pointer, factor: factor * pointer, _bind)
     __invert__ = functools.partialmethod(_with, operator.invert, lambda vector: vector[-np.arange(len(vector))])
     __matmul__ = dot
     __eq__: Any = refusal("compares semantic pointers")

@@ -12,6 +12,8 @@ from .memory import Store
 from .terms import Kind, Untranslatable
 from .values import Value, term_of
 
+_MOST_STORED_IN = 256  # each item of the list is written out
+
 
 @dataclass
 class Access:
@@ -62,6 +64,10 @@ def _item(items: Any, index: Value) -> Any:
     return Value(Store(found, is_locked=True))
 
 
+def _is_number(thing: Any) -> bool:
+    return isinstance(thing, int | float | Value) and not term_of(thing).shape
+
+
 def _is_kept(array: Value) -> bool:
     return not array._memory.store.is_locked and bool(array._term.uses & terms.SHEET.get().states)
 
@@ -72,6 +78,16 @@ class List(list[Any]):
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
         return _item(self, index) if isinstance(index, Value) else super().__getitem__(index)
+
+    def __setitem__(self, index: Any, new: Any) -> None:
+        """A number goes to a computed place as in an array. For anything else each place has a path of its own."""
+        if not isinstance(index, Value):
+            return super().__setitem__(index, new)
+        position = Value(terms.within_length(index._term, len(self)))
+        if position.shape or len(self) > _MOST_STORED_IN or not all(map(_is_number, [*self, new])):
+            return super().__setitem__(position, new)
+        whole = terms.choice((position == np.arange(len(self)))._term, term_of(new), term_of(list(self)))
+        super().__setitem__(slice(None), Value(terms.one_of([*map(term_of, [*self, new])], whole)))
 
 
 class Tuple(tuple[Any, ...]):
