@@ -4,6 +4,7 @@
 // A team can hold one task of each form in EACH_HELD in its registers, and then reads no table from step to step.
 // The entry lists each group's agenda: its number of phases, the first row of each and the end of the last, and for
 // each held form and team a row and its phase.
+// With MEETS_HOST and some `patience`, the entry's second word leads to each phase's meeting, or to NOWHERE.
 
 #undef CLOSES_SUMS
 #undef CLOSE_SUMS
@@ -25,7 +26,16 @@
 #define END_HELD(slot, form)                                                         \
     if (phase##form != NOWHERE) end##form(&c, &task##form);
 
-kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KERNEL_ARGUMENTS) {
+kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KERNEL_ARGUMENTS
+#if MEETS_HOST
+    , Desk desk, uint patience) {
+    local uint is_late;
+    uint meetings = 0;
+    bool is_met = true;
+#else
+) {
+    const bool is_met = true;
+#endif
     local scalar exchange[TEAMS * SUMS * SUM_STRIDE] __attribute__((aligned(32)));
     if (steps == 0) return;
     const uint team = TEAMS == 1 ? 0 : get_local_id(0) / LANES;
@@ -43,8 +53,13 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
     // A launch of one phase of one step ends where it would wait, so it serves where the barrier has timed out.
     GridBarrier grid = open_grid_barrier(&c, phases > 1 || steps > 1);
 #endif
-    ROLLED for (uint done = 0; done < steps; ++done, advance(&c, 1)) {
+    ROLLED for (uint done = 0; done < steps && is_met; ++done, advance(&c, 1)) {
         ROLLED for (uint phase = 0; phase < phases; ++phase) {
+#if MEETS_HOST
+            const uint meeting = patience > 0 ? c.tables[c.tables[entry + 1] + phase] : NOWHERE;
+            if (meeting != NOWHERE) is_met = meet_host(&c, desk, c.tables + meeting, ++meetings, patience, &is_late);
+            if (!is_met) break;
+#endif
             // Held tasks start from the first team, and the others from the last.
             const uint first = agenda[1 + phase], end = agenda[2 + phase], own = (TEAMS - 1 - team) * ROW_WORDS;
             EACH_HELD(STEP_HELD)
@@ -64,4 +79,7 @@ kernel __attribute__((reqd_work_group_size(TEAMS * LANES, 1, 1))) void KERNEL(KE
         }
     }
     EACH_HELD(END_HELD)
+#if MEETS_HOST
+    if (patience > 0) leave_host(desk, meetings, is_met);
+#endif
 }

@@ -28,7 +28,8 @@ const char* driver_of(const plan::Kernel& kernel) {
 }
 
 Digest shape_of(const plan::Kernel& kernel) {
-    return Digest().add(kernel.kind).add(kernel.teams).add(kernel.resident).add(kernel.held_forms.size());
+    Digest digest = Digest().add(kernel.kind).add(kernel.teams).add(kernel.resident).add(kernel.meets_host);
+    return digest.add(kernel.held_forms.size());
 }
 
 std::string short_name(const Digest& digest) { return digest.hex().substr(0, 12); }
@@ -90,10 +91,13 @@ void Code::add_kernel(Source& source, std::size_t kernel) const {
             held += fmt::format(" DO({}, _{})", i, suffixes_[own.held_forms[i]]);
         defines.emplace_back("EACH_HELD(DO)", held);
         defines.emplace_back("RESIDENT", own.resident ? "1" : "0");
+        defines.emplace_back("MEETS_HOST", own.meets_host ? "1" : "0");
     }
     source.text += "\n// ======== Kernel\n";
     source.define(defines);
     if (own.resident) source.include_once("kernels/drivers/grid_barrier.cl");
+    if (own.meets_host) source.include_once("kernels/drivers/desk.cl");
+    if (own.meets_host) source.include_once("kernels/drivers/meetings.cl");
     if (own.kind == threads || own.kind == served) source.include_once("kernels/drivers/claims.cl");
     if (own.kind == served) source.include_once("kernels/drivers/mailbox.cl");
     source.include(fmt::format("kernels/drivers/{}.cl", driver_of(own)));

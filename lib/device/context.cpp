@@ -119,6 +119,21 @@ Buffer::Buffer(const Context& context, std::uint64_t bytes) : size_(std::max<std
         ask_for_huge_pages(context, handle_->buffer, size_);
 }
 
+Buffer Buffer::on_host(const Context& context, std::uint64_t bytes) {
+    using Create = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+    constexpr cl_bitfield location_host = 1;
+    const cl::Platform platform(context.device().handle->device.getInfo<CL_DEVICE_PLATFORM>());
+    void* const create = clGetExtensionFunctionAddressForPlatform(platform(), "clCreateBufferNV");
+    if (create == nullptr) return {context, bytes};
+    cl_int status = CL_SUCCESS;
+    Buffer buffer;
+    buffer.size_ = bytes;
+    buffer.handle_ = std::make_shared<Handle>(Handle{cl::Buffer(reinterpret_cast<Create>(create)(
+        context.handle().context(), CL_MEM_READ_WRITE, location_host, bytes, nullptr, &status))});
+    check(context, status, "allocating a buffer");
+    return buffer;
+}
+
 /// OpenCL has no call that pins memory: drivers pin a buffer that is allocated on the host and mapped.
 struct PinnedMemory::Mapping {
     cl::CommandQueue queue;

@@ -27,6 +27,9 @@ class Buffer {
 public:
     Buffer() = default;
     Buffer(const Context& context, std::uint64_t bytes);
+    /// In the host's memory, where running kernels and the host see each other's writes. It is so on a CPU and with
+    /// NVIDIA's extension for that; other drivers may give kernels a copy.
+    static Buffer on_host(const Context& context, std::uint64_t bytes);
     std::uint64_t size() const { return size_; }
 
     struct Handle;

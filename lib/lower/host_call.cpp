@@ -37,6 +37,7 @@ struct HostCalls : Elementwise<ir::HostCall> {
         const std::uint32_t ref = out.ref(input);
         const bool is_local = (ref >> rows::REF_LOCAL_BIT & 1U) != 0;
         const std::uint64_t real_bytes = machine.real_bytes;
+        call.input_ref = ref;
         call.input_offset = (ref & rows::REF_OFFSET_MASK) * real_bytes;
         call.input_stride = (is_local ? out.layout.local_frame() : out.layout.ring_frame()) * real_bytes;
         call.input_frames = is_local ? 2 : std::bit_ceil(out.plan.block_steps + 1);

@@ -5,9 +5,10 @@
 
 namespace nefsim::plan {
 
-Agenda Agenda::only_phase(std::uint32_t phase) const {
-    Agenda part{{starts[phase], starts[phase + 1]}, {}};
-    for (const Held& task : held) part.held.push_back(task.phase == phase ? Held{task.row, 0} : Held{});
+Agenda Agenda::only_phases(std::uint32_t first, std::uint32_t end) const {
+    Agenda part{{starts.begin() + first, starts.begin() + end + 1}, {}};
+    for (const Held& task : held)
+        part.held.push_back(task.phase >= first && task.phase < end ? Held{task.row, task.phase - first} : Held{});
     return part;
 }
 
@@ -53,14 +54,17 @@ Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel) {
     return agenda;
 }
 
+std::uint32_t store_agenda(Emitter& out, const Agenda& agenda) {
+    std::vector<std::uint32_t> words{static_cast<std::uint32_t>(agenda.starts.size() - 1)};
+    words.insert(words.end(), agenda.starts.begin(), agenda.starts.end());
+    for (const auto& [row, phase] : agenda.held) words.insert(words.end(), {row, phase});
+    return out.tables.add(words);
+}
+
 std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas) {
     std::vector<std::uint32_t> offsets;
-    for (const Agenda& agenda : agendas) {
-        std::vector<std::uint32_t> words{static_cast<std::uint32_t>(agenda.starts.size() - 1)};
-        words.insert(words.end(), agenda.starts.begin(), agenda.starts.end());
-        for (const auto& [row, phase] : agenda.held) words.insert(words.end(), {row, phase});
-        offsets.push_back(out.tables.add(words));
-    }
+    offsets.reserve(agendas.size());
+    for (const Agenda& agenda : agendas) offsets.push_back(store_agenda(out, agenda));
     return out.tables.add(offsets);
 }
 

@@ -16,13 +16,15 @@ struct Agenda {
     std::vector<std::uint32_t> starts;  // the first row of each phase, and the end of the last
     std::vector<Held> held;             // for each of the kernel's held forms, for each team
 
-    Agenda only_phase(std::uint32_t phase) const;
+    Agenda only_phases(std::uint32_t first, std::uint32_t end) const;
 };
 
 /// Stores the rows of `share`, with as many tasks held in registers as `kernel` allows, and adds the forms of the
 /// others to it.
 Agenda add_agenda(Emitter& out, const Share& share, Kernel& kernel);
 
+/// Returns its place in the tables.
+std::uint32_t store_agenda(Emitter& out, const Agenda& agenda);
 /// Stores the agendas of a launch's work-groups, and returns its entry.
 std::uint32_t add_entry(Emitter& out, const std::vector<Agenda>& agendas);
 

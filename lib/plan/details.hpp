@@ -14,6 +14,7 @@ struct Kernel {
     std::vector<std::uint32_t> forms;       // of the tasks that it runs; one for a stage
     std::vector<std::uint32_t> held_forms;  // each team can keep one task of each in registers
     bool resident = false;
+    bool meets_host = false;
 
     /// Returns its place in `forms`.
     std::uint32_t add_form(std::uint32_t form) {
@@ -79,6 +80,8 @@ struct Details {
     std::vector<Fault> faults;        // in the order of their words, each with its operator's own cause
     std::vector<Feed> feeds;
     std::optional<std::uint32_t> mailbox;  // in the state, if one kernel of the kind `served` runs all regions
+    /// If one kernel that `meets_host` runs all regions: the entry with which it takes whole steps.
+    std::optional<std::uint32_t> meetings;
 
     std::vector<LearnedMatrix> learned;
     std::vector<PackedState> states;

@@ -1,5 +1,6 @@
 // Makes room in a step for what the host computes.
 #include <algorithm>
+#include <set>
 
 #include "ir/order.hpp"
 #include "ir/visit.hpp"
@@ -32,16 +33,10 @@ bool starts_before_host(const Work& work) {
     return machine.tuning.lanes > 1 && seconds > least_launches * machine.launch_seconds();
 }
 
-}  // namespace
-
-bool takes_turns_with_host(const Work& work) {
-    return std::ranges::any_of(work.prices, [](const Price& price) { return price.host_turn.has_value(); });
-}
-
-bool is_served(const Work& work) {
+/// Than with a launch and a wait for each turn.
+bool is_faster_in_one_group(const Work& work) {
+    if (!takes_turns_with_host(work)) return false;
     const Machine& machine = work.machine;
-    if (machine.tuning.lanes > 1 || machine.tuning.thread_phase_seconds == 0 || !takes_turns_with_host(work))
-        return false;
     constexpr double launches_a_wait = 4;
     double alone = 0, launched = work.schedule.step_seconds;
     for (const RegionSchedule& region : work.schedule.regions) {
@@ -51,6 +46,26 @@ bool is_served(const Work& work) {
     double uncached = -machine.tuning.group_cache_bytes;
     for (const Price& price : work.prices) uncached += price.bytes + price.array_bytes;
     return std::max(alone, uncached / machine.tuning.group_bytes_per_second) < launched;
+}
+
+}  // namespace
+
+bool takes_turns_with_host(const Work& work) {
+    return std::ranges::any_of(work.prices, [](const Price& price) { return price.host_turn.has_value(); });
+}
+
+bool is_served(const Work& work) {
+    const target::Tuning& tuning = work.machine.tuning;
+    return tuning.lanes == 1 && tuning.thread_phase_seconds > 0 && is_faster_in_one_group(work);
+}
+
+bool meets_host(const Work& work) {
+    const target::Tuning& tuning = work.machine.tuning;
+    std::set<std::uint32_t> teams;
+    for (const RegionSchedule& region : work.schedule.regions) {
+        if (region.phases > 0) teams.insert(region.teams);
+    }
+    return tuning.lanes > 1 && tuning.host_polls > 0 && teams.size() == 1 && is_faster_in_one_group(work);
 }
 
 std::vector<std::uint32_t> regions_between_host_turns(const Work& work) {

@@ -4,8 +4,9 @@
 #include <map>
 #include <utility>
 
-#include "plan/agenda.hpp"
+#include "plan/loop_kernel.hpp"
 #include "plan/make_plan.hpp"
+#include "plan/meetings.hpp"
 #include "support/counts.hpp"
 
 namespace nefsim::plan {
@@ -15,7 +16,6 @@ namespace {
 
 /// Longer steps gain nothing from a grid barrier, and might outlast its patience.
 constexpr double longest_resident_step = 1e-3;
-constexpr std::size_t local_bytes = 30720;  // nearly all that OpenCL 1.2 promises
 
 class RegionBuilder {
 public:
@@ -54,6 +54,21 @@ public:
         auto [whole, by_phase] = on_whole_grid(resident);
         if (!resident) return {phases + " in lockstep, launched step by step", true, std::move(by_phase)};
         return {phases + " in lockstep, with a grid barrier", false, {std::move(whole)}, std::move(by_phase)};
+    }
+
+    /// All its tasks, as one work-group takes them.
+    Share in_one_group() const {
+        Share share(schedule_.phases);
+        for (std::size_t i = 0; i < groups_.size(); ++i)
+            std::ranges::copy(tasks_[i], std::back_inserter(share[groups_[i].place.phase]));
+        return share;
+    }
+
+    /// As a part of the agenda of the kernel that is added to the plan next.
+    Region between_meetings(const Kernel& kernel, const Agenda& part) {
+        return {counted(schedule_.phases, "phase") + " in one work-group, which waits for the host",
+                false,
+                {loop_launch(kernel, {part}, 0, schedule_.phases)}};
     }
 
 private:
@@ -117,37 +132,8 @@ private:
         return shares;
     }
 
-    /// The forms to keep in at most `registers` registers, the dearest first, and how many they take.
-    std::pair<std::vector<std::uint32_t>, std::uint32_t> forms_to_hold(std::uint32_t registers,
-                                                                       std::size_t teams) const {
-        // Some compilers choke on barriers under as many conditions as held tasks need.
-        if (teams == 1 && machine_.exchanges_at_barriers()) return {};
-        std::map<std::uint32_t, double> costs;
-        for (const std::vector<Task>& tasks : tasks_) {
-            for (const Task& task : tasks) {
-                if (task.can_be_held && machine_.tuning.lanes > 1) costs[task.form()] += task.cost;
-            }
-        }
-        std::vector<std::pair<std::uint32_t, double>> ranked(costs.begin(), costs.end());
-        std::ranges::stable_sort(ranked, std::greater{}, [](const auto& item) { return item.second; });
-        std::vector<std::uint32_t> forms;
-        std::uint32_t used = 0;
-        for (const auto& [form, cost] : ranked) {
-            if (used + out_.details.forms[form].registers > registers) continue;
-            used += out_.details.forms[form].registers;
-            forms.push_back(form);
-        }
-        return {forms, used};
-    }
-
-    Kernel loop_kernel(std::size_t teams) const {
-        teams = std::min<std::size_t>(teams, schedule_.teams);
-        for (const Group& group : groups_) {
-            const std::size_t bytes =
-                std::size_t{out_.details.forms[group.form].sums} * rows::SUM_STRIDE * machine_.real_bytes;
-            if (machine_.exchanges_at_barriers() && bytes * teams > local_bytes) teams = local_bytes / bytes;
-        }
-        return {Kernel::Kind::loop, static_cast<std::uint32_t>(teams)};
+    Kernel kernel_of(std::size_t teams) const {
+        return loop_kernel(out_, tasks_, std::min<std::size_t>(teams, schedule_.teams));
     }
 
     std::vector<Agenda> add_agendas(const std::vector<Share>& shares, Kernel& kernel) {
@@ -170,14 +156,8 @@ private:
     Launch islands() {
         const std::vector<Share> shares = island_shares();
         std::size_t busiest = 1;
-        for (const Share& share : shares) {
-            for (const std::vector<Task>& phase : share) busiest = std::max(busiest, phase.size());
-        }
-        // A work-group's registers are shared among its teams.
-        const auto [held, registers] = forms_to_hold(160, loop_kernel(busiest).teams);
-        const std::size_t most_teams = registers > 64 ? 8 : 16;
-        Kernel kernel = loop_kernel(std::min(busiest, most_teams));
-        kernel.held_forms = held;
+        for (const Share& share : shares) busiest = std::max(busiest, widest_phase(share));
+        Kernel kernel = island_kernel(out_, tasks_, std::min<std::size_t>(busiest, schedule_.teams));
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
         Launch launch = loop_launch(kernel, agendas, 0, schedule_.phases);
         out_.details.kernels.push_back(kernel);
@@ -187,15 +167,13 @@ private:
     /// One work-group on each compute unit. The tables serve both forms, so that one can take over from the other.
     std::pair<Launch, std::vector<Launch>> on_whole_grid(bool resident) {
         const Share phases = island_shares()[0];
-        std::size_t busiest = 1;
-        for (const std::vector<Task>& tasks : phases) busiest = std::max(busiest, tasks.size());
-        std::vector<Share> shares(std::min<std::size_t>(machine_.groups, divide_up(busiest, 4)));
+        std::vector<Share> shares(std::min<std::size_t>(machine_.groups, divide_up(widest_phase(phases), 4)));
         for (const std::vector<Task>& tasks : phases) {
             auto hands = deal(tasks, shares.size());
             for (std::size_t i = 0; i < shares.size(); ++i) shares[i].push_back(std::move(hands[i]));
         }
-        Kernel kernel = loop_kernel(machine_.tuning.max_teams);
-        kernel.held_forms = forms_to_hold(56, kernel.teams).first;
+        Kernel kernel = kernel_of(machine_.tuning.max_teams);
+        kernel.held_forms = forms_to_hold(out_, tasks_, 56, kernel.teams).first;
         kernel.resident = resident;
         const std::vector<Agenda> agendas = add_agendas(shares, kernel);
         out_.plan.has_resident = out_.plan.has_resident || resident;
@@ -205,7 +183,7 @@ private:
         for (std::uint32_t phase = 0; phase < phases.size(); ++phase) {
             std::vector<Agenda> parts;
             parts.reserve(agendas.size());
-            for (const Agenda& agenda : agendas) parts.push_back(agenda.only_phase(phase));
+            for (const Agenda& agenda : agendas) parts.push_back(agenda.only_phases(phase, phase + 1));
             by_phase.push_back(loop_launch(kernel, parts, phase, phase + 1));
         }
         out_.details.kernels.push_back(kernel);
@@ -213,7 +191,7 @@ private:
     }
 
     Launch on_threads() {
-        Kernel kernel = loop_kernel(1);
+        Kernel kernel = kernel_of(1);
         kernel.kind = Kernel::Kind::threads;
         Launch launch = launch_for(kernel, "loop", 0, schedule_.phases);
         std::tie(launch.entry, launch.groups) = add_thread_agenda(out_, island_shares()[0], kernel);
@@ -256,7 +234,7 @@ private:
 
     std::vector<Launch> phase_launches() {
         const Share phases = island_shares()[0];
-        Kernel kernel = loop_kernel(4);
+        Kernel kernel = kernel_of(4);
         std::vector<Launch> launches;
         for (std::uint32_t first = 0, end = 0; first < phases.size(); first = end) {
             std::vector<Share> shares = share_out(phases[end++], kernel);
@@ -277,10 +255,37 @@ private:
     std::vector<std::vector<Task>> tasks_;  // by group
 };
 
+/// One kernel can then take whole steps, or each region by a launch.
+void add_regions_in_one_group(Emitter& out, const std::vector<std::span<const Group>>& regions) {
+    std::vector<RegionBuilder> builders;
+    std::vector<std::uint32_t> starts{0};
+    Share step;
+    for (const std::span<const Group> groups : regions) {
+        std::ranges::move(builders.emplace_back(out, groups).in_one_group(), std::back_inserter(step));
+        starts.push_back(static_cast<std::uint32_t>(step.size()));
+        out.plan.regions.emplace_back();
+    }
+    const std::size_t teams = out.work.schedule.regions[regions[0][0].place.region].teams;
+    Kernel kernel = island_kernel(out, step, std::min(widest_phase(step), teams));
+    kernel.meets_host = true;
+    const Agenda agenda = add_agenda(out, step, kernel);
+    for (std::size_t i = 0; i < builders.size(); ++i)
+        out.plan.regions[i] = builders[i].between_meetings(kernel, agenda.only_phases(starts[i], starts[i + 1]));
+    out.details.kernels.push_back(kernel);
+    out.details.meetings = add_meetings(out, agenda, starts);
+}
+
 }  // namespace
 
-void add_region(Emitter& out, std::span<const Group> groups) {
-    out.plan.regions.push_back(RegionBuilder(out, groups).build());
+void add_regions(Emitter& out, const std::vector<Group>& groups) {
+    std::vector<std::span<const Group>> regions;
+    for (auto first = groups.begin(), end = first; first != groups.end(); first = end) {
+        end = std::find_if(first, groups.end(),
+                           [&](const Group& group) { return group.place.region != first->place.region; });
+        regions.emplace_back(first, end);
+    }
+    if (out.plan.options.mode == Mode::fused && meets_host(out.work)) return add_regions_in_one_group(out, regions);
+    for (const std::span<const Group> region : regions) out.plan.regions.push_back(RegionBuilder(out, region).build());
 }
 
 }  // namespace nefsim::plan

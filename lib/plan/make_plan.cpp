@@ -164,11 +164,7 @@ Plan make_plan(ir::Graph graph, const target::Target& device, const Options& opt
     plan.details = details;
 
     Emitter out(work, layout, plan, *details);
-    for (auto first = groups.begin(), end = first; first != groups.end(); first = end) {
-        end = std::find_if(first, groups.end(),
-                           [&](const Group& group) { return group.place.region != first->place.region; });
-        add_region(out, {first, end});
-    }
+    add_regions(out, groups);
     locate_delayed(out, delayed, std::move(partial_sums));
     if (options.counts_members) count_member_bytes(out);
     finish_arenas(out);

@@ -17,14 +17,16 @@ bool takes_turns_with_host(const Work& work);
 
 /// Whether, between those calls, one thread that waits for orders is faster than launches.
 bool is_served(const Work& work);
+/// Whether, likewise, one of a GPU's work-groups is faster that stays for a whole block.
+bool meets_host(const Work& work);
 
 /// For each operator an odd region, such that a turn of the host needs only earlier regions and earlier steps, and
 /// lies in no earlier region than the turns before it. What the host samples is in the last, so a step that the host
 /// breaks off has left no sample.
 std::vector<std::uint32_t> regions_between_host_turns(const Work& work);
 
-/// Emits the tasks of one region's groups, deals them out to work-groups, and adds the region and its kernels to the
-/// plan.
-void add_region(Emitter& out, std::span<const Group> groups);
+/// Emits the tasks of each region's groups, deals them out to work-groups, and adds the regions and their kernels to
+/// the plan.
+void add_regions(Emitter& out, const std::vector<Group>& groups);
 
 }  // namespace nefsim::plan

@@ -121,6 +121,7 @@ struct HostCall {
     /// In step k the input lies in the signals at input_offset + (k - input_delay) % input_frames * input_stride.
     std::uint64_t input_offset = 0, input_stride = 0;
     std::uint32_t input_frames = 1, input_delay = 0;
+    std::uint32_t input_ref = 0;  // the same place, for kernels
 };
 
 /// Where the values lie that the host may change between two blocks.

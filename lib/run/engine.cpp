@@ -49,8 +49,10 @@ void Engine::load(Batch batch, Phases& phases) {
                    [&] { return find_kernels(key); });
     upload();
     phases.end("upload");
-    launcher_.emplace(context_, plan(), memory_.arenas(), options_.profiling,
-                      static_cast<std::uint32_t>(batch_.runs.size()),
+    if (!desk_ && std::ranges::any_of(plan().details->kernels, &plan::Kernel::meets_host))
+        desk_.emplace(context_, queue_);
+    launcher_.emplace(context_, plan(), memory_.arenas(), desk_ ? desk_->on_device() : device::Buffer(),
+                      options_.profiling, static_cast<std::uint32_t>(batch_.runs.size()),
                       trusts_barriers_ ? context_.device().target.compute_units : 0);
     launcher_->use(kernels.get(), queue_);
     if (is_first || !program_was_cached()) launcher_->warm_up(queue_, slots_[0].probes.on_device());
@@ -59,7 +61,7 @@ void Engine::load(Batch batch, Phases& phases) {
 
     const Digest paced = Digest(key).add(plan().block_steps).add(plan().step_seconds).add(batch_.runs.size());
     if (std::exchange(paced_, paced) != paced) pacer_.emplace(plan());
-    host_.emplace(context_, queue_, memory_, batch_, is_served());
+    host_.emplace(context_, queue_, memory_, batch_, is_served(), desk_ ? &*desk_ : nullptr);
     if (plan().needs_replays(plan().has_resident && trusts_barriers_)) {
         if (host_->takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
         memory_.save();  // so that a lack of memory shows before the first step
@@ -202,10 +204,14 @@ void Engine::enqueue(Slot& slot) {
     slot.probes.open();
     if (host_->takes_turns()) {
         const device::Buffer& probes = slot.probes.on_device();
-        block.count = host_->take_turns(block, slot.taken, [&](auto region, auto offset, Mailbox* mailbox) {
+        const auto start = [&](std::size_t region, std::uint32_t offset, Mailbox* mailbox) {
             mailbox != nullptr ? launcher_->order_step(queue_, *mailbox, region, block, offset, probes)
                                : launcher_->enqueue_step(queue_, region, block, offset, probes, slot.timings);
-        });
+        };
+        HostCalls::Visit visit;
+        if (launcher_->can_visit())
+            visit = [&](std::uint32_t offset) { launcher_->visit(queue_, block, offset, probes); };
+        block.count = host_->take_turns(block, slot.taken, std::cref(start), visit);
     } else if (block.count > 0) {
         slot.timings = launcher_->enqueue(queue_, block, slot.probes.on_device());
     }

@@ -146,6 +146,7 @@ private:
     device::Queue queue_;
     Batch batch_;
     DeviceMemory memory_;
+    std::optional<Desk> desk_;
     std::optional<Launcher> launcher_;
     std::optional<HostCalls> host_;
     std::optional<Pacer> pacer_;

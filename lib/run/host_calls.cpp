@@ -11,6 +11,7 @@ namespace nefsim::run {
 namespace {
 
 constexpr std::uint64_t output_rows = 32;
+constexpr std::uint32_t shortest_visit = 4;    // in steps
 constexpr std::uint64_t cheap_gap = 16 << 10;  // takes less time to copy than another transfer takes to start
 
 /// Equal for inputs that keep their distance from step to step.
@@ -21,8 +22,8 @@ auto input_motion(const plan::HostCall& call) {
 }  // namespace
 
 HostCalls::HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch,
-                     bool is_served)
-    : queue_(queue), memory_(memory), runs_(batch.runs), precision_(batch.plan->options.precision) {
+                     bool is_served, Desk* desk)
+    : queue_(queue), memory_(memory), runs_(batch.runs), precision_(batch.plan->options.precision), desk_(desk) {
     const plan::Plan& plan = *batch.plan;
     for (const plan::HostCall& planned : plan.host_calls) {
         for (const Batch::Run& run : runs_) {
@@ -121,7 +122,7 @@ void HostCalls::queue_reads(const Turn& turn, std::uint64_t step) {
         const std::uint64_t frame = (step - first.input_delay) % first.input_frames;
         const std::uint64_t offset = first.input_offset + frame * first.input_stride;
         for (const std::size_t run : active_) {
-            const std::span<std::byte> to = turn.inputs.bytes().subspan(run * turn.input_bytes + place, bytes);
+            const std::span<std::byte> to = inputs(turn, run).subspan(place, bytes);
             if (mailbox_) std::memcpy(to.data(), memory_.shared().signals + offset, bytes);
             if (!mailbox_) memory_.read_signals(run, offset, to);
         }
@@ -137,59 +138,85 @@ void HostCalls::read_early(std::uint64_t step) {
     early_reads_ = queue_.mark();
 }
 
-bool HostCalls::take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox) {
-    const std::uint64_t row = step % output_rows;
-    const auto inputs = [&](std::size_t run) { return turn.inputs.bytes().subspan(run * turn.input_bytes); };
-    const auto outputs = [&](std::size_t run) {
-        return turn.outputs.bytes().subspan((row * runs_.size() + run) * turn.output_bytes);
-    };
-    if (const std::optional<device::Event> queued = std::exchange(early_reads_, {})) {
+std::span<std::byte> HostCalls::inputs(const Turn& turn, std::size_t run) const {
+    return turn.inputs.bytes().subspan(run * turn.input_bytes);
+}
+
+std::span<std::byte> HostCalls::outputs(const Turn& turn, std::size_t run, std::uint64_t step) const {
+    return turn.outputs.bytes().subspan((step % output_rows * runs_.size() + run) * turn.output_bytes);
+}
+
+void HostCalls::fetch_inputs(const Turn& turn, std::uint64_t step) {
+    if (desk_ != nullptr && desk_->is_visited()) {
+        for (const Call& call : turn.calls)
+            desk_->take(inputs(turn, 0).subspan(call.input_place, call.planned.size_in * real_bytes(precision_)));
+    } else if (const std::optional<device::Event> queued = std::exchange(early_reads_, {})) {
         queue_.flush();
         queued->wait();
     } else {
-        if (mailbox != nullptr && !turn.reads.empty()) mailbox->await();
+        if (mailbox_ && !turn.reads.empty()) mailbox_->await();
         queue_reads(turn, step);
-        if (mailbox == nullptr && (!turn.reads.empty() || (row == 0 && !turn.calls.empty()))) queue_.finish();
+        if (!mailbox_ && (!turn.reads.empty() || (step % output_rows == 0 && !turn.calls.empty()))) queue_.finish();
     }
+}
 
+bool HostCalls::make_calls(const Turn& turn, std::uint64_t step) {
     for (const std::size_t run : active_) {
         if (run < next_run_) continue;
         if (std::exchange(next_run_, run) != run) next_call_ = 0;
         for (; next_call_ < turn.calls.size(); ++next_call_) {
             const auto& [planned, input_place, output_place] = turn.calls[next_call_];
-            if (!call(run, planned, step, inputs(run).data() + input_place, outputs(run).data() + output_place)) {
+            if (!call(run, planned, step, inputs(turn, run).data() + input_place,
+                      outputs(turn, run, step).data() + output_place))
                 return false;
-            }
         }
     }
     next_run_ = next_call_ = 0;
-    for (const auto& [first, place, bytes] : turn.writes) {
-        if (mailbox != nullptr) {
-            mailbox->await();
-            std::memcpy(memory_.shared().feed + first.feed_offset, &outputs(0)[place], bytes);
-            continue;
-        }
-        for (const std::size_t run : active_) {
-            memory_.write_feed(run, first.feed_offset, outputs(run).subspan(place, bytes));
-        }
-    }
     return true;
 }
 
-std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> taken, const Start& start) {
-    Mailbox* const mailbox = mailbox_ ? &*mailbox_ : nullptr;
+/// Returns whether a visiting kernel has taken the outputs, and so runs the region.
+bool HostCalls::leave_at_desk(const Turn& turn, std::uint64_t step, bool is_last) {
+    if (desk_ == nullptr || !desk_->is_visited()) return false;
+    for (const Call& call : turn.calls)
+        desk_->give(outputs(turn, 0, step).subspan(call.output_place, call.planned.size_out * real_bytes(precision_)));
+    return desk_->end_meeting(is_last);
+}
+
+void HostCalls::send_outputs(const Turn& turn, std::uint64_t step) {
+    for (const auto& [first, place, bytes] : turn.writes) {
+        if (mailbox_) {
+            mailbox_->await();
+            std::memcpy(memory_.shared().feed + first.feed_offset, &outputs(turn, 0, step)[place], bytes);
+            continue;
+        }
+        for (const std::size_t run : active_)
+            memory_.write_feed(run, first.feed_offset, outputs(turn, run, step).subspan(place, bytes));
+    }
+}
+
+std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> taken, const Start& start,
+                                    const Visit& visit) {
     const auto done = [&](std::uint32_t steps) {
-        if (mailbox != nullptr) mailbox->await();
+        if (mailbox_) mailbox_->await();
+        if (visit && desk_->is_visited()) desk_->dismiss();
         return steps;
     };
     active_.resize(runs_.size());
     std::iota(active_.begin(), active_.end(), 0);
     for (std::uint32_t offset = 0; offset < block.count; ++offset) {
+        const std::uint64_t step = block.first + offset;
         std::erase_if(active_, [&](std::size_t run) { return offset >= taken[run]; });
+        if (visit && !desk_->is_visited() && next_region_ == 0 && block.count - offset >= shortest_visit)
+            desk_->invite([&] { visit(offset); });
         for (; next_region_ < turns_.size(); ++next_region_) {
-            if (!take_turn(turns_[next_region_], block.first + offset, mailbox)) return done(offset);
-            if (next_region_ == 0) read_early(block.first + offset);
-            start(next_region_, offset, mailbox);
+            const Turn& turn = turns_[next_region_];
+            fetch_inputs(turn, step);
+            if (!make_calls(turn, step)) return done(offset);
+            if (leave_at_desk(turn, step, offset + 1 == block.count && &turn == &turns_.back())) continue;
+            send_outputs(turn, step);
+            if (next_region_ == 0) read_early(step);
+            start(next_region_, offset, mailbox_ ? &*mailbox_ : nullptr);
         }
         next_region_ = 0;
     }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "run/desk.hpp"
 #include "run/device_memory.hpp"
 #include "run/mailbox.hpp"
 
@@ -16,9 +17,12 @@ class HostCalls {
 public:
     /// Starts a region's part of one step of the block: through the mailbox if there is one, and else by the queue.
     using Start = std::function<void(std::size_t region, std::uint32_t block_offset, Mailbox* mailbox)>;
+    /// Launches a kernel that takes the rest of the block, and comes to the desk before each region.
+    using Visit = std::function<void(std::uint32_t block_offset)>;
 
+    /// `desk` may be null.
     HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch,
-              bool is_served);
+              bool is_served, Desk* desk);
 
     /// Whether blocks must be run by `take_turns`.
     bool takes_turns() const { return !turns_.empty(); }
@@ -27,7 +31,8 @@ public:
     std::uint32_t call_ahead(Block block, std::span<const std::uint32_t> taken, const DeviceMemory::BlockInput& input);
 
     /// Queues the block step by step, with the calls in between. Returns the steps that are whole.
-    std::uint32_t take_turns(Block block, std::span<const std::uint32_t> taken, const Start& start);
+    /// `visit` may be empty.
+    std::uint32_t take_turns(Block block, std::span<const std::uint32_t> taken, const Start& start, const Visit& visit);
 
     bool has_thrown() const { return static_cast<bool>(thrown_); }
     /// Throws what a function has thrown, once.
@@ -55,7 +60,12 @@ private:
     void lay_out(const device::Context& context, Turn& turn) const;
     void queue_reads(const Turn& turn, std::uint64_t step);
     void read_early(std::uint64_t step);
-    bool take_turn(const Turn& turn, std::uint64_t step, Mailbox* mailbox);
+    std::span<std::byte> inputs(const Turn& turn, std::size_t run) const;
+    std::span<std::byte> outputs(const Turn& turn, std::size_t run, std::uint64_t step) const;
+    void fetch_inputs(const Turn& turn, std::uint64_t step);
+    bool make_calls(const Turn& turn, std::uint64_t step);
+    bool leave_at_desk(const Turn& turn, std::uint64_t step, bool is_last);
+    void send_outputs(const Turn& turn, std::uint64_t step);
     bool call(std::size_t run, const plan::HostCall& planned, std::uint64_t step, const std::byte* input,
               std::byte* output);
 
@@ -66,6 +76,7 @@ private:
     std::vector<plan::HostCall> ahead_;
     std::vector<Turn> turns_;  // by region
     std::optional<Mailbox> mailbox_;
+    Desk* desk_;
 
     // Within the present step
     std::vector<std::size_t> active_;

@@ -28,11 +28,12 @@ void aim_at_start(device::Kernel& kernel, const device::Buffer& probes, std::uin
 
 }  // namespace
 
-Launcher::Launcher(device::Context context, const plan::Plan& plan, const Arenas& arenas, bool profiling,
-                   std::uint32_t runs, std::uint32_t groups_at_once)
+Launcher::Launcher(device::Context context, const plan::Plan& plan, const Arenas& arenas, device::Buffer desk,
+                   bool profiling, std::uint32_t runs, std::uint32_t groups_at_once)
     : context_(std::move(context)),
       plan_(plan),
       arenas_(arenas),
+      desk_(std::move(desk)),
       profiling_(profiling),
       runs_(runs),
       groups_at_once_(groups_at_once) {}
@@ -71,6 +72,10 @@ Launcher::Entry Launcher::make_entry(const plan::Launch& launch) const {
     auto next = static_cast<unsigned>(Argument::weights);
     for (const auto* buffers : {&arenas_.fixed, &arenas_.learned}) {
         for (const device::Buffer& buffer : *buffers) kernel.set(next++, buffer);
+    }
+    if (own && plan_.details->kernels[launch.kernel].meets_host) {
+        kernel.set(next++, desk_);
+        kernel.set(entry.patience_argument = next, 0U);
     }
     if (own) return entry;
     const codegen::GeneralLaunch general = codegen::as_general(plan_, launch, *kernels_.records);
@@ -157,6 +162,21 @@ void Launcher::order_step(device::Queue& queue, Mailbox& mailbox, std::size_t re
     mailbox.give({entry.launch.entry, block.first + block_offset, block_offset, {&probes, entries_.size()}},
                  std::cref(launch));
     ++entry.steps;
+}
+
+bool Launcher::can_visit() const {
+    return plan_.details->meetings && runs_ == 1 && !profiling_ && entries_[regions_[0].begin].patience_argument > 0;
+}
+
+void Launcher::visit(device::Queue& queue, Block block, std::uint32_t block_offset, const device::Buffer& probes) {
+    Entry& entry = entries_[regions_[0].begin];
+    const Block steps{block.first + block_offset, block.count - block_offset};
+    aim_region(regions_[0], probes, steps.count);
+    set(entry.kernel, Argument::entry, plan_.details->meetings.value_or(0));
+    entry.kernel.set(entry.patience_argument, plan_.details->machine.tuning.host_polls);
+    enqueue_region(queue, regions_[0], steps, block_offset, nullptr);
+    set(entry.kernel, Argument::entry, entry.launch.entry);
+    entry.kernel.set(entry.patience_argument, 0U);
 }
 
 bool Launcher::is_timed(std::uint64_t step) const { return profiling_ && step % timed_step_period == 1; }

@@ -18,9 +18,9 @@ public:
     };
 
     /// A region uses its grid barrier if the work-groups of all `runs` are no more than `groups_at_once`. `plan` and
-    /// `arenas` must outlive the launcher.
-    Launcher(device::Context context, const plan::Plan& plan, const Arenas& arenas, bool profiling, std::uint32_t runs,
-             std::uint32_t groups_at_once);
+    /// `arenas` must outlive the launcher. `desk` is for a kernel that meets the host.
+    Launcher(device::Context context, const plan::Plan& plan, const Arenas& arenas, device::Buffer desk, bool profiling,
+             std::uint32_t runs, std::uint32_t groups_at_once);
 
     /// For all later launches. Its kernels get what they need through `queue`.
     void use(Kernels kernels, device::Queue& queue);
@@ -45,6 +45,11 @@ public:
     void order_step(device::Queue& queue, Mailbox& mailbox, std::size_t region, Block block, std::uint32_t block_offset,
                     const device::Buffer& probes);
 
+    /// Whether the plan's kernel that meets the host is there, and nothing needs a launch for each region.
+    bool can_visit() const;
+    /// Has that take the block's steps from `block_offset` on.
+    void visit(device::Queue& queue, Block block, std::uint32_t block_offset, const device::Buffer& probes);
+
     /// Of a block that had the device for `seconds`.
     void record(const std::vector<Timing>& timings, double seconds);
     /// One entry for each launch of the plan.
@@ -54,6 +59,7 @@ private:
     struct Entry {
         plan::Launch launch;
         device::Kernel kernel;
+        unsigned patience_argument = 0;  // if it meets the host
         std::uint64_t launches = 0, steps = 0;
         std::uint64_t timed_launches = 0;
         double timed_seconds = 0;
@@ -75,6 +81,7 @@ private:
     Kernels kernels_;
     device::Buffer records_, workspace_;  // of the general kernel
     const Arenas& arenas_;
+    device::Buffer desk_;
     std::vector<Entry> entries_;  // also those that have been given up, for the profile
     std::vector<Region> regions_;
     bool profiling_;

@@ -43,6 +43,7 @@ struct Tuning {
     double barrier_seconds;                          // one that ends at a grid barrier; 0: use no such barrier
     double thread_phase_seconds;                     // one that threads share without a launch; 0: they cannot
     std::uint32_t barrier_polls;                     // after which either kind of waiting gives up
+    std::uint32_t host_polls;          // after which a GPU's loop stops waiting for the host; 0: it cannot
     double serial_cost, step_latency;  // a step of a task with state takes at most that cost, plus that many seconds
     double wake_seconds;               // the least work that is worth another work-group; 0: a task for each team
     double batch_seconds;              // a batch of short runs is made this long
@@ -90,7 +91,7 @@ struct Tuning {
                   thread_phase_seconds, batch_runs, batch_gain, spike_packs, product_sums, convolution_task_places,
                   largest_direct_convolution, largest_bundled, bundle_tile, bundle_registers, bundling_cost,
                   fewest_bundled, round_cost, rated_mhz, float64_slowdown, spike_tasks_per_team, least_solving_flops,
-                  least_float64_rate, flops_a_cycle)
+                  least_float64_rate, flops_a_cycle, host_polls)
 };
 
 struct Target : Capabilities {
