@@ -251,7 +251,7 @@ numerics::Job estimate_solving(const model::Ensemble& ensemble, const std::vecto
     const numerics::Job job{.cost = solving_flops + drawn * flops_per_value,
                             .bytes = sizeof(double) * (drawn + 4 * n + m * d + matrices),
                             .divisible = solving_flops > least_divisible_flops,
-                            .is_alone = accelerated > 0};
+                            .uses_accelerator = accelerated > 0};
     require_memory(
         job.bytes, ensemble.where,
         [&] { return (requests.empty() ? "sampling the ensemble " : "decoding the ensemble ") + ensemble.name; },

@@ -169,7 +169,7 @@ private:
     /// A task stays on its shelf whatever else the model has, so an edit solves only what it has changed.
     std::vector<Lot> into_lots(std::vector<Task>& tasks, int round) const {
         const auto is_small = [](const Task& task) {
-            return task.job.cost < largest_shelved_cost && !task.job.is_alone;
+            return task.job.cost < largest_shelved_cost && !task.job.uses_accelerator;
         };
         const auto small = static_cast<std::size_t>(std::ranges::count_if(tasks, is_small));
         std::vector<Lot> lots;

@@ -111,7 +111,7 @@ void run_jobs(std::vector<Job> jobs, const std::function<void(std::size_t)>& wor
     double total = 0;
     for (const Job& job : jobs) total += job.cost;
     std::ranges::stable_sort(jobs, std::greater{}, &Job::cost);
-    const auto on_host = std::ranges::stable_partition(jobs, &Job::is_alone);
+    const auto on_host = std::ranges::stable_partition(jobs, &Job::uses_accelerator);
     const auto together = std::ranges::stable_partition(on_host, [&](const Job& job) {
         return (job.divisible && job.cost * threads > 1.5 * total) || job.bytes * threads > memory / 2;
     });

@@ -21,7 +21,7 @@ struct Job {
     double cost = 0;         // in any unit
     double bytes = 0;        // of working memory
     bool divisible = false;  // it can keep several cores busy on its own
-    bool is_alone = false;   // whatever its cost
+    bool uses_accelerator = false;
 };
 
 /// Calls `work` for each job's index, the dearest first, and joins Errors likewise. A job that would leave the other

@@ -1,159 +1,29 @@
 // The built-in solvers: the ways to decode, then the entries.
 #include "types/solvers.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 
 #include "numerics/linear_algebra.hpp"
 #include "numerics/nonnegative.hpp"
 #include "support/progress.hpp"
-#include "support/vector_math.hpp"
 #include "types/catalog.hpp"
+#include "types/ridge.hpp"
 
 namespace nefsim::types {
 
 using namespace numerics;
 
-struct Extremes {
-    double largest = 0;
-    double magnitude = 0;
-    bool finite = true;
-};
-
-/// What a solver is given before it sees any targets.
-struct Fit {
-    const Object& solver;
-    ArrayPtr activities;
-    Extremes extremes;
-    RandomStream& stream;
-};
-
 struct SolverModel {
     Behaviour<std::unique_ptr<Decoding>(const Fit&)> prepare;  // null if the decoders are given
     bool draws = false;
-    bool is_linear = true;  // in the targets
-    enum class Ridge { none, equal, by_activity } ridge = Ridge::none;
+    bool is_linear = true;            // in the targets
+    Penalty penalty = Penalty::none;  // if it is a plain ridge regression
 };
 
 namespace {
 
 using namespace fields;
-
-NEFSIM_VECTORIZED Extremes extremes_of(std::span<const double> values) {
-    // A lane for each of several vectors, since one running maximum would wait on itself.
-    constexpr std::size_t lanes = 32;
-    std::array<double, lanes> high, low, poison{};
-    high.fill(values[0]);
-    low.fill(values[0]);
-    const auto take = [&](std::size_t lane, double x) {
-        high[lane] = x > high[lane] ? x : high[lane];
-        low[lane] = x < low[lane] ? x : low[lane];
-        poison[lane] += x * 0;
-    };
-    std::size_t first = 0;
-    for (; first + lanes <= values.size(); first += lanes) {
-#pragma omp simd
-        for (std::size_t lane = 0; lane < lanes; ++lane) take(lane, values[first + lane]);
-    }
-    for (; first < values.size(); ++first) take(0, values[first]);
-    const double largest = std::ranges::max(high);
-    return {largest, std::max(largest, -std::ranges::min(low)),
-            std::ranges::all_of(poison, [](double x) { return x == 0; })};
-}
-
-/// Of noise with these deviations: one for all neurons, or one each.
-std::vector<double> ridge_terms(std::vector<double> sigma, std::size_t points) {
-    for (double& deviation : sigma) deviation = static_cast<double>(points) * (deviation * deviation);
-    return sigma;
-}
-
-Array ridge_matrix(const Array& activities, const std::vector<double>& sigma, Transpose form = Transpose::no) {
-    Array matrix = gram(activities, form);
-    const std::vector<double> terms = ridge_terms(sigma, activities.rows());
-    for (std::size_t i = 0; i < matrix.rows(); ++i) matrix(i, i) += terms[terms.size() == 1 ? 0 : i];
-    return matrix;
-}
-
-std::vector<double> equal_sigma(const Fit& fit) { return {fit.solver.number("reg") * fit.extremes.largest}; }
-
-constexpr auto is_nonzero = [](double rate) { return rate != 0; };
-
-/// For each neuron, at how many points it counts as active.
-std::vector<double> count_active(std::span<const double> rates, std::size_t neurons, auto is_active) {
-    std::vector<double> counts(neurons);
-    for (std::size_t first = 0; first < rates.size(); first += neurons) {
-#pragma omp simd
-        for (std::size_t i = 0; i < neurons; ++i) counts[i] += is_active(rates[first + i]) ? 1.0 : 0.0;
-    }
-    return counts;
-}
-
-std::vector<double> sigma_by_activity(std::vector<double> counts, std::size_t points, double scale) {
-    for (double& count : counts) count = scale * std::sqrt(count / static_cast<double>(points));
-    return counts;
-}
-
-std::vector<double> sigma_of_nonzero(const std::vector<double>& counts, std::size_t points, double scale) {
-    auto sigma = sigma_by_activity(counts, points, scale);
-    std::ranges::replace(sigma, 0.0, std::ranges::max(sigma));
-    return sigma;
-}
-
-std::vector<double> sigma_where_nonzero(const Fit& fit) {
-    const Array& rates = *fit.activities;
-    return sigma_of_nonzero(count_active(rates.values, rates.columns(), is_nonzero), rates.rows(),
-                            fit.solver.number("reg") * fit.extremes.magnitude);
-}
-
-std::vector<double> sigma_where_positive(const Fit& fit) {
-    const Array& rates = *fit.activities;
-    auto sigma = sigma_by_activity(count_active(rates.values, rates.columns(), [](double rate) { return rate > 0; }),
-                                   rates.rows(), equal_sigma(fit)[0]);
-    std::ranges::replace(sigma, 0.0, 1.0);
-    return sigma;
-}
-
-void require_finite(const Object& solver, const Extremes& extremes) {
-    if (extremes.finite) return;
-    throw Error(solver.where,
-                "some rates at the evaluation points are NaN or infinite\ncheck the neuron type's rate curve, and the "
-                "gain and bias");
-}
-
-Error singular(const Object& solver) {
-    return {solver.where, fmt::format("the equations of {} have no single solution\nsome neurons are silent, or too "
-                                      "much alike\nraise {}, or use Lstsq",
-                                      to_text(std::make_shared<const Object>(solver)), solver.type->fields[0].name)};
-}
-
-struct AcceleratedRidge : Decoding {
-    std::unique_ptr<RidgeSystem> system;
-    Array solve(const Array& targets) const override { return system->solve(targets); }
-};
-
-class Ridge : public Decoding {
-public:
-    Ridge(const Fit& fit, const std::vector<double>& sigma)
-        : activities_(fit.activities),
-          over_points_(activities_->rows() < activities_->columns() && sigma.size() == 1),
-          factor_(ridge_matrix(*activities_, sigma, over_points_ ? Transpose::yes : Transpose::no)) {
-        if (!factor_cholesky(factor_) || !std::isfinite(factor_.values.back())) throw singular(fit.solver);
-    }
-
-    Array solve(const Array& targets) const override {
-        Array rows = over_points_ ? transposed(targets) : multiply(targets, *activities_, Transpose::yes);
-        solve_cholesky(factor_, rows);
-        return over_points_ ? multiply(rows, *activities_) : rows;
-    }
-
-private:
-    ArrayPtr activities_;
-    bool over_points_;  // the smaller, dual system: an equation for each point
-    Array factor_;
-};
 
 class PseudoInverse : public Decoding {
 public:
@@ -312,9 +182,14 @@ std::unique_ptr<Decoding> by(const Fit& fit) {
     return std::make_unique<Method>(fit);
 }
 
-template <class Method, auto sigma>
-std::unique_ptr<Decoding> regularized(const Fit& fit) {
-    return std::make_unique<Method>(fit, sigma(fit));
+template <Penalty penalty>
+SolverModel ridge_with() {
+    return {.prepare = [](const Fit& fit) { return ridge(fit, ridge_sigma(fit, penalty)); }, .penalty = penalty};
+}
+
+template <Penalty penalty>
+std::unique_ptr<Decoding> nonnegative_ridge(const Fit& fit) {
+    return std::make_unique<NonnegativeRidge>(fit, ridge_sigma(fit, penalty));
 }
 
 enum class Noise { added, in_proportion };
@@ -329,7 +204,7 @@ std::unique_ptr<Decoding> noisy_ridge(Fit fit) {
         noisy.values[i] = rate + noise * (kind == Noise::added ? fit.extremes.magnitude : rate) * noisy.values[i];
     }
     fit.activities = share(std::move(noisy));
-    return std::make_unique<Ridge>(fit, std::vector{0.0});
+    return ridge(fit, {0.0});
 }
 
 }  // namespace
@@ -349,11 +224,11 @@ void add_solvers(Catalog& catalog) {
     add({.name = "LstsqL2",
          .description = "Least squares with a penalty on the squared decoders (ridge regression).",
          .fields = {reg, method}},
-        {.prepare = regularized<Ridge, equal_sigma>, .ridge = SolverModel::Ridge::equal});
+        ridge_with<Penalty::equal>());
     add({.name = "LstsqL2nz",
          .description = "As LstsqL2, with each neuron's penalty in proportion to how often it is active.",
          .fields = {reg, method}},
-        {.prepare = regularized<Ridge, sigma_where_nonzero>, .ridge = SolverModel::Ridge::by_activity});
+        ridge_with<Penalty::by_activity>());
     add({.name = "Lstsq",
          .description = "The smallest decoders that minimise the squared error.",
          .fields = {number("rcond", 0.01, at_least(0),
@@ -385,11 +260,11 @@ void add_solvers(Catalog& catalog) {
     add({.name = "NnlsL2",
          .description = "The equations of LstsqL2, with no decoder below 0. Negative targets count as 0.",
          .fields = {reg}},
-        {.prepare = regularized<NonnegativeRidge, equal_sigma>, .is_linear = false});
+        {.prepare = nonnegative_ridge<Penalty::equal>, .is_linear = false});
     add({.name = "NnlsL2nz",
          .description = "The equations of LstsqL2nz, with no decoder below 0. Negative targets count as 0.",
          .fields = {reg}},
-        {.prepare = regularized<NonnegativeRidge, sigma_where_positive>, .is_linear = false});
+        {.prepare = nonnegative_ridge<Penalty::where_positive>, .is_linear = false});
     add({.name = "NoSolver",
          .description = "Takes the decoders as given. The function only sets their size.",
          .fields = {array("values", none, {2, 2}, "A row for each neuron; zeros if null")}},
@@ -420,32 +295,10 @@ std::unique_ptr<Decoding> make_decoding(const Object& solver, ArrayPtr activitie
     return solver.type->solver->prepare({solver, std::move(activities), extremes, stream});
 }
 
-bool can_be_accelerated(const Object& solver) { return solver.type->solver->ridge != SolverModel::Ridge::none; }
+bool can_be_accelerated(const Object& solver) { return solver.type->solver->penalty != Penalty::none; }
 
 std::unique_ptr<Decoding> make_decoding(const Object& solver, const RowSource& activities, Accelerator& accelerator) {
-    const bool is_equal = solver.type->solver->ridge == SolverModel::Ridge::equal;
-    Extremes all{.largest = -std::numeric_limits<double>::infinity()};
-    std::vector<double> active(activities.columns);
-    std::mutex mutex;
-    RowSource watched = activities;
-    watched.fill = [&](std::size_t first, std::span<double> rates) {
-        activities.fill(first, rates);
-        const Extremes own = extremes_of(rates);
-        const std::vector<double> counts =
-            is_equal ? std::vector<double>() : count_active(rates, active.size(), is_nonzero);
-        const std::scoped_lock lock(mutex);
-        all = {std::max(all.largest, own.largest), std::max(all.magnitude, own.magnitude), all.finite && own.finite};
-        for (std::size_t i = 0; i < counts.size(); ++i) active[i] += counts[i];
-    };
-    auto decoding = std::make_unique<AcceleratedRidge>();
-    decoding->system = accelerator.load(watched, is_equal && activities.rows < activities.columns);
-    require_finite(solver, all);
-    if (all.magnitude == 0) return nullptr;
-    const double reg = solver.number("reg");
-    std::vector<double> sigma =
-        is_equal ? std::vector{reg * all.largest} : sigma_of_nonzero(active, activities.rows, reg * all.magnitude);
-    if (!decoding->system->factor(ridge_terms(std::move(sigma), activities.rows))) throw singular(solver);
-    return decoding;
+    return accelerated_ridge(solver, solver.type->solver->penalty, activities, accelerator);
 }
 
 }  // namespace nefsim::types
