@@ -79,7 +79,7 @@ struct Details {
     double small_argument_bound = 0;  // over all neurons
     std::vector<Fault> faults;        // in the order of their words, each with its operator's own cause
     std::vector<Feed> feeds;
-    std::optional<std::uint32_t> mailbox;  // in the state, if one kernel of the kind `served` runs all regions
+    std::optional<std::uint32_t> mailbox;  // in the state, if there is a kernel of the kind `served`
     /// If one kernel that `meets_host` runs all regions: the entry with which it takes whole steps.
     std::optional<std::uint32_t> meetings;
 

@@ -33,9 +33,8 @@ bool starts_before_host(const Work& work) {
     return machine.tuning.lanes > 1 && seconds > least_launches * machine.launch_seconds();
 }
 
-/// Than with a launch and a wait for each turn.
+/// Than with a launch and a wait for each region.
 bool is_faster_in_one_group(const Work& work) {
-    if (!takes_turns_with_host(work)) return false;
     const Machine& machine = work.machine;
     constexpr double launches_a_wait = 4;
     double alone = 0, launched = work.schedule.step_seconds;
@@ -54,7 +53,7 @@ bool takes_turns_with_host(const Work& work) {
     return std::ranges::any_of(work.prices, [](const Price& price) { return price.host_turn.has_value(); });
 }
 
-bool is_served(const Work& work) {
+bool can_be_served(const Work& work) {
     const target::Tuning& tuning = work.machine.tuning;
     return tuning.lanes == 1 && tuning.thread_phase_seconds > 0 && is_faster_in_one_group(work);
 }
@@ -65,7 +64,8 @@ bool meets_host(const Work& work) {
     for (const RegionSchedule& region : work.schedule.regions) {
         if (region.phases > 0) teams.insert(region.teams);
     }
-    return tuning.lanes > 1 && tuning.host_polls > 0 && teams.size() == 1 && is_faster_in_one_group(work);
+    return tuning.lanes > 1 && tuning.host_polls > 0 && teams.size() == 1 && takes_turns_with_host(work) &&
+           is_faster_in_one_group(work);
 }
 
 std::vector<std::uint32_t> regions_between_host_turns(const Work& work) {

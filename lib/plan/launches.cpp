@@ -17,6 +17,19 @@ namespace {
 /// Longer steps gain nothing from a grid barrier, and might outlast its patience.
 constexpr double longest_resident_step = 1e-3;
 
+/// All orders have the same kernel, so that one launch can serve them all.
+Launch add_order(Emitter& out, std::vector<Task> tasks) {
+    Details& details = out.details;
+    if (!details.mailbox) {
+        details.mailbox = out.state.reserve(MAILBOX_WORDS, MAILBOX_WORDS);
+        details.kernels.push_back({Kernel::Kind::served});
+    }
+    const auto kernel = std::ranges::find(details.kernels, Kernel::Kind::served, &Kernel::kind);
+    return {.kernel = static_cast<std::uint32_t>(kernel - details.kernels.begin()),
+            .name = "single steps",
+            .entry = out.tables.add(add_agenda(out, {std::move(tasks)}, *kernel).starts)};
+}
+
 class RegionBuilder {
 public:
     RegionBuilder(Emitter& out, std::span<const Group> groups)
@@ -39,7 +52,8 @@ public:
         const std::string phases = counted(schedule_.phases, "phase");
         if (out_.plan.options.mode != Mode::fused || schedule_.driver == Driver::batched)
             return {phases + " a step, a launch for each group", true, group_launches()};
-        if (is_served(out_.work)) return {phases + " on one thread, which waits for the host", false, {served()}};
+        if (takes_turns_with_host(out_.work) && can_be_served(out_.work))
+            return {phases + " on one thread, which waits for the host", false, {served()}};
         if (schedule_.driver == Driver::islands) {
             return {fmt::format("{} of up to {}, each in one work-group", counted(schedule_.islands, "loop"), phases),
                     false,
@@ -54,6 +68,11 @@ public:
         auto [whole, by_phase] = on_whole_grid(resident);
         if (!resident) return {phases + " in lockstep, launched step by step", true, std::move(by_phase)};
         return {phases + " in lockstep, with a grid barrier", false, {std::move(whole)}, std::move(by_phase)};
+    }
+
+    /// In an order in which one thread can run them.
+    void append_tasks(std::vector<Task>& all) const {
+        for (const std::vector<Task>& tasks : tasks_) all.insert(all.end(), tasks.begin(), tasks.end());
     }
 
     /// All its tasks, as one work-group takes them.
@@ -199,19 +218,12 @@ private:
         return launch;
     }
 
-    /// All regions have the same kernel, so that one launch can serve them all.
     Launch served() {
-        Details& details = out_.details;
-        if (!details.mailbox) {
-            details.mailbox = out_.state.reserve(MAILBOX_WORDS, MAILBOX_WORDS);
-            details.kernels.push_back({Kernel::Kind::served});
-        }
         std::vector<Task> all;
-        for (const std::vector<Task>& tasks : tasks_) all.insert(all.end(), tasks.begin(), tasks.end());
-        const Agenda agenda = add_agenda(out_, {std::move(all)}, details.kernels[0]);
-        Launch launch = launch_for(details.kernels[0], "loop", 0, schedule_.phases);
-        launch.kernel = 0;
-        launch.entry = out_.tables.add(agenda.starts);
+        append_tasks(all);
+        const Launch order = add_order(out_, std::move(all));
+        Launch launch = launch_for(out_.details.kernels[order.kernel], "loop", 0, schedule_.phases);
+        std::tie(launch.kernel, launch.entry) = std::pair(order.kernel, order.entry);
         return launch;
     }
 
@@ -284,8 +296,17 @@ void add_regions(Emitter& out, const std::vector<Group>& groups) {
                            [&](const Group& group) { return group.place.region != first->place.region; });
         regions.emplace_back(first, end);
     }
-    if (out.plan.options.mode == Mode::fused && meets_host(out.work)) return add_regions_in_one_group(out, regions);
-    for (const std::span<const Group> region : regions) out.plan.regions.push_back(RegionBuilder(out, region).build());
+    const bool is_fused = out.plan.options.mode == Mode::fused;
+    if (is_fused && meets_host(out.work)) return add_regions_in_one_group(out, regions);
+    const bool has_whole_step =
+        is_fused && out.plan.options.single_steps && !takes_turns_with_host(out.work) && can_be_served(out.work);
+    std::vector<Task> step;
+    for (const std::span<const Group> region : regions) {
+        RegionBuilder builder(out, region);
+        if (has_whole_step) builder.append_tasks(step);
+        out.plan.regions.push_back(builder.build());
+    }
+    if (!step.empty()) out.plan.whole_step = add_order(out, std::move(step));
 }
 
 }  // namespace nefsim::plan

@@ -15,9 +15,9 @@ Schedule make_schedule(const Work& work, Mode mode);
 /// Whether the host must be called between launches in every step.
 bool takes_turns_with_host(const Work& work);
 
-/// Whether, between those calls, one thread that waits for orders is faster than launches.
-bool is_served(const Work& work);
-/// Whether, likewise, one of a GPU's work-groups is faster that stays for a whole block.
+/// Whether one thread that waits for orders is faster than launches, if the host waits for each step.
+bool can_be_served(const Work& work);
+/// Whether the host takes turns, and one of a GPU's work-groups is faster that stays for a whole block.
 bool meets_host(const Work& work);
 
 /// For each operator an odd region, such that a turn of the host needs only earlier regions and earlier steps, and

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ struct Options {
     std::uint64_t steps = 0;        // of the whole run; only bounds the block
     std::uint32_t block_steps = 0;  // 0: chosen from the model. Never changes a result
     bool keeps_graph = false;       // for checkpoints
+    bool single_steps = false;      // the caller may ask for one step at a time
     bool counts_members = false;    // fills `Plan::member_bytes`
 
     // For a run of a sweep
@@ -156,6 +158,9 @@ struct Plan {
 
     std::vector<Launch> start;  // once, after the upload: they fill the weights that have no layout
     std::vector<Region> regions;
+    /// Runs all regions for one step on one thread, with the same bits, and can linger. Its kernel is the last, and no
+    /// other launch needs that.
+    std::optional<Launch> whole_step;
     std::vector<ProbeBuffer> probes;
     /// In the order in which they are made. If one is not `ahead`, all regions take a step before any takes the next.
     std::vector<HostCall> host_calls;

@@ -132,13 +132,16 @@ void DeviceMemory::upload_tables(std::span<Batch::Run> runs) {
     upload(arenas_.tables, copies * stride + runs.size() * word_bytes, heads, copies, stride);
 }
 
-void DeviceMemory::make_room(BlockInput& input) const {
+void DeviceMemory::make_room(BlockInput& input, bool is_in_place) const {
+    input.is_in_place = is_in_place;
+    if (is_in_place) return;
     const std::uint64_t steps_bytes = steps_offset_ == 0 ? 0 : run_count() * word_bytes;
     if (input.feed.bytes().size() < feed_bytes()) input.feed = device::PinnedMemory(context_, feed_bytes());
     if (input.steps.bytes().size() < steps_bytes) input.steps = device::PinnedMemory(context_, steps_bytes);
 }
 
 std::span<std::byte> DeviceMemory::feed_of(const BlockInput& input, std::size_t run) const {
+    if (input.is_in_place) return {shared_.feed, plan().feed_bytes};
     return input.feed.bytes().subspan(run * feed_stride_, plan().feed_bytes);
 }
 

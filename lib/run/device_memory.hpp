@@ -32,6 +32,7 @@ public:
     /// The host's copy of what one block is given. It must stay as it is until that block has ended.
     struct BlockInput {
         device::PinnedMemory feed, steps;
+        bool is_in_place = false;  // the feed is then the shared one, and need not be sent
     };
 
     /// A copy of the buffers of learned weights, for the runs from `first` on.
@@ -55,7 +56,7 @@ public:
     };
     const Shared& shared() const { return shared_; }
 
-    void make_room(BlockInput& input) const;
+    void make_room(BlockInput& input, bool is_in_place) const;
     /// Computes the feed of a block, but for the outputs of host functions.
     void fill_feed(const BlockInput& input, Block block) const;
     std::span<std::byte> feed_of(const BlockInput& input, std::size_t run) const;

@@ -29,7 +29,7 @@ Engine::Engine(const device::Context& context, Options options)
       options_(std::move(options)),
       queue_(context, options_.profiling),
       memory_(context, queue_),
-      slots_{Slot(context, queue_), Slot(context, queue_)} {}
+      slots_{Slot(context, queue_), Slot(context, queue_), Slot(context, queue_)} {}
 
 Engine::~Engine() {
     queue_.abandon();
@@ -39,6 +39,7 @@ Engine::~Engine() {
 
 void Engine::load(Batch batch, Phases& phases) {
     launcher_.reset();
+    mailbox_.reset();
     batch_ = std::move(batch);
     const Digest key = codegen::program_digest(plan()).add(batch_.fixed_weights().sizes.size());
     phases.end("generate");
@@ -61,7 +62,9 @@ void Engine::load(Batch batch, Phases& phases) {
 
     const Digest paced = Digest(key).add(plan().block_steps).add(plan().step_seconds).add(batch_.runs.size());
     if (std::exchange(paced_, paced) != paced) pacer_.emplace(plan());
-    host_.emplace(context_, queue_, memory_, batch_, is_served(), desk_ ? &*desk_ : nullptr);
+    if (has_mailbox())
+        mailbox_.emplace(queue_, memory_.shared().state + plan().details->mailbox.value_or(0) * plan().real_bytes());
+    host_.emplace(context_, queue_, memory_, batch_, mailbox_ ? &*mailbox_ : nullptr, desk_ ? &*desk_ : nullptr);
     if (plan().needs_replays(plan().has_resident && trusts_barriers_)) {
         if (host_->takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
         memory_.save();  // so that a lack of memory shows before the first step
@@ -72,7 +75,7 @@ void Engine::load(Batch batch, Phases& phases) {
     phases.end("upload");
 }
 
-bool Engine::is_served() const {
+bool Engine::has_mailbox() const {
     return plan().details->mailbox && memory_.shared().state != nullptr && !options_.profiling &&
            context_.device().target.compute_units > 1;
 }
@@ -81,11 +84,14 @@ void Engine::upload() {
     memory_.upload(batch_);
     // A second buffer is not worth its making for runs that fit into one.
     const auto fits = [&](const Batch::Run& run) { return run.steps <= plan().block_steps; };
-    slots_in_use_ = std::ranges::all_of(batch_.runs, fits) ? 1 : slots_.size();
-    for (Slot& slot : std::span(slots_).first(slots_in_use_)) {
-        memory_.make_room(slot.input);
-        slot.probes.lay_out(plan(), batch_.runs.size(), is_served());
-    }
+    slots_in_use_ = std::ranges::all_of(batch_.runs, fits) ? 1 : 2;
+    short_advances_ = 0;
+    for (Slot& slot : std::span(slots_).first(slots_in_use_)) lay_out(slot, has_mailbox() && !plan().whole_step);
+}
+
+void Engine::lay_out(Slot& slot, bool is_served) {
+    memory_.make_room(slot.input, is_served);
+    slot.probes.lay_out(plan(), batch_.runs.size(), is_served);
 }
 
 Kernels Engine::find_kernels(const Digest& key) {
@@ -113,9 +119,31 @@ void Engine::renew_kernels(std::uint32_t steps, std::uint64_t to_come) {
     const double turns = std::max(1.0, static_cast<double>(batch_.runs.size()) / plan().runs_at_once);
     supply_->note_general_steps(general_time_.lap(), steps * plan().step_seconds * turns,
                                 static_cast<double>(to_come) / steps);
-    const std::size_t generation = options_.programs->store->generation();
-    if (std::exchange(generation_, generation) != generation)
-        launcher_->use(supply_->renewed(launcher_->kernels()), queue_);
+    if (generation_ != options_.programs->store->generation()) renew_launcher();
+}
+
+void Engine::renew_launcher() {
+    clear_queue();
+    generation_ = options_.programs->store->generation();
+    launcher_->use(supply_->renewed(launcher_->kernels()), queue_);
+}
+
+void Engine::clear_queue() {
+    if (mailbox_) mailbox_->dismiss();
+}
+
+/// For a few steps, launches take longer than the work. The kernel for orders is sought once that happens often.
+bool Engine::prefers_orders(std::uint64_t steps) {
+    constexpr std::uint64_t most_steps = 4, first_use = 16, between_looks = 2048;
+    if (steps > most_steps || !mailbox_ || !plan().whole_step || needs_replays()) return false;
+    if (++short_advances_ < first_use) return false;
+    if (short_advances_ == first_use) lay_out(slots_.back(), true);
+    if (short_advances_ % between_looks == first_use && !launcher_->kernels().own[plan().whole_step->kernel]) {
+        const std::scoped_lock lock(options_.programs->mutex);
+        supply_->want_whole_step(short_advances_ > first_use && !launcher_->has_whole_step());
+        renew_launcher();
+    }
+    return launcher_->has_whole_step();
 }
 
 void Engine::move_to_start() {
@@ -152,9 +180,10 @@ void Engine::advance(std::uint64_t steps, const Deliver& deliver, const std::fun
 
 void Engine::run_blocks(std::uint64_t steps, const Deliver& deliver, const std::function<bool()>& keep_going) {
     const std::uint64_t last_step = std::ranges::max(last_steps_);
+    const bool orders = prefers_orders(steps);
     general_time_.lap();
     for (std::size_t turn = 0; steps > 0; ++turn) {
-        Slot& slot = slots_[turn % slots_in_use_];
+        Slot& slot = orders ? slots_.back() : slots_[turn % slots_in_use_];
         reclaim(slot);
         if (going_.empty() || host_->has_thrown() || (keep_going && !keep_going())) break;
         begin_block(slot, std::min<std::uint64_t>(steps, pacer_->next_steps()));
@@ -196,24 +225,26 @@ void Engine::enqueue(Slot& slot) {
     slot.queued_at = pacer_->now();
     memory_.fill_feed(slot.input, block);
     block.count = host_->call_ahead(block, slot.taken, slot.input);
-    if (is_served()) {
-        std::ranges::copy(memory_.feed_of(slot.input, 0), memory_.shared().feed);
-    } else {
+    if (!slot.input.is_in_place) {
+        clear_queue();
         memory_.send(slot.input, slot.taken);
     }
     slot.probes.open();
+    const device::Buffer& probes = slot.probes.on_device();
+    const auto start = [&](std::size_t region, std::uint32_t offset) {
+        mailbox_ ? launcher_->order_step(queue_, *mailbox_, region, block, offset, probes)
+                 : launcher_->enqueue_step(queue_, region, block, offset, probes, slot.timings);
+    };
     if (host_->takes_turns()) {
-        const device::Buffer& probes = slot.probes.on_device();
-        const auto start = [&](std::size_t region, std::uint32_t offset, Mailbox* mailbox) {
-            mailbox != nullptr ? launcher_->order_step(queue_, *mailbox, region, block, offset, probes)
-                               : launcher_->enqueue_step(queue_, region, block, offset, probes, slot.timings);
-        };
         HostCalls::Visit visit;
         if (launcher_->can_visit())
             visit = [&](std::uint32_t offset) { launcher_->visit(queue_, block, offset, probes); };
         block.count = host_->take_turns(block, slot.taken, std::cref(start), visit);
+    } else if (mailbox_ && slot.input.is_in_place) {
+        for (std::uint32_t offset = 0; offset < block.count; ++offset) start(plan().regions.size(), offset);
+        mailbox_->await();
     } else if (block.count > 0) {
-        slot.timings = launcher_->enqueue(queue_, block, slot.probes.on_device());
+        slot.timings = launcher_->enqueue(queue_, block, probes);
     }
     slot.probes.close();
     shorten(slot.taken, block.count);
@@ -349,7 +380,9 @@ void Engine::set_parameter(std::size_t index, const std::string& name, std::span
 bool Engine::advance_undoably(std::uint64_t steps, const Deliver& deliver) {
     if (host_->takes_turns() || going_.empty() || plan().device_bytes() > context_.device().target.memory_bytes / 4)
         return false;
+    clear_queue();
     if (!needs_replays()) memory_.save();
+    if (mailbox_) queue_.finish();  // the mailbox lies in the state, and no order must be saved with that
     const std::uint64_t before = step_;
     advance(std::min<std::uint64_t>(steps, pacer_->next_steps()), deliver,
             [is_first = true]() mutable { return std::exchange(is_first, false); });
@@ -358,6 +391,7 @@ bool Engine::advance_undoably(std::uint64_t steps, const Deliver& deliver) {
 }
 
 void Engine::undo() {
+    clear_queue();
     memory_.restore();
     queue_.finish();
     step_ = audited_step_ = std::exchange(undone_step_, {}).value_or(step_);
@@ -371,6 +405,7 @@ std::vector<Problem> Engine::new_warnings() {
     const bool is_due = is_done() || step_ - audited_step_ > audited_step_ / 8;
     if (!is_due || !plan().has_learned() || plan().options.precision != Precision::float32) return {};
     audited_step_ = step_;
+    clear_queue();
     std::vector<Problem> warnings;
     for (const auto& shares : memory_.read_rounded_away()) {
         for (const auto& [id, share] : shares) {

@@ -80,6 +80,8 @@ public:
     void set_parameter(std::size_t index, const std::string& name, std::span<const double> values);
     /// Between calls of `advance`: for reading and writing an operator's state or a learned matrix.
     DeviceMemory& memory() { return memory_; }
+    /// Before the latter, which takes commands that would wait behind a lingering kernel.
+    void clear_queue();
     /// Between calls of `advance`: what a user should know of the steps so far. Each is given once.
     std::vector<Problem> new_warnings();
 
@@ -119,11 +121,14 @@ private:
 
     const plan::Plan& plan() const { return *batch_.plan; }
     bool needs_replays() const { return batch_.plan->needs_replays(launcher_->uses_barrier()); }
-    /// Whether the steps go as orders to a kernel that lingers.
-    bool is_served() const;
+    /// Whether steps can go as orders to a kernel that lingers.
+    bool has_mailbox() const;
+    bool prefers_orders(std::uint64_t steps);
+    void renew_launcher();
     SampleReader& reader(std::size_t index);
 
     void upload();
+    void lay_out(Slot& slot, bool is_served);
     Kernels find_kernels(const Digest& key);
     void renew_kernels(std::uint32_t steps, std::uint64_t to_come);
     void move_to_start();
@@ -146,6 +151,7 @@ private:
     device::Queue queue_;
     Batch batch_;
     DeviceMemory memory_;
+    std::optional<Mailbox> mailbox_;
     std::optional<Desk> desk_;
     std::optional<Launcher> launcher_;
     std::optional<HostCalls> host_;
@@ -156,8 +162,9 @@ private:
     Stopwatch general_time_;          // since that was last noted
     std::uint64_t general_steps_ = 0;
     bool trusts_barriers_ = true;  // until one has timed out
-    std::array<Slot, 2> slots_;
+    std::array<Slot, 3> slots_;    // the last is for `Plan::whole_step`
     std::size_t slots_in_use_ = 0;
+    std::uint64_t short_advances_ = 0;
     std::vector<std::uint64_t> last_steps_;  // by run
 
     // Of the thread that advances

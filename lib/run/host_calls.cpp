@@ -5,8 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "plan/details.hpp"
-
 namespace nefsim::run {
 namespace {
 
@@ -22,8 +20,13 @@ auto input_motion(const plan::HostCall& call) {
 }  // namespace
 
 HostCalls::HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch,
-                     bool is_served, Desk* desk)
-    : queue_(queue), memory_(memory), runs_(batch.runs), precision_(batch.plan->options.precision), desk_(desk) {
+                     Mailbox* mailbox, Desk* desk)
+    : queue_(queue),
+      memory_(memory),
+      runs_(batch.runs),
+      precision_(batch.plan->options.precision),
+      mailbox_(mailbox),
+      desk_(desk) {
     const plan::Plan& plan = *batch.plan;
     for (const plan::HostCall& planned : plan.host_calls) {
         for (const Batch::Run& run : runs_) {
@@ -37,9 +40,6 @@ HostCalls::HostCalls(const device::Context& context, device::Queue& queue, Devic
         }
     }
     for (Turn& turn : turns_) lay_out(context, turn);
-
-    if (is_served)
-        mailbox_.emplace(queue, memory.shared().state + plan.details->mailbox.value_or(0) * plan.real_bytes());
 }
 
 void HostCalls::lay_out(const device::Context& context, Turn& turn) const {
@@ -123,8 +123,8 @@ void HostCalls::queue_reads(const Turn& turn, std::uint64_t step) {
         const std::uint64_t offset = first.input_offset + frame * first.input_stride;
         for (const std::size_t run : active_) {
             const std::span<std::byte> to = inputs(turn, run).subspan(place, bytes);
-            if (mailbox_) std::memcpy(to.data(), memory_.shared().signals + offset, bytes);
-            if (!mailbox_) memory_.read_signals(run, offset, to);
+            if (mailbox_ != nullptr) std::memcpy(to.data(), memory_.shared().signals + offset, bytes);
+            if (mailbox_ == nullptr) memory_.read_signals(run, offset, to);
         }
     }
 }
@@ -132,7 +132,8 @@ void HostCalls::queue_reads(const Turn& turn, std::uint64_t step) {
 /// Before the first region, if the turn after it needs only the step before. Its calls then overlap that region.
 void HostCalls::read_early(std::uint64_t step) {
     const auto is_delayed = [](const Transfer& read) { return read.first.input_delay > 0; };
-    if (mailbox_ || turns_.size() < 2 || !turns_[0].calls.empty() || !std::ranges::all_of(turns_[1].reads, is_delayed))
+    if (mailbox_ != nullptr || turns_.size() < 2 || !turns_[0].calls.empty() ||
+        !std::ranges::all_of(turns_[1].reads, is_delayed))
         return;
     queue_reads(turns_[1], step);
     early_reads_ = queue_.mark();
@@ -154,9 +155,10 @@ void HostCalls::fetch_inputs(const Turn& turn, std::uint64_t step) {
         queue_.flush();
         queued->wait();
     } else {
-        if (mailbox_ && !turn.reads.empty()) mailbox_->await();
+        if (mailbox_ != nullptr && !turn.reads.empty()) mailbox_->await();
         queue_reads(turn, step);
-        if (!mailbox_ && (!turn.reads.empty() || (step % output_rows == 0 && !turn.calls.empty()))) queue_.finish();
+        if (mailbox_ == nullptr && (!turn.reads.empty() || (step % output_rows == 0 && !turn.calls.empty())))
+            queue_.finish();
     }
 }
 
@@ -185,7 +187,7 @@ bool HostCalls::leave_at_desk(const Turn& turn, std::uint64_t step, bool is_last
 
 void HostCalls::send_outputs(const Turn& turn, std::uint64_t step) {
     for (const auto& [first, place, bytes] : turn.writes) {
-        if (mailbox_) {
+        if (mailbox_ != nullptr) {
             mailbox_->await();
             std::memcpy(memory_.shared().feed + first.feed_offset, &outputs(turn, 0, step)[place], bytes);
             continue;
@@ -198,7 +200,7 @@ void HostCalls::send_outputs(const Turn& turn, std::uint64_t step) {
 std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> taken, const Start& start,
                                     const Visit& visit) {
     const auto done = [&](std::uint32_t steps) {
-        if (mailbox_) mailbox_->await();
+        if (mailbox_ != nullptr) mailbox_->await();
         if (visit && desk_->is_visited()) desk_->dismiss();
         return steps;
     };
@@ -216,7 +218,7 @@ std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> 
             if (leave_at_desk(turn, step, offset + 1 == block.count && &turn == &turns_.back())) continue;
             send_outputs(turn, step);
             if (next_region_ == 0) read_early(step);
-            start(next_region_, offset, mailbox_ ? &*mailbox_ : nullptr);
+            start(next_region_, offset);
         }
         next_region_ = 0;
     }

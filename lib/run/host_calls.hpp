@@ -16,13 +16,13 @@ namespace nefsim::run {
 class HostCalls {
 public:
     /// Starts a region's part of one step of the block: through the mailbox if there is one, and else by the queue.
-    using Start = std::function<void(std::size_t region, std::uint32_t block_offset, Mailbox* mailbox)>;
+    using Start = std::function<void(std::size_t region, std::uint32_t block_offset)>;
     /// Launches a kernel that takes the rest of the block, and comes to the desk before each region.
     using Visit = std::function<void(std::uint32_t block_offset)>;
 
-    /// `desk` may be null.
+    /// `mailbox` and `desk` may be null.
     HostCalls(const device::Context& context, device::Queue& queue, DeviceMemory& memory, const Batch& batch,
-              bool is_served, Desk* desk);
+              Mailbox* mailbox, Desk* desk);
 
     /// Whether blocks must be run by `take_turns`.
     bool takes_turns() const { return !turns_.empty(); }
@@ -75,7 +75,7 @@ private:
     Precision precision_;
     std::vector<plan::HostCall> ahead_;
     std::vector<Turn> turns_;  // by region
-    std::optional<Mailbox> mailbox_;
+    Mailbox* mailbox_;
     Desk* desk_;
 
     // Within the present step

@@ -54,7 +54,7 @@ KernelSupply::KernelSupply(ProgramStore& store, const plan::Plan& plan, std::siz
 std::vector<std::size_t> KernelSupply::missing() const {
     std::vector<std::size_t> kernels;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-        if (!known_.own[i]) kernels.push_back(i);
+        if (!known_.own[i] && i != unwanted_) kernels.push_back(i);
     }
     return kernels;
 }
@@ -118,6 +118,7 @@ void KernelSupply::find_general(const Demand& demand, bool is_forced, Kernels& k
 Kernels KernelSupply::supply(const plan::Plan& plan, const Demand& demand) {
     const std::string forced = forced_kernels();
     wants_own_ = forced != "general";
+    if (plan.whole_step) unwanted_ = plan.whole_step->kernel;
     store_.collect();
     Kernels kernels = renewed({});
     if (missing().empty()) return kernels;
@@ -167,6 +168,13 @@ void KernelSupply::note_general_steps(double seconds, double planned_seconds, do
     if (wants_own_ && history_.seconds > least_sample_seconds &&
         history_.seconds + seconds * to_come > seconds_a_program)
         start_compilers();
+}
+
+void KernelSupply::want_whole_step(bool compiles) {
+    unwanted_.reset();
+    store_.collect();
+    if (forced_kernels() == "own" && !renewed({}).own.back()) store_.compile(bundle_of(missing()));
+    if (compiles && wants_own_) start_compilers();
 }
 
 void KernelSupply::save_history() {

@@ -45,6 +45,7 @@ void Launcher::use(Kernels kernels, device::Queue& queue) {
         records_ = device::Buffer(context_, words.size());
         queue.write(records_, 0, words);
         std::uint64_t bytes = 0;
+        if (plan_.whole_step) bytes = codegen::as_general(plan_, *plan_.whole_step, *kernels_.records).workspace_bytes;
         for (const plan::Region& region : plan_.regions) {
             for (const plan::Launch& launch : region.launches)
                 bytes = std::max(bytes, codegen::as_general(plan_, launch, *kernels_.records).workspace_bytes);
@@ -103,6 +104,9 @@ void Launcher::arrange() {
         }
         regions_.push_back({begin, entries_.size(), region.each_step || avoids_barrier});
     }
+    if (!plan_.whole_step || profiling_ || !(kernels_.general || kernels_.own[plan_.whole_step->kernel])) return;
+    entries_.push_back(make_entry(*plan_.whole_step));
+    regions_.push_back({entries_.size() - 1, entries_.size()});
 }
 
 void Launcher::warm_up(device::Queue& queue, const device::Buffer& probes) {
@@ -126,7 +130,7 @@ void Launcher::start(device::Queue& queue, const device::Buffer& probes) const {
 
 std::vector<Launcher::Timing> Launcher::enqueue(device::Queue& queue, Block block, const device::Buffer& probes) {
     std::vector<Timing> timings;
-    for (const Region& region : regions_) {
+    for (const Region& region : std::span(regions_).first(plan_.regions.size())) {
         aim_region(region, probes, region.each_step ? 1 : block.count);
         if (!region.each_step) {
             enqueue_region(queue, region, block, 0, profiling_ ? &timings : nullptr);
@@ -229,6 +233,7 @@ std::vector<KernelProfile> Launcher::profile() const {
 
     std::vector<KernelProfile> kernels;
     for (const Entry& entry : entries_) {
+        if (plan_.whole_step && entry.launch.kernel == plan_.whole_step->kernel) continue;
         const auto steps = static_cast<double>(entry.steps);
         kernels.push_back({.name = entry.launch.name,
                            .launches = entry.launches,

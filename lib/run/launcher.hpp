@@ -45,6 +45,9 @@ public:
     void order_step(device::Queue& queue, Mailbox& mailbox, std::size_t region, Block block, std::uint32_t block_offset,
                     const device::Buffer& probes);
 
+    /// Whether a kernel for `Plan::whole_step` is there. It then counts, for `order_step`, as a last region.
+    bool has_whole_step() const { return regions_.size() > plan_.regions.size(); }
+
     /// Whether the plan's kernel that meets the host is there, and nothing needs a launch for each region.
     bool can_visit() const;
     /// Has that take the block's steps from `block_offset` on.

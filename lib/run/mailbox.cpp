@@ -22,11 +22,9 @@ std::uint32_t Mailbox::lingering() { return LINGER; }
 
 void Mailbox::give(const Order& order, const std::function<void()>& launch) {
     await();
-    const bool is_same_launch = std::exchange(arguments_, order.arguments) == order.arguments;
-    if (!is_same_launch) {
-        std::atomic_ref(words_[MAILBOX_TURN]).store(NOBODY);
-        queue_.finish();
-    }
+    const bool is_same_launch = arguments_ == order.arguments;
+    if (!is_same_launch) dismiss();
+    arguments_ = order.arguments;
     // Waiting is wasted if the host is slow, and harmful if the two threads share a core.
     if (plain_orders_ > 0) --plain_orders_;
     if (misses_ > most_misses) std::tie(misses_, plain_orders_) = std::pair(most_misses / 2, pause_orders);
@@ -40,6 +38,12 @@ void Mailbox::give(const Order& order, const std::function<void()>& launch) {
     if (is_same_launch && plain_orders_ == 0) misses_ += miss_weight;
     launch();
     queue_.flush();
+}
+
+void Mailbox::dismiss() {
+    if (std::exchange(arguments_, {}).first == nullptr) return;
+    std::atomic_ref(words_[MAILBOX_TURN]).store(NOBODY);
+    queue_.finish();
 }
 
 void Mailbox::await() {

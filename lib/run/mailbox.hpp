@@ -26,6 +26,8 @@ public:
     void give(const Order& order, const std::function<void()>& launch);
     /// Waits until the last order is done.
     void await();
+    /// Has a lingering kernel leave, so that later commands need not wait for its patience to run out.
+    void dismiss();
 
 private:
     device::Queue& queue_;

@@ -28,6 +28,7 @@ Simulation::Simulation(const Network& network, const device::Context& context, s
     plan::Options planning = network.prepared().planning;
     planning.precision = options.float64 ? Precision::float64 : Precision::float32;
     planning.block_steps = options.block_steps;
+    planning.single_steps = true;
     planning.steps = UINT32_MAX;  // a script does not say how long it will run
     const ir::Graph& graph = network.prepared().built.graph;
     run::Batch batch;
@@ -61,15 +62,16 @@ void Simulation::find_rows(const ir::Graph& graph) {
     }
 }
 
-void Simulation::step() {
-    constexpr std::uint64_t fewest_ahead = 8;
+void Simulation::step(bool may_lead) {
+    constexpr std::uint64_t fewest_ahead = 32;
     if (lead_ > 0) {
         --lead_;
     } else {
         const std::uint64_t before = engine_.step();
         const auto deliver = [this](std::span<const std::size_t>) { engine_.read(0, *samples_); };
         samples_->keep_times(true);
-        const bool leads = steps_in_a_row_ >= fewest_ahead && engine_.advance_undoably(steps_in_a_row_, deliver);
+        const bool leads =
+            may_lead && steps_in_a_row_ >= fewest_ahead && engine_.advance_undoably(steps_in_a_row_, deliver);
         samples_->keep_times(false);
         if (leads && engine_.step() > before) {
             lead_ = engine_.step() - before - 1;
@@ -103,6 +105,7 @@ NamedArrays Simulation::read(const std::vector<std::string>& paths) {
             std::vector<double> row = memory.read_row(0, found->second.op, found->second.row);
             if (!row.empty()) values[path] = share(Array::vector(std::move(row)));
         } else if (engine_.batch().plan->has_learned()) {
+            engine_.clear_queue();
             if (learned.empty()) learned = memory.learned(memory.read_learned(0, 0), 0);
             const auto matrix = std::ranges::find(learned, path, &plan::Plan::Learned::path);
             if (matrix != learned.end()) values[path] = matrix->weights;
@@ -123,7 +126,9 @@ void Simulation::write(const NamedArrays& values) {
             engine_.set_parameter(0, path, array->values);
         }
     }
-    if (!matrices.empty()) engine_.memory().write_learned(0, matrices);
+    if (matrices.empty()) return;
+    engine_.clear_queue();
+    engine_.memory().write_learned(0, matrices);
 }
 
 void Simulation::advance(std::uint64_t steps, const std::function<void()>& between_blocks) {

@@ -26,9 +26,9 @@ public:
     /// Calls `between_blocks` now and then. If that or a host function throws, so does this, and a later call goes on
     /// from `steps()`. Throws an `Error` if a value goes bad.
     void advance(std::uint64_t steps, const std::function<void()>& between_blocks);
-    /// One step, for a run whose hosts can be asked for any step again. Where many come in a row, the device takes a
-    /// block of them ahead, which is undone if anything is read or changed meanwhile.
-    void step();
+    /// One step. `may_lead` is for a run whose hosts can be asked for any step again: where many steps come in a row,
+    /// the device then takes a block of them ahead, which is undone if anything is read or changed meanwhile.
+    void step(bool may_lead);
 
     /// A host function sees all steps before its own as done, though their samples may be under way.
     std::uint64_t steps() const { return std::max(engine_.step() - lead_, steps_called_.load()); }

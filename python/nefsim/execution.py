@@ -28,8 +28,6 @@ from .whereabouts import Whereabouts
 
 _MOST_EDITED_VALUES = 1 << 23
 _VALUES_AN_EDIT = 64  # what Python's objects take
-# An input that is set before each of so many single steps is called in Python, unless the model is large or far on.
-_DRIVEN_STEPS, _MOST_DRIVEN_NEURONS, _LATEST_DRIVEN_STEP = 256, 10_000, 20_000
 _SECONDS_BETWEEN_LOOKS = 0.05  # for changes by other threads
 
 Edits = dict[str, Array]
@@ -225,45 +223,33 @@ class Execution:
                 self.where.keep_in_python(owner, "uses values that are not finite, or an index that is out of range")
                 self._change = f"A change of what {getattr(owner, 'owner', owner)} uses"
                 return self._follow_changes(steps)
-            exchange.changes_in_a_row = (exchange.changes_in_a_row + 1) * (values is not None and steps == 1)
             if values is not None:
                 self.write({exchange.path: values})
-        driven = [owner for owner, each in self._exchanges.items() if each.changes_in_a_row == _DRIVEN_STEPS]
-        if driven and self._call_in_step(driven):
-            self._follow_changes(steps)
-
-    def _call_in_step(self, owners: list[Any]) -> bool:
-        """A step that waits for the host takes fewer launches than one that may be the first of a block."""
-        inputs = [each for each in owners if isinstance(each, Part) and each.size_in == 0]
-        neurons = sum(getattr(member, "n_neurons", 0) for member in self.conversion.names)
-        is_cheap = neurons <= _MOST_DRIVEN_NEURONS and self.run.steps <= _LATEST_DRIVEN_STEP
-        if (
-            not (inputs and is_cheap and self._edits and self.run.log() is not None)
-            or self._options.if_python_code == "error"
-        ):
-            return False
-        for part in inputs:
-            self.where.call_in_step(part)
-        self._told.update(inputs)
-        self._change = "An input that changes in every step"
-        return True
 
     def advance(self, steps: int, show: Callable[[int], None]) -> None:
         if self._is_broken:
             raise SimulationError("The simulator was interrupted while it repeated its steps; reset it")
-        first, end = self.run.steps, self.run.steps + steps
-        span = range(first + 1, end + 1)
+        first = self.run.steps
+        span = range(first + 1, first + steps + 1)
         _heed(self.conversion.guards, span)
-        while self.run.steps < end:
+        if steps == 1:
             self._follow_changes(steps)
-            if steps == 1 and self._can_lead:
-                self.run.step()
-                self._take_states()
-            else:
-                # One function might see another's side effects too early.
-                self._go(end - self.run.steps if self._ahead <= self.where.placement.ahead else 1, first, show)
+            self._step()
+        while steps > 1 and (left := first + steps - self.run.steps) > 0:
+            self._follow_changes(steps)
+            # One function might see another's side effects too early.
+            self._go(left if self._ahead <= self.where.placement.ahead else 1, first, show)
         if self._may_change:
             _heed(self._guards, span)
+
+    def _step(self) -> None:
+        try:
+            self.run.step(self._can_lead)
+            if self._stateful:
+                self._take_states()
+        finally:
+            if self.conversion.monitors:
+                self._monitors.catch_up(self.run)
 
     def _go(self, steps: int, first: int, show: Callable[[int], None]) -> None:
         run, before = self.run, self.run.steps

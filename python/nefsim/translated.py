@@ -35,7 +35,6 @@ class Exchange:
         self._kept: Array = np.zeros(0)  # on the device
         self._load: list[Any] = []
         self._version = 0
-        self.changes_in_a_row = 0  # before single steps
         ends = itertools.accumulate((math.prod(each.form.shape) for each in trace.states), initial=0)
         self._stretches = [slice(*each) for each in itertools.pairwise(ends)]
 

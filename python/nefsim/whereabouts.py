@@ -23,7 +23,6 @@ class Whereabouts:
         self.is_changeable = False  # something on the device uses what a script could change
         self._found: dict[Part, Translation] = {}
         self._staying: dict[Part, str] = {}  # in Python for good, with the reason
-        self._in_step: set[Part] = set()  # among those: never called ahead
 
     def key(self) -> Hashable:
         return tuple(self.placement.reasons), tuple(trace.makings for trace in self.placement.traces.values())
@@ -53,10 +52,6 @@ class Whereabouts:
             raise SimulationError(f"The step of {owner.neuron_type} {reason}")
         self._staying[owner] = reason
         self._place()
-
-    def call_in_step(self, part: Part) -> None:
-        self._in_step.add(part)
-        self.keep_in_python(part, "uses something that changes before every step, so a call is quicker")
 
     def guards(self) -> list[Guard]:
         """Against the changes that Python makes within a run."""
@@ -120,7 +115,6 @@ class Whereabouts:
 
     def _place(self) -> None:
         self.placement = place(self._found, self._staying)
-        self.placement.ahead -= self._in_step
         traces = [*self.placement.traces.values(), *(each.trace for each in self._conversion.equations)]
         self.is_changeable = any(trace.found.changeable for trace in traces)
 
