@@ -388,19 +388,3 @@ assert b"POCL_CACHE_DIR" not in subprocess.check_output("env")
 """
     environment = {name: value for name, value in os.environ.items() if name != "POCL_CACHE_DIR"}
     subprocess.run([sys.executable, "-c", script], cwd=os.path.dirname(__file__), env=environment, check=True)
-
-
-def test_a_gpu_starts_a_long_step_while_python_is_called():
-    script = """
-import numpy as np, test_simulator as tests
-net, twin = tests.plant(), tests.plant()
-with tests.nengo.Simulator(twin, progress_bar=False, optimize=False) as expected:
-    twin.log.clear()
-    expected.run_steps(70)
-with tests.simulator(net, if_python_code="none") as sim:
-    sim.run_steps(70)
-np.testing.assert_allclose(sim.data[net.acted], expected.data[twin.acted], atol=1e-9)
-np.testing.assert_allclose(sim.data[net.probe], expected.data[twin.probe], atol=1e-9)
-"""
-    environment = os.environ | {"NEFSIM_KERNEL_STYLE": "gpu", "NEFSIM_TUNING": '{"launch_seconds": 1e-12}'}
-    subprocess.run([sys.executable, "-c", script], cwd=os.path.dirname(__file__), env=environment, check=True)

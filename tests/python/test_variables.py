@@ -327,7 +327,7 @@ def test_transcodes_of_time_and_of_pointers_run_on_the_device():
     outcomes(make, script)
 
 
-def test_an_input_that_a_loop_sets_in_every_step_moves_to_python_with_the_same_values():
+def test_an_input_that_a_loop_sets_in_every_step_stays_on_the_device():
     def make():
         world, cells = SimpleNamespace(sensed=np.zeros(2), force=np.zeros(2)), nengo.Ensemble(20, 2)
 
@@ -343,7 +343,7 @@ def test_an_input_that_a_loop_sets_in_every_step_moves_to_python_with_the_same_v
         for step in range(300):
             world.sensed = np.sin([step / 9, step / 20]) - 0.3 * world.force
             sim.step()
-        assert not hasattr(sim, "print_python_calls") or len(sim._execution.hosts) == 1
+        assert not hasattr(sim, "print_python_calls") or not sim._execution.hosts
         return list(world.force)
 
     outcomes(make, script)
