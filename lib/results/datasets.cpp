@@ -134,7 +134,7 @@ std::vector<std::string> names_in(hid_t parent, const std::string& group) {
 }
 
 std::vector<std::string> datasets_below(hid_t file, const std::string& group) {
-    constexpr std::ptrdiff_t deepest = 2;  // build/ensembles/NAME
+    constexpr std::ptrdiff_t deepest = 3;  // build/connections/NAME/synapses
     require_fit(std::ranges::count(group, '/') <= deepest);
     std::vector<std::string> paths;
     for (const std::string& name : names_in(file, group)) {
