@@ -5,6 +5,7 @@
 #include "app/options.hpp"
 #include "app/output.hpp"
 #include "app/sweep_report.hpp"
+#include "results/fit_record.hpp"
 #include "results/read/extent.hpp"
 #include "support/counts.hpp"
 
@@ -87,9 +88,28 @@ void print_keys(const Result& result) {
     print_section("Varied", "<<", rows);
 }
 
+std::optional<results::FitRecord> search_of(const Result& result) {
+    return hdf5::blaming("read", result.path(), [&] { return results::read_fit(result.file()); });
+}
+
+void print_search(const results::FitRecord& fit) {
+    std::vector<Row> rows = {{"generations", fmt::format("{}, of {} each", describe_count(fit.generations()),
+                                                         counted(fit.population, "candidate"))}};
+    if (fit.generations() > 0) {
+        const std::size_t best = fit.best(fit.generations());
+        rows.push_back({"least loss", fmt::format("{:.4g}", fit.losses[best])});
+        for (const results::FitRecord::Key& key : fit.keys) {
+            rows.push_back({printable(key.name),
+                            fmt::format("{:.6g}, within {:.6g} to {:.6g}", key.values[best], key.low, key.high)});
+        }
+    }
+    print_section("Search", "<<", rows);
+}
+
 void print_text(const Result& result) {
     print(headline(result));
     print_source(result);
+    if (const auto fit = search_of(result)) print_search(*fit);
     if (!result.is_one_run()) print_keys(result);
     std::vector<Row> rows = {{"name", "kind", "shape", "time (s)", "values", "mean"}};
     for (const results::StoredProbe& probe : result.probes()) {
@@ -137,6 +157,22 @@ Json runs_json(const Result& result) {
                          {"keys", Json::list(keys)}});
 }
 
+Json search_json(const Result& result) {
+    const auto fit = search_of(result);
+    if (!fit) return {};
+    Json loss;
+    std::vector<Json::Field> values;
+    if (fit->generations() > 0) {
+        const std::size_t best = fit->best(fit->generations());
+        loss = fit->losses[best];
+        for (const results::FitRecord::Key& key : fit->keys) values.emplace_back(key.name, key.values[best]);
+    }
+    return Json::object({{"generations", fit->generations()},
+                         {"population", fit->population},
+                         {"loss", loss},
+                         {"best", Json::object(values)}});
+}
+
 Json contents_json(const Result& result) {
     const results::Layout& source = result.source();
     std::vector<Json::Field> parameters;
@@ -158,6 +194,7 @@ Json contents_json(const Result& result) {
                          {"nefsim_version", result.version()},
                          {"parameters", Json::object(parameters)},
                          {"sweep", result.is_one_run() ? Json() : runs_json(result)},
+                         {"fit", search_json(result)},
                          {"probes", probes_json(result)},
                          {"metrics", result.is_one_run() ? to_json(read_metrics(result)) : Json()},
                          {"learned", Json::object(learned)}});
