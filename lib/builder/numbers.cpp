@@ -267,7 +267,7 @@ private:
                 task.solved->encoders, task.solved->gain, task.solved->bias,
                 types::start_neurons(*ensemble.neuron_type, ensemble.n_neurons, ensemble.seed, description_.dt)};
         } catch (const Error& error) {
-            throw blamed(error, "ensembles." + ensemble.name + ".", ensemble.where);
+            throw blamed(error, ensemble.key_prefix(), ensemble.where);
         }
     }
 

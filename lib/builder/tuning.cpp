@@ -34,14 +34,12 @@ const Defaults& defaults() {
 
 const Values& given_or(const Values& given, const Values& fallback) { return given ? given : fallback; }
 
-std::string path_of(const Ensemble& ensemble) { return "ensembles." + ensemble.name + "."; }
-
 template <class Draw>
 auto draw_field(const Ensemble& ensemble, const char* field, Draw draw) {
     try {
         return draw();
     } catch (const Error& error) {
-        throw blamed(error, path_of(ensemble) + field + ": ", ensemble.where);
+        throw blamed(error, ensemble.key_prefix() + field + ": ", ensemble.where);
     }
 }
 
@@ -75,7 +73,7 @@ void normalize_encoders(Array& encoders, const Ensemble& ensemble) {
             throw Error(ensemble.where, fmt::format("{}encoders gives neuron {} an encoder of length 0\n"
                                                     "that has no direction, so it cannot be normalised\n"
                                                     "change it, or set normalize_encoders to false",
-                                                    path_of(ensemble), neuron));
+                                                    ensemble.key_prefix(), neuron));
         }
         const double length = std::sqrt(squares);
         for (double& value : row) value /= length;
@@ -92,8 +90,8 @@ void derive_gain_and_bias(SampledEnsemble& sampled, const Ensemble& ensemble) {
         const Problem& problem = error.problems().front();
         const Values& field = problem.field == "intercepts" ? ensemble.intercepts : ensemble.max_rates;
         const bool located = field.distribution && field.distribution->where.file;
-        throw Error(located ? field.distribution->where : ensemble.where, path_of(ensemble) + problem.message,
-                    problem.code, path_of(ensemble) + problem.field);
+        throw Error(located ? field.distribution->where : ensemble.where, ensemble.key_prefix() + problem.message,
+                    problem.code, ensemble.key_prefix() + problem.field);
     }
 }
 

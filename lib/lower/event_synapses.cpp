@@ -124,7 +124,8 @@ struct PlasticSynapses : LoweringOf<ir::EventSynapses>, HasChores {
     rows::Records describe(Emitter& out, OperatorId runner, const ir::EventSynapses& own,
                            const expr::ProgramPtr& program, double height) const {
         out.explain_fault(runner, "a synapse met a negative or huge number of spikes, or on a GPU sent over 10^18",
-                          "look for a weight or an input that grows without bound");
+                          "on_pre and on_post cannot take negative spikes, such as those of a spiking Tanh\n"
+                          "otherwise, look for a weight or an input that grows without bound");
         std::vector<double> constants{1 / height, height};
         codegen::append_constants({.equations = program}, constants);
         return {{},

@@ -111,7 +111,11 @@ struct Ensemble : Member {
     ObjectPtr neuron_type;  // never null in a finished description
     ObjectPtr noise;        // a process, or null
     Seed seed = 0;
-    Seed noise_seed = 0;  // from the model's noise_seed and `name`: for stochastic spiking, and `noise` without a seed
+    Seed noise_seed = 0;   // from the model's noise_seed and `name`: for stochastic spiking, and `noise` without a seed
+    std::string made_for;  // if it is generated: the network, route or rule that was written
+
+    /// What a message puts before one of its keys.
+    std::string key_prefix() const { return made_for.empty() ? "ensembles." + name + "." : made_for + ": "; }
 };
 
 struct Transform {

@@ -135,16 +135,17 @@ ir::SignalId spike_train(const Object& process, const ProcessSite& site) {
     ir::SpikeTrain train;
     for (std::size_t i = 0; i < events.rows(); ++i) {
         const double step = std::nearbyint(events(i, 0) / site.graph.dt), index = events(i, 1);
+        if (index < 0 || index >= site.size || index != std::floor(index)) {
+            throw Error(process.where,
+                        fmt::format("events has the index {} in its row {}\neach row is a time and then a "
+                                    "whole number from 0 to below the \"size_out\" of {}\n"
+                                    "\"columns\" beside \"file\" takes them by their headings, in any order",
+                                    index, i, site.size));
+        }
         if (step < 1) {
             throw Error(process.where,
                         fmt::format("events has a spike at {} s in its row {}\nthe first step is at dt = {} s",
                                     events(i, 0), i, site.graph.dt));
-        }
-        if (index < 0 || index >= site.size || index != std::floor(index)) {
-            throw Error(process.where,
-                        fmt::format("events has the index {} in its row {}\neach row is a time and then a "
-                                    "whole number from 0 to below the \"size_out\" of {}",
-                                    index, i, site.size));
         }
         train.steps.push_back(static_cast<std::uint64_t>(std::min(step, 0x1p63)));
         train.elements.push_back(static_cast<std::uint32_t>(index));

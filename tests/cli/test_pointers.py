@@ -255,4 +255,4 @@ def test_a_bad_default_is_reported_once_for_each_thing_that_was_written(nefsim):
     }
     stderr = nefsim("check", nefsim.write(model), code=2).stderr
     assert stderr.count("error:") == 1
-    assert "memory" in stderr
+    assert "error: networks.memory: max_rates asks for rates up to 900 Hz" in stderr

@@ -189,6 +189,18 @@ def test_mistakes_are_named(nefsim, model, words):
     assert words in nefsim("check", nefsim.write(model), code=2).stderr
 
 
+def test_a_spike_train_with_its_index_first_needs_columns(nefsim):
+    nefsim.write("i;t\n0;0,002\n1;0,001\n", "spikes.csv")
+    events = {"file": "spikes.csv"}
+    model = {
+        "nodes": {"train": {"output": {"type": "SpikeTrain", "events": events}, "size_out": 2}},
+        "probes": {"train": {"target": "train"}},
+    }
+    assert '"columns" beside "file"' in nefsim.run(model, code=2).process.stderr
+    events["columns"] = ["t", "i"]
+    assert (nefsim.run(model, "--steps", 3).data("train") * DT).tolist() == [[0, 1], [1, 0], [0, 0]]
+
+
 def test_what_cannot_be_procedural_is_stored_with_a_warning(nefsim):
     model = with_link({"fan_out": 2, "procedural": True}, pre="wave")
     assert "its synapses are stored" in nefsim("check", nefsim.write(model)).stderr
@@ -235,6 +247,25 @@ def test_a_later_run_of_a_sweep_may_have_more_synapses(nefsim):
     weights = nefsim.result("sweep.h5").read("learned/connections/c/weight")
     assert np.isfinite(weights).sum(axis=1).tolist() == [5, 9]
     assert weights[1].tolist() == nefsim.run(model).read("learned/connections/c/weight").tolist()
+
+
+def test_a_sweep_that_has_saved_its_synapses_opens_and_merges(nefsim):
+    link = {"name": "c", "post": "sum", "transform": {"type": "Sparse", "total": "n"}, "learning_rule_type": "Count"}
+    model = nefsim.write(from_a_source(link) | {"parameters": {"n": 9}})
+    for shard in 0, 1:
+        nefsim("sweep", model, "--vary", "n=5,9", "--save-build", "--shard", f"{shard}/2", "-o", f"{shard}.h5")
+    nefsim("merge", "0.h5", "1.h5", "-o", "all.h5")
+    assert "2 of 2 runs complete" in nefsim("show", "all.h5").stdout
+    delays = nefsim.result("all.h5").read("build/connections/c/synapses/delay")
+    np.testing.assert_array_equal(delays, [[2] * 5 + [np.nan] * 4, [2] * 9])
+
+
+def test_negative_spikes_into_a_rule_are_explained(nefsim):
+    link = {"pre": "cells.neurons", "post": "sum", "transform": {"type": "Sparse", "total": 9}}
+    model = from_a_source(link | {"learning_rule_type": "Count"})
+    signed = {"type": "RegularSpiking", "base_type": "Tanh"}
+    model["ensembles"] = {"cells": {"n_neurons": 4, "dimensions": 1, "gain": 1, "bias": -2, "neuron_type": signed}}
+    assert "cannot take negative spikes" in nefsim.run(model, code=4).process.stderr
 
 
 def test_load_warns_that_a_matrix_has_kept_no_state(nefsim):

@@ -87,6 +87,7 @@ End Maker::add_ensemble(Ensemble settings, std::size_t n_neurons, std::size_t di
     const std::string own = name.empty() ? std::to_string(network_->ensembles.size()) : name;
     settings.name = network_->name + "." + own;
     settings.where = network_->where;
+    settings.made_for = subject();
     settings.n_neurons = n_neurons;
     settings.dimensions = dimensions;
     settings.seed = derived_seed(network_->seed, own);
