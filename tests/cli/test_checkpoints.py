@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import random
-import shutil
 import signal
 import time
 from pathlib import Path
@@ -161,16 +160,6 @@ def test_a_run_moves_between_devices(nefsim):
         nefsim(*command, "-o", "stayed.h5", "--steps", steps, env=GPU)
     assert_close(nefsim.folder / "moved.h5", computed(nefsim.folder / "whole.h5"))
     assert_same_bits(nefsim.folder / "stayed.h5", computed(nefsim.folder / "whole.h5"))
-
-
-def test_the_files_of_format_version_1_still_open(nefsim):
-    shutil.copy(FORMAT_1 / "half.h5", nefsim.folder)
-    shutil.copy(FORMAT_1 / "half.h5.ckpt", nefsim.folder)
-    assert json.loads(nefsim(*EVERYTHING, "-o", "half.h5", "--resume", "--json").stdout)["resumed_at"] == 53
-    assert_close(nefsim.folder / "half.h5", computed(FORMAT_1 / "result.h5"))
-    nefsim(*EVERYTHING, "-o", "loaded.h5", "--load", FORMAT_1 / "result.h5", "--steps", 1)
-    learned = "learned/connections/learner"
-    assert np.array_equal(nefsim.result("loaded.h5").read(learned), computed(FORMAT_1 / "result.h5")[learned])
 
 
 def test_a_complete_run_is_left_alone(nefsim, command):

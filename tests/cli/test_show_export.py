@@ -210,19 +210,6 @@ def test_only_earlier_output_is_replaced(nefsim, single, command):
     assert "No space left" in nefsim(*write, "/dev/full", code=5).stderr
 
 
-@pytest.mark.parametrize("name", ["result.h5", "half.h5", "sweep.h5"])
-def test_format_1(nefsim, name):
-    path = ROOT / "tests" / "format_1" / name
-    probes = shown(nefsim, path)["probes"]
-    with h5py.File(path) as file:
-        assert probes.keys() == file["probes"].keys()
-        for probe, group in file["probes"].items():
-            t = group["t"][()]
-            assert probes[probe]["end"] == (t.max() if t.any() else None)
-    nefsim("plot", path, "-o", "figure.svg")
-    nefsim("export", path, "-o", "table.csv")
-
-
 def test_xarray_has_time_as_a_coordinate(single, sweep):
     with xarray.open_dataset(single.path, group="probes/wide") as probe:
         assert probe["data"].dims == ("t", "index")

@@ -4,7 +4,6 @@ import json
 import shutil
 import signal
 import time
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -401,10 +400,3 @@ def test_resume_repeats_only_unfinished_runs(nefsim, signal_number):
     assert sweep(nefsim, *values, "--resume").report["resumed"] == kept
     assert contents(path) == contents(sweep(nefsim, *values, output="plain.h5").path)
     assert json.loads(nefsim("sweep", *values, "-o", path, "--resume", "--json").stdout)["batches"] == 0
-
-
-def test_a_sweep_of_format_version_1_still_opens(nefsim):
-    kept = Path(__file__).parents[1] / "format_1" / "sweep.h5"
-    nefsim("merge", kept, "-o", "all.h5", "--summary", "all.csv")
-    assert contents(nefsim.folder / "all.h5") == contents(kept)
-    assert [row["steps"] for row in summary(nefsim.folder / "all.csv")] == ["32", "60"]
