@@ -21,12 +21,14 @@ USES_FILES = {
 }
 USES_POINTERS = {
     "parameters": {"n": 2, "cue": "W1", "gains": [1, 2]},
-    "vocabulary": {"dimensions": 4, "words": "n", "unitary": ["X"], "define": {"A": "X ** 0.5", "B": [1, 0, 0, 2]}},
+    "vocabulary": {"dimensions": 4, "words": "n", "unitary": ["X"], "define": {"A": "X ** 0.5", "B": [1, 0, 0, 2]}}
+    | {"max_similarity": 0.5},
     "nodes": {"u": {"output": {"type": "Pointers", "data": {"0": "normalize(A + cue)", "0.1": 1}}}},
     "networks": {
-        "s": {"type": "State", "feedback": 1, "subdimensions": 2},
+        "s": {"type": "State", "feedback": 1, "subdimensions": 2, "feedback_synapse": 0.05},
+        "plain": {"type": "State", "represent_cc_identity": False, "neurons_per_dimension": 3},
         "k": {"type": "Scalar"},
-        "b": {"type": "Bind", "unbind_left": True},
+        "b": {"type": "Bind", "unbind_left": True, "unbind_right": True},
         "c": {"type": "Compare"},
         "m": {"type": "Cleanup", "mapping": {"A * B": "~W0"}, "wta": True},
         "part": {"file": "part.json"},
