@@ -8,6 +8,8 @@
 namespace nefsim::run {
 namespace {
 
+constexpr std::uint32_t short_block_steps = 4;
+
 /// A CPU that plays a GPU also copies as one, which tests that path. Oclgrind cannot copy on a second thread.
 bool reads_in_place(const device::Device& device) {
     return device.is_cpu() && (device.target.kind == "cpu" || device.driver == device::Driver::oclgrind);
@@ -24,6 +26,21 @@ std::vector<ByteRange> joined(std::vector<ByteRange> ranges) {
         fewer.back().size = std::max(fewer.back().size, range.offset + range.size - fewer.back().offset);
     }
     return fewer;
+}
+
+/// Waiting for a short block and then twice for its bytes takes longer than copying all that it may have filled.
+std::vector<ByteRange> short_block_ranges(const plan::Plan& plan) {
+    constexpr std::uint64_t most_bytes = 512 << 10;
+    std::vector<ByteRange> ranges{{0, std::min(short_block_steps, plan.block_steps) * word_bytes}};
+    for (const plan::ProbeBuffer& buffer : plan.probes) {
+        if (buffer.probe.event_height > 0) return {};
+        const std::uint64_t rows = std::min<std::uint64_t>(short_block_steps, buffer.capacity);
+        ranges.push_back({buffer.offset, rows * element_count(buffer.probe.shape) * plan.real_bytes()});
+    }
+    ranges = joined(std::move(ranges));
+    std::uint64_t bytes = 0;
+    for (const ByteRange range : ranges) bytes += range.size;
+    return bytes <= most_bytes ? ranges : std::vector<ByteRange>();
 }
 
 }  // namespace
@@ -43,6 +60,7 @@ void BlockBuffer::lay_out(const plan::Plan& plan, std::size_t runs, bool is_serv
     for (const plan::ProbeBuffer& probe : plan.probes) {
         if (probe.probe.event_height > 0) event_counts_.push_back({probe.offset, word_bytes});
     }
+    short_block_ = runs == 1 && !in_place_ ? short_block_ranges(plan) : std::vector<ByteRange>();
     if (buffer_.size() < runs * stride_) {
         buffer_ = {};
         copy_ = {};
@@ -72,8 +90,11 @@ void BlockBuffer::open() {
     for (const ByteRange count : event_counts_) queue_.write_rows(buffer_, count.offset, stride_, zeros_, count.size);
 }
 
-void BlockBuffer::close() {
+void BlockBuffer::close(std::uint32_t steps) {
     if (served_ != nullptr) return;
+    is_fetched_ = steps <= short_block_steps && !short_block_.empty();
+    for (const ByteRange range : is_fetched_ ? std::span(short_block_) : std::span<ByteRange>())
+        queue_.read(buffer_, range.offset, copy_.bytes().subspan(range.offset, range.size));
     if (in_place_) {
         view_ = queue_.map(buffer_, closed_);
     } else {
@@ -94,7 +115,7 @@ std::vector<BlockStatus> BlockBuffer::await(std::span<const std::uint32_t> steps
 }
 
 void BlockBuffer::fetch(std::vector<ByteRange> ranges) {
-    if (in_place_) return;
+    if (in_place_ || is_fetched_) return;
     for (const ByteRange range : joined(std::move(ranges))) {
         transfers_.read(buffer_, range.offset, copy_.bytes().subspan(range.offset, range.size));
     }

@@ -25,14 +25,14 @@ public:
 
     /// Queue these before and after a block's launches.
     void open();
-    void close();
+    void close(std::uint32_t steps);
     /// Ends the host's view.
     void release();
 
     /// Waits for the block, of which each run took `steps`, and makes the event counts visible.
     std::vector<BlockStatus> await(std::span<const std::uint32_t> steps);
-    /// Whether `await` has made the samples visible too, as it does for more than one run.
-    bool shows_all() const { return in_place_ || runs_ > 1; }
+    /// Whether `await` has made the samples visible too, as it does for more than one run or a short block.
+    bool shows_all() const { return in_place_ || runs_ > 1 || is_fetched_; }
     /// Otherwise this makes more of them visible.
     void fetch(std::vector<ByteRange> ranges);
 
@@ -54,6 +54,8 @@ private:
     std::uint64_t status_bytes_ = 0;  // from the first run's first word to the last run's last
     bool status_is_clean_ = false;
     std::vector<ByteRange> event_counts_;  // of the first run
+    std::vector<ByteRange> short_block_;   // all that it can fill, if that is little
+    bool is_fetched_ = false;              // by `close`
     std::vector<std::byte> zeros_;         // a word for each run
 };
 

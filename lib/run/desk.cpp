@@ -78,7 +78,7 @@ void Desk::give(std::span<const std::byte> outputs) {
 bool Desk::end_meeting(bool is_last) {
     leave_at(words_[DESK_OUTPUTS], meeting_, 0);
     const bool has_gone_on = await_meeting();
-    if (is_last) meeting_ = 0;
+    if (is_last && has_gone_on) meeting_ = pause_ = 0;
     return has_gone_on;
 }
 

@@ -154,7 +154,8 @@ void DeviceMemory::fill_feed(const BlockInput& input, Block block) const {
 }
 
 void DeviceMemory::send(const BlockInput& input, std::span<const std::uint32_t> steps) {
-    queue_.write(arenas_.feed, 0, input.feed.bytes().first(feed_bytes()));
+    if (!plan().details->feeds.empty() || std::ranges::any_of(plan().host_calls, &plan::HostCall::ahead))
+        queue_.write(arenas_.feed, 0, input.feed.bytes().first(feed_bytes()));
     if (steps_offset_ == 0) return;
     std::ranges::copy(std::as_bytes(steps), input.steps.bytes().begin());
     queue_.write(arenas_.tables, steps_offset_, input.steps.bytes().first(steps.size_bytes()));

@@ -246,7 +246,7 @@ void Engine::enqueue(Slot& slot) {
     } else if (block.count > 0) {
         slot.timings = launcher_->enqueue(queue_, block, probes);
     }
-    slot.probes.close();
+    slot.probes.close(block.count);
     shorten(slot.taken, block.count);
 }
 

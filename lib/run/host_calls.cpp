@@ -9,7 +9,7 @@ namespace nefsim::run {
 namespace {
 
 constexpr std::uint64_t output_rows = 32;
-constexpr std::uint32_t shortest_visit = 4;    // in steps
+constexpr std::uint32_t fewest_meetings = 2;   // that are worth a visit
 constexpr std::uint64_t cheap_gap = 16 << 10;  // takes less time to copy than another transfer takes to start
 
 /// Equal for inputs that keep their distance from step to step.
@@ -209,7 +209,8 @@ std::uint32_t HostCalls::take_turns(Block block, std::span<const std::uint32_t> 
     for (std::uint32_t offset = 0; offset < block.count; ++offset) {
         const std::uint64_t step = block.first + offset;
         std::erase_if(active_, [&](std::size_t run) { return offset >= taken[run]; });
-        if (visit && !desk_->is_visited() && next_region_ == 0 && block.count - offset >= shortest_visit)
+        if (visit && !desk_->is_visited() && next_region_ == 0 &&
+            (block.count - offset) * turns_.size() >= fewest_meetings)
             desk_->invite([&] { visit(offset); });
         for (; next_region_ < turns_.size(); ++next_region_) {
             const Turn& turn = turns_[next_region_];

@@ -1,5 +1,6 @@
 """`Simulator.signals` and `Simulator.model.sig`: copies of what is on the device, which follow it between steps."""
 
+import functools
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -38,12 +39,14 @@ class Signals(Mapping[Any, Any]):
         self._observed: Counter[tuple[type, str]] = Counter()
         self.step, self.time = Signal(np.array(0), name="step"), Signal(np.array(0.0), name="time")
         self.is_written = False
+        self._dtype = nengo.rc.float_dtype
+        self._keys = functools.cache(functools.partial(keys_of, execution.conversion))
 
     def of(self, thing: Any) -> Mapping[str, Any]:
         if self._is_nengos(thing):
             own: Mapping[str, Any] = self._turns.model.sig[thing]  # type: ignore[union-attr]
             return own
-        return _SignalsOf(keys_of(self._execution.conversion, thing), lambda key: self._signal(thing, key))
+        return _SignalsOf(self._keys(thing), lambda key: self._signal(thing, key))
 
     def _is_nengos(self, thing: Any) -> bool:
         member = member_of(thing)
@@ -75,7 +78,7 @@ class Signals(Mapping[Any, Any]):
     def __getitem__(self, signal: Any) -> Any:
         if signal is self.step or signal is self.time:
             steps = self._execution.run.steps + self._execution.is_running
-            time = np.array(steps * self._execution.conversion.document["dt"], nengo.rc.float_dtype)
+            time = np.array(steps * self._execution.conversion.document["dt"], self._dtype)
             return np.broadcast_to(np.array(steps, nengo.rc.int_dtype) if signal is self.step else time, ())
         if signal.base not in self._kinds:
             if self._turns is None:
@@ -95,7 +98,7 @@ class Signals(Mapping[Any, Any]):
         array = self._copies[signal].array() if signal in self._copies else None
         if array is None:
             known = self._read([signal])[0]
-            array = np.array(known, dtype=nengo.rc.float_dtype)
+            array = np.array(known, dtype=self._dtype)
             array.setflags(write=not kind.is_lasting)
             self._copies[signal] = _Copy(kind, array.copy(), weakref.ref(array))
         self._fresh.append(array)
@@ -114,7 +117,7 @@ class Signals(Mapping[Any, Any]):
                 for each in conversion.names
             ]
             for thing in (each for each in things if type(each) is type(kind.thing)):
-                if kind.key in keys_of(conversion, thing):
+                if kind.key in self._keys(thing):
                     other = kind_of(conversion, self._data, thing, kind.key)
                     probes |= {other.probe_name: other.probe} if isinstance(other, Kind) and other.probe else {}
 
@@ -142,13 +145,13 @@ class Signals(Mapping[Any, Any]):
         return {
             signal: np.array(array, float)
             for signal, (array, known) in held.items()
-            if array is not None and not np.array_equal(array, known)
+            if array is not None and (array != known).any()
         }
 
     def before_steps(self) -> None:
         if self._copies:
-            written = self._written()
-            self._write(written)
+            if written := self._written():
+                self._write(written)
             for signal, values in written.items():
                 self._copies[signal].known = values
             self._fresh.clear()
@@ -173,7 +176,7 @@ class Signals(Mapping[Any, Any]):
             execution.write(edits)
 
     def after_steps(self) -> None:
-        if not self._copies:
+        if not self._copies or all(copy.array() is None for copy in self._copies.values()):
             return
         changed = next(iter(self._written()), None)
         self._refresh()

@@ -371,7 +371,7 @@ def test_keywords_of_nengo_ocl(monkeypatch, capsys):
         sim.run_steps(100)
     sim.print_profiling(sort=1)
     assert sim.device == name
-    assert "neurons" in capsys.readouterr().out
+    assert "ensemble_1" in capsys.readouterr().out
     with pytest.raises(BuildError, match="no device matches 'abacus'"):
         simulator(net, device="abacus")
 
