@@ -120,6 +120,8 @@ private:
     };
 
     const plan::Plan& plan() const { return *batch_.plan; }
+    /// Oclgrind runs commands only while some thread waits, and that must always be the same thread.
+    bool allows_threads() const { return context_.device().driver != device::Driver::oclgrind; }
     bool needs_replays() const { return batch_.plan->needs_replays(launcher_->uses_barrier()); }
     /// Whether steps can go as orders to a kernel that lingers.
     bool has_mailbox() const;
