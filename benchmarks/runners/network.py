@@ -114,6 +114,7 @@ def simulate(network: Any, steps: int, keywords: dict[str, Any], options: argpar
             report["us_per_single_step"] = 1e6 * taken / count
         if options.simulator == "nefsim":
             report["build_s"] = sim._execution.build_seconds
+            report["us_in_python"] = 1e6 * sum(seconds for seconds, *_ in sim._execution.python_calls()) / sim.n_steps
         if options.output:
             np.savez(options.output, **{probe.label: sim.data[probe] for probe in network.all_probes if probe.label})
     return report

@@ -47,5 +47,6 @@ def spaun(bench: Bench, options: Namespace) -> Table:
     columns = {"Neurons": count("nefsim", "neurons"), "Set-up, s": number("nefsim", "setup_s")}
     columns["Host memory, GiB"] = lambda reports: reports["nefsim"]["peak_mib"] / 1024
     columns["A step, µs"] = step("nefsim")
+    columns["In its functions, µs"] = lambda reports: reports["nefsim"]["us_in_python"] or ""
     columns["Reads and writes"] = lambda reports: f"`{text}`" if (text := reports["nefsim"]["answer"]) else ""
     return Table("Spaun", rows, columns)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,10 @@ def export(
     if placement.reasons:
         parts = "".join(f"\n  {describe(part, why)}" for part, why in placement.reasons.items())
         raise BuildError(f"A model file cannot hold Python, so these parts cannot be exported:{parts}")
+    stateful = {part: steps[part] for part, trace in placement.traces.items() if trace.states}
+    in_float32 = translate(stateful, Translator(frozen=True, is_single=True))
+    if parts := "".join(f"\n  {describe(part, each.reason)}" for part, each in in_float32.items() if each.reason):
+        warnings.warn(f"Run this model with --precision float64, for the sake of these parts:{parts}", stacklevel=2)
     document = {"duration": float(duration), **lay_out(conversion, placement, frozen=True).document}
     text = _layout({key: value for key, value in document.items() if value not in ({}, [])})
     for name, array in conversion.arrays.items():

@@ -178,3 +178,16 @@ def test_what_was_added_twice_exists_once_with_nengos_seed(tmp_path):
     document = json.loads((tmp_path / "model.json").read_text())
     assert document["networks"]["first"]["ensembles"]["a"]["seed"] == model.seeds[a]
     assert [connection["seed"] for connection in document["connections"]] == [model.seeds[loop]]
+
+
+def test_a_clock_that_would_drift_in_float32_is_warned_of(tmp_path):
+    clock = [0.0]
+
+    def tick(t):
+        clock[0] += 0.001
+        return clock[0] > 0.5
+
+    with nengo.Network() as network:
+        nengo.Probe(nengo.Node(tick, size_out=1))
+    with pytest.warns(UserWarning, match=r"(?s)--precision float64.*keeps time in clock"):
+        export(network, tmp_path / "model.json")
