@@ -1,4 +1,4 @@
-// Every type that a model file can name, with its fields. Validation, the schema and docs/types.md all come from here.
+// Every type that a model file can name, with its fields. Validation, the schema and types.md all come from here.
 #pragma once
 #include <limits>
 #include <optional>
