@@ -8,11 +8,10 @@ import nengo
 import numpy as np
 
 from .convert import Conversion
-from .convert.context import rules_of
 from .convert.conversion import Array, Json
 from .convert.host_neurons import first_state, stages_of
 from .convert.kinds import has_neurons, is_direct, type_name
-from .convert.members import member_of
+from .convert.members import member_of, rules_of
 
 
 @dataclass(eq=False)

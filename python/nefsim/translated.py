@@ -10,7 +10,7 @@ import numpy as np
 from . import _core
 from .convert import Part
 from .convert.conversion import Array
-from .convert.placement import is_sampled, node_of, state_size
+from .convert.placement import is_sampled, node_of
 from .functions import Trace
 from .functions.findings import LARGEST_COUNT
 from .functions.terms import Kind
@@ -84,7 +84,7 @@ class Understudy:
 
     def __init__(self, part: Part, trace: Trace) -> None:
         entry = node_of(part, trace)
-        self.state = [np.zeros(state_size(trace)), np.zeros(())] if trace.states else []
+        self.state = [np.zeros(trace.state_size), np.zeros(())] if trace.states else []
         names = ["kept", "version"][: len(self.state)]
         variables = [("x", (entry["size_in"] or 1,)), *zip(names, map(np.shape, self.state), strict=True)]
         self._program = _core.Program(variables, entry.get("step", []), [entry["output"], *names], trace.tables)

@@ -17,7 +17,7 @@ from ..functions.bytecode import Rebinding
 from ..functions.findings import Findings, Retry
 from ..functions.sandbox import Sandbox
 from ..functions.stand_ins import Access, Opaque
-from .context import rules_of
+from .members import rules_of
 from .kinds import has_neurons, home_of
 from .members import processes_of
 

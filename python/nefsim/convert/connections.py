@@ -4,11 +4,11 @@ from typing import Any
 
 import nengo
 
-from .context import Context, NeedsNengo, refusal, rules_of
+from .context import Context, NeedsNengo, refusal
 from .conversion import Json
 from .decoding import write_decoding
 from .kinds import has_neurons, type_name
-from .members import member_of
+from .members import member_of, rules_of
 from .objects import Foreign
 from .transforms import draws_in_python, write_transform
 

@@ -13,6 +13,7 @@ from nengo.exceptions import BuildError
 from ..functions import Translator
 from .conversion import Conversion, Equations, Json, Part, Step
 from .kinds import type_name
+from .members import rules_of
 from .names import Names, index_text
 from .objects import Objects
 from .sampling import Tuning
@@ -46,7 +47,7 @@ class Context:
         self.conversion = conversion
         self.dt: float = conversion.document["dt"]
         self.top = Place(conversion.document)
-        self.objects = Objects(conversion, conversion.array_folder)
+        self.objects = Objects(conversion)
         self.translator = Translator(frozen, is_single)
         self.frozen, self.is_single = frozen, is_single
         self.python_neurons = python_neurons  # the ids of types that are not to be translated, with the reason
@@ -159,13 +160,6 @@ def restored(array: Any, first: Any) -> Any:
         return np.array(first)
     array[...] = first
     return array
-
-
-def rules_of(connection: Any) -> list[Any]:
-    rules = connection.learning_rule_type
-    if isinstance(rules, nengo.learning_rules.LearningRuleType):
-        return [rules]
-    return list(rules.values() if isinstance(rules, dict) else rules or ())
 
 
 def _position(rule: Any, user: Any) -> int:

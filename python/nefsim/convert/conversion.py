@@ -78,9 +78,8 @@ class Conversion:
     turns: "Turns | None" = None  # of the members that Nengo has built
     # The target and the attr of a probe on this attribute of a member.
     observable: Callable[[Any, str], tuple[str, str] | None] = lambda thing, attr: None
-    host_arrays: dict[tuple[Any, str], Any] = field(
-        default_factory=dict
-    )  # the states that Python has, by their signals' keys
+    # The states that Python has, by their signals' keys.
+    host_arrays: dict[tuple[Any, str], Any] = field(default_factory=dict)
     whole_weights: set[Any] = field(default_factory=set)  # connections whose matrix in the document is not Nengo's
     names: dict[Any, str] = field(default_factory=dict)  # node, ensemble, connection or probe -> full name
     seeds: dict[Any, int] = field(default_factory=dict)  # of those, and of networks

@@ -6,10 +6,11 @@ import nengo
 import numpy as np
 
 from ..functions import Signature
-from .context import Context, NeedsNengo, refusal, rules_of
+from .context import Context, NeedsNengo, refusal
 from .conversion import Array, Json
 from .ensembles import inverse_gain
 from .kinds import has_neurons, type_name
+from .members import rules_of
 from .sampling import draw_points, draws_differently, is_drawn, targets_at
 from .transforms import draws_in_python, write_transform
 
@@ -28,6 +29,12 @@ def _draws(solver: Any) -> bool:
     return type_name(solver) in ("LstsqNoise", "LstsqMultNoise")
 
 
+def _solver_shares_stream(connection: Any) -> bool:
+    """Whether it draws from the same stream as the connection's points or transform."""
+    others = connection.eval_points, getattr(connection.transform, "init", None)
+    return _draws(connection.solver) and any(map(is_drawn, others))
+
+
 def _expression(context: Context, connection: Any) -> str | None:
     if type_name(connection.solver) == "NoSolver":
         return f"zeros({connection.size_mid})"
@@ -43,8 +50,7 @@ def write_decoding(context: Context, connection: Any, entry: Json) -> None:
     ensemble, solver, points = connection.pre_obj, connection.solver, connection.eval_points
     own_points_differ = not context.objects.is_native(points) or draws_differently(points, ensemble.dimensions)
     in_python = own_points_differ or needs_python(context, solver, ensemble) or draws_in_python(context, connection)
-    is_shared = is_drawn(points) or is_drawn(getattr(connection.transform, "init", None))
-    solves = needs_python(context, solver, ensemble) or (_draws(solver) and is_shared and in_python)
+    solves = needs_python(context, solver, ensemble) or (in_python and _solver_shares_stream(connection))
     if solves and solver.weights and not solver.compositional:
         _check_whole_weights(context, connection)
     write = _draw_and_decode if in_python else _leave_to_builder
@@ -77,8 +83,7 @@ def _draw_and_decode(context: Context, connection: Any, entry: Json) -> None:
         points = draw_points(ensemble, connection.eval_points, stream) * scale
     context.conversion.eval_points[connection] = points
     entry["pre"] = context.reference(ensemble, None, connection, reading=True)  # targets have the slice in them
-    stream_is_shared = is_drawn(connection.eval_points) or is_drawn(getattr(connection.transform, "init", None))
-    if needs_python(context, solver, ensemble) or (_draws(solver) and stream_is_shared):
+    if needs_python(context, solver, ensemble) or _solver_shares_stream(connection):
         if solver.weights and not solver.compositional:
             return _solve_weights(context, connection, entry, points, stream)
         decoders, info = tuning.solve(solver, points, targets_at(connection, points), stream)

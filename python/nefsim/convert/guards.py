@@ -54,7 +54,7 @@ def guard_reset(context: Context) -> None:
 
     def objection() -> str | None:
         forget_classes()
-        scratch = Objects(Conversion({"parameters": {}}), "")
+        scratch = Objects(Conversion({"parameters": {}}))
         for process, replaced, written in processes:
             with suppress(Foreign):
                 if scratch.typed(process, **replaced) == written:

@@ -132,9 +132,8 @@ def _add_call(context: Context, group: list[Any]) -> None:
     node = {"size_in": count, "size_out": count * (1 + len(probed))}
     host = context.add_node(f"{names[group[0]]} neurons", node)
     role = f"neuron type, {type(neuron_type).__name__},"
-    context.part(
-        host, node, group[0], SimNeurons, role, start, context.neuron_reasons[group[0]]
-    ).source = neuron_type.step
+    part = context.part(host, node, group[0], SimNeurons, role, start, context.neuron_reasons[group[0]])
+    part.source = neuron_type.step
     for ensemble, (first, end) in zip(group, itertools.pairwise(starts), strict=True):
         context.link(f"{names[ensemble]}.neurons", f"{host}[{first}:{end}]")
         context.link(f"{host}[{first}:{end}]", f"{context.activities[ensemble]}.neurons")

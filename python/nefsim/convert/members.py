@@ -5,8 +5,6 @@ from typing import Any
 
 import nengo
 
-from .context import rules_of
-
 
 def build_order(network: Any) -> Iterator[Any]:
     """A member that was added twice comes twice."""
@@ -26,6 +24,13 @@ def ends_of(member: Any) -> list[Any]:
     if isinstance(member, nengo.Connection):
         return [member_of(member.pre_obj), member_of(member.post_obj)]
     return [member_of(member.obj)] if isinstance(member, nengo.Probe) else []
+
+
+def rules_of(connection: Any) -> list[Any]:
+    rules = connection.learning_rule_type
+    if isinstance(rules, nengo.learning_rules.LearningRuleType):
+        return [rules]
+    return list(rules.values() if isinstance(rules, dict) else rules or ())
 
 
 def processes_of(member: Any) -> list[Any]:

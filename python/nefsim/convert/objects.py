@@ -57,10 +57,10 @@ def _written_as(thing: Any) -> type:
 class Objects:
     """Writes values into a conversion's document. Equal arrays and objects are stored once."""
 
-    def __init__(self, conversion: Conversion, array_folder: str) -> None:
+    def __init__(self, conversion: Conversion) -> None:
         self._arrays = conversion.arrays
         self._parameters: Json = conversion.document["parameters"]
-        self._array_folder = array_folder
+        self._array_folder = conversion.array_folder
         self._names: dict[str, str] = {}
         self._known: dict[int, tuple[Any, Any]] = {}  # by id, with the object so that the id stays its own
         self.processes: list[tuple[Any, Json, Json]] = []  # each with its replaced fields, and as it was written

@@ -62,13 +62,9 @@ def _unpacking(vector: str, start: int, shapes: Iterable[tuple[str, tuple[int, .
     return steps, start
 
 
-def state_size(trace: Trace) -> int:
-    return sum(math.prod(each.form.shape) for each in trace.states)
-
-
 def is_sampled(trace: Trace) -> bool:
     """Whether its states come to the host in every step, which spares a wait for them. Larger ones are fetched."""
-    return state_size(trace) <= _LARGEST_SAMPLED
+    return trace.state_size <= _LARGEST_SAMPLED
 
 
 def node_of(part: Part, trace: Trace, frozen: bool = False) -> Json:
@@ -79,11 +75,11 @@ def node_of(part: Part, trace: Trace, frozen: bool = False) -> Json:
     steps, size = _unpacking("x", part.size_in, trace.given.items())
     entry: Json = {"size_out": max(part.size_out, 1), "output": trace.text}
     if trace.states:
-        entry["state"] = {"kept": f"zeros({state_size(trace)})"}
+        entry["state"] = {"kept": f"zeros({trace.state_size})"}
         if not frozen:
             entry["state"]["version"] = 0
             steps += [f"kept = x[{size + 1}:] if x[{size}] != version else kept", f"version = x[{size}]"]
-            size += 1 + state_size(trace)
+            size += 1 + trace.state_size
         steps += _unpacking("kept", 0, ((each.name, each.form.shape) for each in trace.states))[0]
     steps += [f"x = x[:{part.size_in}]"] * (size > part.size_in > 0) + trace.steps
     if trace.states:
@@ -108,7 +104,7 @@ def lay_out(
     conversion: Conversion, placement: Placement, gathered: Collection[str] = (), frozen: bool = False
 ) -> Layout:
     """The nodes `gathered` get their input through another."""
-    objects = Objects(conversion, conversion.array_folder)
+    objects = Objects(conversion)
     sections = {key: conversion.document[key].copy() for key in ("nodes", "connections", "probes")}
     layout, links = Layout(conversion.document | sections), []
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 
-from .terms import Term, Untranslatable, choice
+from .operations import choice
+from .terms import Term, Untranslatable
 
 MOST_CONDITIONS = 64  # on one path
 MOST_PATHS = 256

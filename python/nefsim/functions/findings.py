@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import terms
+from . import operations, shaping, terms
 from .branches import decide
 from .memory import Store
 from .stand_ins import sequence_like
@@ -35,8 +35,8 @@ def _traced_form(thing: Any) -> Form | None:
 
 
 def _is_none(state: Term) -> Term:
-    first = terms.element(terms.flat(replace(state, kind=Kind.FLOAT)), 0)
-    return terms.compared(first, "==", terms.constant(NONE))
+    first = shaping.element(shaping.flat(replace(state, kind=Kind.FLOAT)), 0)
+    return operations.compared(first, "==", shaping.constant(NONE))
 
 
 def _kept(state: Variable, new: Term) -> Term:
@@ -55,6 +55,9 @@ class Slot:
     first: Any
     look: Callable[[], Any]
     items: list[Any] | None = None  # that `first` had, if it is a sequence
+
+    def is_changed(self) -> bool:
+        return self.look() is not self.first or self.is_changed_in_place()
 
     def is_changed_in_place(self) -> bool:
         if self.items is not None:
@@ -112,7 +115,9 @@ class Findings:
             is_locked = isinstance(thing, np.ndarray) and not thing.flags.carray
             return Value(Store(replace(term, doubts=form.doubts), is_locked))
         self.mutables.update({(place.key, k): item for k, item in enumerate(thing) if isinstance(item, np.ndarray)})
-        items = [replace(terms.gathered(term, np.asarray(row)), doubts=form.doubts) for row in terms.positions_of(term)]
+        items = [
+            replace(shaping.gathered(term, np.asarray(row)), doubts=form.doubts) for row in shaping.positions_of(term)
+        ]
         return sequence_like(thing, [Value(Store(item, is_locked=True)) for item in items])
 
     def _parameter_form(self, place: Place, thing: Any) -> Form | None:
@@ -124,7 +129,7 @@ class Findings:
 
     def new_states(self, slots: list[Slot]) -> dict[str, Term]:
         """At the end of a path. Raises Retry if it has changed more than was known."""
-        changed = [slot for slot in slots if slot.look() is not slot.first or slot.is_changed_in_place()]
+        changed = [slot for slot in slots if slot.is_changed()]
         forms = {slot.place.key: self._widened(slot) for slot in changed}
         if not forms.items() <= self.forms.items():
             self.forms |= forms
@@ -159,17 +164,17 @@ class Findings:
         state, now = self.states[slot.place.key], slot.look()
         form = state.form
         if now is None:
-            return terms.broadcast(terms.constant(NONE), form.shape)
+            return shaping.broadcast(shaping.constant(NONE), form.shape)
         if form.sequence is None:
-            return terms.broadcast(_kept(state, terms.cast(term_of(now), form.kind)), form.shape)
+            return shaping.broadcast(_kept(state, operations.cast(term_of(now), form.kind)), form.shape)
         # Most items of a delay line only move.
         old = Term(state.name, form.shape, form.kind, uses=frozenset([state.name]), reach=LARGEST_COUNT)
         rows = {id(item): row for row, item in enumerate(slot.items or ())}
         new = [item for item in now if id(item) not in rows]
         rows |= {id(item): form.shape[0] + k for k, item in enumerate(new)}
-        whole = terms.joined([old, *(terms.broadcast(_kept(state, term_of(item)), form.item) for item in new)])
-        places = terms.positions_of(whole).reshape(-1, *form.item)[[rows[id(item)] for item in now]]
-        return replace(terms.gathered(whole, places), kind=form.kind)
+        whole = shaping.joined([old, *(shaping.broadcast(_kept(state, term_of(item)), form.item) for item in new)])
+        places = shaping.positions_of(whole).reshape(-1, *form.item)[[rows[id(item)] for item in now]]
+        return replace(shaping.gathered(whole, places), kind=form.kind)
 
     def _note_aliases(self, slots: list[Slot], changed: list[Slot]) -> None:
         def arrays(slot: Slot) -> list[Any]:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from . import terms
+from . import operations, shaping, terms
 from .composites import composites
 from .terms import Doubt, Kind, Term, Untranslatable, kind_of
 from .values import Cast, Selection, Table, Value, is_traced, logical, rearranged, taken, term_of
@@ -45,7 +45,7 @@ def _either(original: Function, traced: Function | None) -> tuple[Function, Func
         if not is_traced([*arguments, *keywords.values()]):
             result = original(*arguments, **keywords)
             if original in _LITERALS and result.dtype == float and terms.SHEET.get().stores_in_literals:
-                return Value(terms.constant(result))
+                return Value(shaping.constant(result))
             return result.view(Table) if type(result) is np.ndarray else result
         try:
             result = traced(*arguments, **keywords) if traced else None
@@ -84,7 +84,7 @@ def _arity(name: str) -> int:
 def _ufunc(name: str, keeps_kind: bool = False) -> Function:
     def apply(*things: Any) -> Term:
         found = _numbers(things, _arity(name))
-        return terms.call(name, found, max(term.kind for term in found) if keeps_kind else Kind.FLOAT)
+        return operations.call(name, found, max(term.kind for term in found) if keeps_kind else Kind.FLOAT)
 
     return apply
 
@@ -97,13 +97,13 @@ def _scalar(thing: Any) -> Term:
     term = term_of(thing)
     if term.size != 1:
         raise TypeError
-    return terms.cast(terms.reshaped(term, ()), Kind.FLOAT)
+    return operations.cast(shaping.reshaped(term, ()), Kind.FLOAT)
 
 
 def _of_scalars(name: str, kind: Kind = Kind.FLOAT) -> Function:
     def apply(*things: Any) -> Term | None:
         found = [_scalar(thing) for thing in things]
-        return terms.call(name, found, kind, python=True, reach=2.0**32) if len(found) == _arity(name) else None
+        return operations.call(name, found, kind, python=True, reach=2.0**32) if len(found) == _arity(name) else None
 
     return apply
 
@@ -113,24 +113,26 @@ def _extreme(symbol: str) -> Function:
     name, worst = ("min", math.inf) if symbol == "<" else ("max", -math.inf)
 
     def better(best: Term, new: Term) -> Term:
-        return terms.choice(terms.compared(new, symbol, best), new, best)
+        return operations.choice(operations.compared(new, symbol, best), new, best)
 
     def apply(*things: Any) -> Term | None:
         found = [term_of(thing) for thing in (things[0] if len(things) == 1 else things)]
         if any(term.size != 1 for term in found) or len({term.kind == Kind.BOOL for term in found}) > 1:
             return None
         if len(found) <= 2:
-            bounds = [terms.bound_of(term) or 0 for term in found]
+            bounds = [operations.bound_of(term) or 0 for term in found]
             return replace(
                 terms.one_of(found, functools.reduce(better, found)),
                 choices=(min if symbol == "<" else max)(bounds) if all(bounds) else None,
             )
         # That form doubles in length with every value. The call lets any NaN win, so only the first may be one.
         later = [
-            each if each.kind != Kind.FLOAT or _NEVER_NAN.fullmatch(each.text) else better(terms.constant(worst), each)
+            each
+            if each.kind != Kind.FLOAT or _NEVER_NAN.fullmatch(each.text)
+            else better(shaping.constant(worst), each)
             for each in found[1:]
         ]
-        return terms.one_of(found, terms.call(name, [found[0], *later], max(term.kind for term in found)))
+        return terms.one_of(found, operations.call(name, [found[0], *later], max(term.kind for term in found)))
 
     return apply
 
@@ -148,8 +150,8 @@ def _filled(original: Function, number: int | None, like: bool) -> tuple[Functio
         if not 0 < array.size <= _LONGEST_ZEROS and not terms.SHEET.get().neurons:
             return np.full_like(array, fill_value).view(Table)
         if not is_traced(fill_value):
-            return Value(terms.constant(np.full_like(array, fill_value)))
-        return Value(terms.broadcast(terms.cast(term_of(fill_value), kind_of(array.dtype)), array.shape))
+            return Value(shaping.constant(np.full_like(array, fill_value)))
+        return Value(shaping.broadcast(operations.cast(term_of(fill_value), kind_of(array.dtype)), array.shape))
 
     return original, stand_in
 
@@ -165,12 +167,14 @@ def _nonzero(mask: Any) -> tuple[Selection] | None:
 
 
 def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Term:
-    at, *points = (terms.cast(term_of(each), Kind.FLOAT) for each in (x, xp, fp))
-    points = [*map(terms.picks_from, points)]
-    result = terms.call("interp", [at, *points], Kind.FLOAT, at.shape)
+    at, *points = (operations.cast(term_of(each), Kind.FLOAT) for each in (x, xp, fp))
+    points = [*map(shaping.picks_from, points)]
+    result = operations.call("interp", [at, *points], Kind.FLOAT, at.shape)
     for beyond, symbol, end in ((left, "<", 0), (right, ">", -1)):
         if beyond is not None:
-            result = terms.choice(terms.compared(at, symbol, terms.element(points[0], end)), term_of(beyond), result)
+            result = operations.choice(
+                operations.compared(at, symbol, shaping.element(points[0], end)), term_of(beyond), result
+            )
     return result
 
 
@@ -180,8 +184,8 @@ def _gathered(original: Function) -> Function:
     def apply(things: Any, *arguments: Any, **keywords: Any) -> Term:
         found = [term_of(thing) for thing in things]
         starts = np.cumsum([0, *(term.size for term in found)])
-        places = [start + terms.positions_of(term) for start, term in zip(starts, found, strict=False)]
-        return terms.gathered(terms.joined(found), original(places, *arguments, **keywords))
+        places = [start + shaping.positions_of(term) for start, term in zip(starts, found, strict=False)]
+        return shaping.gathered(shaping.joined(found), original(places, *arguments, **keywords))
 
     return apply
 
@@ -192,7 +196,7 @@ def _clip(a: Any, *bounds: Any, **named: Any) -> Value:
 
 def _append(arr: Any, values: Any, axis: int | None = None) -> Any:
     if axis is None:
-        return terms.joined([term_of(arr), term_of(values)])
+        return shaping.joined([term_of(arr), term_of(values)])
     return _gathered(np.concatenate)([arr, values], axis)
 
 
@@ -201,7 +205,7 @@ def _norm(x: Any, ord: float | None = None, axis: int | None = None) -> Any:
         return None
     if ord in (1, math.inf):
         return (Value.sum if ord == 1 else Value.max)(abs(1.0 * _array(x)), axis)
-    return terms.reduced("norm", term_of(x), axis) if ord in (None, 2) else None
+    return operations.reduced("norm", term_of(x), axis) if ord in (None, 2) else None
 
 
 def _rearranged(original: Function) -> Function:
@@ -210,7 +214,7 @@ def _rearranged(original: Function) -> Function:
 
 def _outer(left: Any, right: Any) -> Term:
     column, row = term_of(left), term_of(right)
-    return terms.arithmetic(terms.reshaped(column, (column.size, 1)), "*", terms.flat(row))
+    return operations.arithmetic(shaping.reshaped(column, (column.size, 1)), "*", shaping.flat(row))
 
 
 def _method(name: str) -> Function:
@@ -222,7 +226,7 @@ def _on_arrays(function: Function, count: int) -> Function:
 
 
 def _logical(symbol: str) -> Function:
-    return _on_arrays(lambda a, b: logical(terms.truth(a._term), symbol, terms.truth(b._term)), 2)
+    return _on_arrays(lambda a, b: logical(operations.truth(a._term), symbol, operations.truth(b._term)), 2)
 
 
 def _python() -> Pairs:
@@ -243,12 +247,14 @@ def _math() -> Pairs:
     for name in {*_SMOOTH, *("a" + name for name in _INVERSE)} - {"log"}:
         yield _either(getattr(math, name), _of_scalars(name))
     log = _of_scalars("log")
-    yield _either(math.log, lambda a, base=None: log(a) if base is None else terms.arithmetic(log(a), "/", log(base)))
+    yield _either(
+        math.log, lambda a, base=None: log(a) if base is None else operations.arithmetic(log(a), "/", log(base))
+    )
     yield _either(math.fabs, _of_scalars("abs"))
     yield _either(math.floor, _of_scalars("floor", Kind.INT))
     yield _either(math.ceil, _of_scalars("ceil", Kind.INT))
-    yield _either(math.trunc, lambda a: terms.cast(_scalar(a), Kind.INT))
-    yield _either(math.pow, lambda a, b: terms.arithmetic(_scalar(a), "**", _scalar(b)))
+    yield _either(math.trunc, lambda a: operations.cast(_scalar(a), Kind.INT))
+    yield _either(math.pow, lambda a, b: operations.arithmetic(_scalar(a), "**", _scalar(b)))
     yield _either(math.radians, lambda a: Value(_scalar(a)) * (math.pi / 180))
     yield _either(math.degrees, lambda a: Value(_scalar(a)) * (180 / math.pi))
 
@@ -279,7 +285,7 @@ def _numpy_elementwise() -> Pairs:
     yield _either(np.logical_not, _on_arrays(lambda a: a == 0, 1))
     yield _either(np.negative, _on_arrays(operator.neg, 1))
     yield _either(np.square, _on_arrays(lambda a: a**2, 1))
-    choose = _on_arrays(lambda *values: terms.choice(*map(term_of, values)), 3)
+    choose = _on_arrays(lambda *values: operations.choice(*map(term_of, values)), 3)
     yield _either(np.where, lambda *things: choose(*things) if len(things) > 1 else _nonzero(*things))
     yield _either(np.nonzero, _nonzero)
     for name in ("radians", "deg2rad", "degrees", "rad2deg"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from . import terms
+from . import operations, shaping, terms
 from .terms import Doubt, Term, Untranslatable
 
 
@@ -41,10 +41,10 @@ class Window:
         return self.base.store
 
     def get(self) -> Term:
-        return replace(terms.gathered(self.base.get(), self.positions), python=False)
+        return replace(shaping.gathered(self.base.get(), self.positions), python=False)
 
     def put(self, term: Term) -> None:
-        self.base.put(terms.scattered(self.base.get(), self.positions, term))
+        self.base.put(operations.scattered(self.base.get(), self.positions, term))
 
 
 @dataclass(eq=False)
@@ -59,13 +59,13 @@ class Row:
         return self.base.store
 
     def get(self) -> Term:
-        return terms.indexed(self.base.get(), self.index)
+        return shaping.indexed(self.base.get(), self.index)
 
     def put(self, term: Term) -> None:
         whole = self.base.get()
-        numbers = terms.constant(np.arange(whole.shape[0]).reshape(-1, *[1] * (len(whole.shape) - 1)))
-        is_chosen = terms.compared(numbers, "==", terms.within_length(self.index, whole.shape[0]))
-        self.base.put(terms.choice(is_chosen, terms.broadcast(term, whole.shape[1:]), whole))
+        numbers = shaping.constant(np.arange(whole.shape[0]).reshape(-1, *[1] * (len(whole.shape) - 1)))
+        is_chosen = operations.compared(numbers, "==", shaping.within_length(self.index, whole.shape[0]))
+        self.base.put(operations.choice(is_chosen, shaping.broadcast(term, whole.shape[1:]), whole))
 
 
 Memory = Store | Window | Row

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import terms
+from . import operations, terms
 from .memory import Store
 from .terms import Untranslatable
 from .values import Table, Value, is_traced, refusal, term_of
@@ -25,12 +25,13 @@ def _is(thing: Any, name: str) -> bool:
 
 def _bind(vector: Any, other: Any) -> Any:
     both = [term_of(vector), term_of(other)]
-    return Value(terms.call("cconv", both, terms.Kind.FLOAT, both[0].shape)) if both[1].shape else vector * other
+    return Value(operations.call("cconv", both, terms.Kind.FLOAT, both[0].shape)) if both[1].shape else vector * other
 
 
 class Pointer:
     """`original` is a real one. With `vector`, which is known only during the run, it gives just its kind."""
 
+    # Here and in Vocabulary, the slots have names that `bytecode` forbids a function to use.
     __slots__ = ("_original", "_memory", "_stands_for")
 
     def __init__(self, original: Any, note_new: Note, vector: Value | None = None) -> None:

@@ -172,7 +172,7 @@ class Sandbox:
 
         def check() -> str | None:
             self._found.obstacle = found.obstacle or self._found.obstacle
-            changed = [slot for slot in inner._slots if slot.look() is not slot.first or slot.is_changed_in_place()]
+            changed = [slot for slot in inner._slots if slot.is_changed()]
             return f"is marked pure, but changes {changed[0].place.name}" if changed else None
 
         self._checks += [check, lambda: next(filter(None, (each() for each in inner._checks)), None)]

@@ -7,7 +7,7 @@ from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
 
-from . import terms
+from . import operations, shaping, terms
 from .memory import Store
 from .terms import Kind, Untranslatable
 from .values import Value, term_of
@@ -57,10 +57,10 @@ def _item(items: Any, index: Value) -> Any:
         isinstance(each, int | float | np.ndarray | Value) and not isinstance(each, bool) for each in items
     )
     if not are_numbers or len({(term_of(each).shape, term_of(each).kind) for each in items}) > 1 and len(items) <= 16:
-        return list(items)[Value(terms.within_length(index._term, len(items)))]
+        return list(items)[Value(shaping.within_length(index._term, len(items)))]
     if index.shape or any(isinstance(each, Value) and each._term.shape and _is_kept(each) for each in items):
         raise Untranslatable("picks from a list of arrays that it changes")
-    found = terms.one_of([*map(term_of, items)], terms.indexed(term_of(list(items)), index._term))
+    found = terms.one_of([*map(term_of, items)], shaping.indexed(term_of(list(items)), index._term))
     return Value(Store(found, is_locked=True))
 
 
@@ -83,10 +83,10 @@ class List(list[Any]):
         """A number goes to a computed place as in an array. For anything else each place has a path of its own."""
         if not isinstance(index, Value):
             return super().__setitem__(index, new)
-        position = Value(terms.within_length(index._term, len(self)))
+        position = Value(shaping.within_length(index._term, len(self)))
         if position.shape or len(self) > _MOST_STORED_IN or not all(map(_is_number, [*self, new])):
             return super().__setitem__(position, new)
-        whole = terms.choice((position == np.arange(len(self)))._term, term_of(new), term_of(list(self)))
+        whole = operations.choice((position == np.arange(len(self)))._term, term_of(new), term_of(list(self)))
         super().__setitem__(slice(None), Value(terms.one_of([*map(term_of, [*self, new])], whole)))
 
 

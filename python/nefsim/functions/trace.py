@@ -1,6 +1,7 @@
 """Runs a copy of a function on stand-ins, and writes down what it computes."""
 
 import functools
+import math
 import re
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import terms
+from . import shaping, terms
 from .branches import explore
 from .bytecode import Rebinding
 from .findings import Findings, Retry
@@ -39,7 +40,7 @@ class Signature:
 
 
 @dataclass(frozen=True)
-class Terms:
+class Premises:
     """On which a function is translated."""
 
     rebinding: Rebinding
@@ -52,13 +53,13 @@ class Terms:
 
 def _result(returned: Any, signature: Signature) -> Term:
     if signature.size_out == 0:
-        return terms.constant(0)
+        return shaping.constant(0)
     result = terms.without(terms.without(term_of(returned), Doubt.NARROW), Doubt.NUMBER)
     if result.size not in (1, signature.size_out) or (len(result.shape) == 2 and result.shape[0] > 1):
         raise Untranslatable(f"can return an array of shape {result.shape}")
     if result.size == signature.size_out == 1:
-        return terms.require_whole(result if len(result.shape) < 2 else terms.flat(result))
-    return terms.broadcast(result, (signature.size_out,))
+        return terms.require_whole(result if len(result.shape) < 2 else shaping.flat(result))
+    return shaping.broadcast(result, (signature.size_out,))
 
 
 class Trace:
@@ -68,7 +69,7 @@ class Trace:
         self,
         function: Callable[..., Any],
         signature: Signature,
-        on: Terms,
+        on: Premises,
         forms: dict[Hashable, Form],
         parameter_kinds: Collection[Kind] = (),
     ) -> None:
@@ -98,7 +99,7 @@ class Trace:
         self._scaled = sheet.scaled
         self._write_out(sheet)
 
-    def _follow(self, function: Callable[..., Any], on: Terms) -> dict[str, Term]:
+    def _follow(self, function: Callable[..., Any], on: Premises) -> dict[str, Term]:
         signature, found = self.signature, self.found
         self._uses: dict[str, set[str]] = {}  # by state: what goes into its values, unless they stay as they are
 
@@ -144,6 +145,10 @@ class Trace:
     def makings(self) -> Hashable:
         """Equal for traces that the same node computes."""
         return self.text, *self.steps, *self.new_states, *self.given.items(), *(each.form.shape for each in self.states)
+
+    @property
+    def state_size(self) -> int:
+        return sum(math.prod(each.form.shape) for each in self.states)
 
     @property
     def is_quick(self) -> bool:

@@ -1,6 +1,5 @@
 """Decides whether a function can be an expression, and which of the numbers that it reads stay open to change."""
 
-import math
 import warnings
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,7 @@ import numpy as np
 from .bytecode import Rebinding
 from .checking import check
 from .terms import Kind, Tables, Untranslatable
-from .trace import Signature, Terms, Trace
+from .trace import Premises, Signature, Trace
 from .variables import Form
 
 _LARGEST_COPIED = 4096  # a larger state is quicker in Python
@@ -43,7 +42,7 @@ def _identity(function: Any, trusted: bool) -> Hashable:
     return id(function.__code__), id(function.__globals__), *values
 
 
-def _trace(function: Callable[..., Any], signature: Signature, on: Terms) -> Trace:
+def _trace(function: Callable[..., Any], signature: Signature, on: Premises) -> Trace:
     """With as many parameters as it allows. An array shows that it is written only while it is one."""
     forms: dict[Hashable, Form] = {}
     for kinds in (list(Kind), [Kind.FLOAT]) if on.has_steps else ():
@@ -71,7 +70,7 @@ class Translator:
         """With `frozen`, what functions read is taken as it is now. `is_single` is for a run in float32."""
         self._known: dict[tuple[Hashable, Signature, bool], tuple[Any, Translation]] = {}
         self._checked: set[tuple[Any, Signature, Hashable]] = set()
-        self._terms = Terms(Rebinding(), trusted=frozen, is_single=is_single)
+        self._premises = Premises(Rebinding(), trusted=frozen, is_single=is_single)
 
     def translate(
         self, function: Callable[..., Any], signature: Signature, trusted: bool = False, private: Collection[int] = ()
@@ -79,13 +78,13 @@ class Translator:
         """With `trusted` it is for the build: one expression, of the globals and arrays as they are now."""
         key = _identity(function, trusted), signature, trusted
         if key not in self._known:
-            on = Terms(self._terms.rebinding, trusted=True, has_steps=False) if trusted else self._terms
+            on = Premises(self._premises.rebinding, trusted=True, has_steps=False) if trusted else self._premises
             # A function is tried at points that its run may never reach.
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 self._known[key] = function, self._translate(function, signature, replace(on, private=private))
         return self._known[key][1]
 
-    def _translate(self, function: Callable[..., Any], signature: Signature, on: Terms) -> Translation:
+    def _translate(self, function: Callable[..., Any], signature: Signature, on: Premises) -> Translation:
         try:
             trace = _trace(function, signature, on)
             if trace.states and not on.has_steps:
@@ -102,7 +101,7 @@ class Translator:
             if isinstance(error, ValueError) and "read-only" in str(error):
                 return Translation(reason="changes an array that is too large, or of another type than a state can be")
             return Translation(reason=f"is more than arithmetic ({type(error).__name__}: {error})")
-        size = sum(math.prod(each.form.shape) for each in trace.states)
+        size = trace.state_size
         if size > _LARGEST_COPIED and not (on.trusted or signature.per_neuron):
             return Translation(reason=f"keeps {size} values, which the device would copy in every step", trace=trace)
         if on.is_single and not signature.per_neuron and (clock := trace.clock()):

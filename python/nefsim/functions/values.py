@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from . import terms
+from . import operations, shaping, terms
 from .branches import decide, imply
 from .memory import Memory, Row, Store, Window
 from .terms import Doubt, Kind, Term, Untranslatable, kind_of
@@ -25,11 +25,11 @@ def term_of(thing: Any) -> Term:
     if isinstance(thing, Value):
         return thing._term
     if not is_traced(thing):
-        return terms.constant(thing)
+        return shaping.constant(thing)
     items = [term_of(item) for item in thing]
     if any(item.shape != items[0].shape for item in items):
         raise Untranslatable("makes a list of items with different shapes")
-    return terms.reshaped(terms.joined(items), (len(items), *items[0].shape))
+    return shaping.reshaped(shaping.joined(items), (len(items), *items[0].shape))
 
 
 def refusal(what: str) -> Callable[..., NoReturn]:
@@ -43,9 +43,8 @@ def _operator(combine: Callable[[Term, str, Term], Term], symbol: str, swapped: 
     def apply(self: "Value", other: Any) -> "Value":
         if hasattr(type(other), "vocab"):  # a semantic pointer
             return NotImplemented  # type: ignore[no-any-return]
-        if (
-            isinstance(other, list | tuple | deque) and not self._term.shape
-        ):  # Python might repeat or compare it as a list
+        # Python might repeat or compare it as a list.
+        if isinstance(other, list | tuple | deque) and not self._term.shape:
             raise Untranslatable(f"applies {symbol} to a number and a list")
         left, right = self._term, term_of(other)
         return Value(combine(right, symbol, left) if swapped else combine(left, symbol, right))
@@ -66,7 +65,7 @@ def _in_place(operator: Method) -> Method:
     return apply
 
 
-def _operators(symbol: str, combine: Callable[[Term, str, Term], Term] = terms.arithmetic) -> tuple[Method, ...]:
+def _operators(symbol: str, combine: Callable[[Term, str, Term], Term] = operations.arithmetic) -> tuple[Method, ...]:
     forward = _operator(combine, symbol)
     return forward, _operator(combine, symbol, swapped=True), _in_place(forward)
 
@@ -75,14 +74,16 @@ def logical(left: Term, symbol: str, right: Term) -> Term:
     if left.kind != Kind.BOOL or right.kind != Kind.BOOL:
         raise Untranslatable(f"applies {symbol} to the bits of numbers")
     if symbol == "^":
-        return terms.compared(left, "!=", right)
-    return terms.call("min" if symbol == "&" else "max", [left, right], Kind.BOOL, python=left.python and right.python)
+        return operations.compared(left, "!=", right)
+    return operations.call(
+        "min" if symbol == "&" else "max", [left, right], Kind.BOOL, python=left.python and right.python
+    )
 
 
 def _reduction(name: str) -> Method:
     def reduce(self: "Value", axis: int | None = None, *, keepdims: bool = False) -> "Value":
         shape = np.zeros(self.shape).sum(axis, keepdims=keepdims).shape
-        return Value(terms.reshaped(terms.reduced(name, self._term, axis), shape))
+        return Value(shaping.reshaped(operations.reduced(name, self._term, axis), shape))
 
     return reduce
 
@@ -95,12 +96,12 @@ def rearranged(value: "Value", arrange: Callable[[Any], Any]) -> "Value":
     """`arrange` moves values about. It gives a view or a copy just where NumPy would."""
     memory = value._memory
     base, own = (
-        (memory.base, memory.positions) if isinstance(memory, Window) else (memory, terms.positions_of(value._term))
+        (memory.base, memory.positions) if isinstance(memory, Window) else (memory, shaping.positions_of(value._term))
     )
     positions = arrange(own)
     if isinstance(positions, np.ndarray) and np.may_share_memory(positions, own):
         return Value(Window(base, positions))
-    return Value(replace(terms.gathered(base.get(), np.asarray(positions)), python=False))
+    return Value(replace(shaping.gathered(base.get(), np.asarray(positions)), python=False))
 
 
 class Selection:
@@ -109,7 +110,7 @@ class Selection:
     __slots__ = ("_term",)
 
     def __init__(self, mask: Term) -> None:
-        self._term = terms.truth(mask)
+        self._term = operations.truth(mask)
 
     __bool__ = __eq__ = __ne__ = __repr__ = refusal("does more than index with the places of a mask")
 
@@ -141,12 +142,12 @@ def picked(array: Any, index: Any) -> "Value":
     if isinstance(array, Value):
         rows = rearranged(array, in_front)
         is_view = rows.ndim > 1
-        result = Value(Row(rows._memory, position) if is_view else terms.indexed(rows._term, position))
+        result = Value(Row(rows._memory, position) if is_view else shaping.indexed(rows._term, position))
     else:
         table = in_front(np.asarray(array))
         flattened = table.reshape(len(table), -1) if table.ndim > 2 else table
-        row = terms.indexed(terms.constant(flattened), position)
-        result = Value(Store(terms.reshaped(row, position.shape + table.shape[1:]), is_locked=table.ndim > 1))
+        row = shaping.indexed(shaping.constant(flattened), position)
+        result = Value(Store(shaping.reshaped(row, position.shape + table.shape[1:]), is_locked=table.ndim > 1))
     rest = tuple(each if is_traced(each) else slice(None) for k, each in enumerate(kept) if k != axis)
     return picked(result, rest) if is_traced(rest) else result
 
@@ -209,13 +210,13 @@ class Value:
 
     def __setitem__(self, index: Any, new: Any) -> None:
         old = terms.require_sure(self._term, Doubt.INTEGER)
-        given = terms.cast(term_of(new), old.kind)
+        given = operations.cast(term_of(new), old.kind)
         if mask := _mask_in(index, old):
             if given.shape and given.mask != mask.text:
                 raise Untranslatable("stores values under a mask that has not selected them")
-            self._memory.put(terms.choice(mask, replace(given, mask=""), old))
+            self._memory.put(operations.choice(mask, replace(given, mask=""), old))
         elif is_traced(index):
-            places = picked(terms.positions_of(old), index)._term
+            places = picked(shaping.positions_of(old), index)._term
             if isinstance(index, Value) and not index.shape:
                 Row(self._memory, index._term).put(given)
             elif places.shape:
@@ -223,12 +224,12 @@ class Value:
             else:
                 Row(Window(self._memory, np.arange(old.size)), places).put(given)
         else:
-            self._memory.put(terms.scattered(old, np.asarray(terms.positions_of(old)[index]), given))
+            self._memory.put(operations.scattered(old, np.asarray(shaping.positions_of(old)[index]), given))
 
     def __bool__(self) -> bool:
         if self.size != 1:
             raise Untranslatable("uses an array as a condition")
-        return decide(terms.reshaped(self._term, ()))
+        return decide(shaping.reshaped(self._term, ()))
 
     def __index__(self) -> int:
         count = self._term.choices
@@ -251,10 +252,10 @@ class Value:
     def __int__(self) -> int:
         if self._term.choices is None:
             raise Untranslatable("puts its arguments where only plain numbers can go, or into text")
-        return Value(terms.cast(self._term, Kind.INT)).__index__()
+        return Value(operations.cast(self._term, Kind.INT)).__index__()
 
     def __neg__(self) -> "Value":
-        return Value(terms.negated(self._term))
+        return Value(operations.negated(self._term))
 
     def __pos__(self) -> "Value":
         return Value(replace(self._term, kind=max(self._term.kind, Kind.INT)))
@@ -262,17 +263,17 @@ class Value:
     def __abs__(self) -> "Value":
         term = self._term
         kind = max(term.kind, Kind.INT) if term.python else term.kind
-        return Value(terms.call("abs", [term], kind, python=term.python))
+        return Value(operations.call("abs", [term], kind, python=term.python))
 
     def __invert__(self) -> "Value":
         if self._term.kind != Kind.BOOL or not self._term.shape:  # Python's ~True is -2
             raise Untranslatable("applies ~ to something other than an array of booleans")
-        return Value(terms.compared(self._term, "==", terms.constant(0)))
+        return Value(operations.compared(self._term, "==", shaping.constant(0)))
 
     def __round__(self, decimals: int | None = None) -> "Value":
-        term = terms.reshaped(self._term, ())
+        term = shaping.reshaped(self._term, ())
         if decimals is None:
-            return Value(terms.call("round", [term], Kind.INT, reach=2.0**32))
+            return Value(operations.call("round", [term], Kind.INT, reach=2.0**32))
         if "x" in term.uses and not term.python:
             return self.round(decimals)
         if not term.python or term.kind != Kind.FLOAT or decimals not in range(8):
@@ -285,10 +286,10 @@ class Value:
         return Value(replace(((product + nudge).round() / scale)._term, python=True))
 
     def dot(self, other: Any) -> "Value":
-        return Value(terms.dot(self._term, term_of(other)))
+        return Value(operations.dot(self._term, term_of(other)))
 
     def __rmatmul__(self, other: Any) -> "Value":
-        return Value(terms.dot(term_of(other), self._term))
+        return Value(operations.dot(term_of(other), self._term))
 
     def copy(self) -> "Value":
         return Value(self._term)
@@ -297,42 +298,44 @@ class Value:
         return taken(self, indices, axis, mode=mode)
 
     def fill(self, number: Any) -> None:
-        self[...] = Value(terms.reshaped(term_of(number), ()))
+        self[...] = Value(shaping.reshaped(term_of(number), ()))
 
     def round(self, decimals: int = 0) -> "Value":
         if self._term.kind != Kind.FLOAT or not 0 <= decimals <= 15:
             raise Untranslatable("rounds in a way that expressions lack")
         scale = 10.0**decimals
-        whole = Value(terms.call("round", [(self * scale if decimals else self)._term], Kind.FLOAT))
+        whole = Value(operations.call("round", [(self * scale if decimals else self)._term], Kind.FLOAT))
         return whole / scale if decimals else whole
 
     def cumsum(self) -> "Value":
-        term = terms.flat(self._term)
-        return Value(terms.call("cumsum", [term], max(term.kind, Kind.INT), term.shape, reach=term.reach * term.size))
+        term = shaping.flat(self._term)
+        return Value(
+            operations.call("cumsum", [term], max(term.kind, Kind.INT), term.shape, reach=term.reach * term.size)
+        )
 
     def var(self, axis: int | None = None) -> "Value":
         return ((self - self.mean(axis, keepdims=True)) ** 2).mean(axis)
 
     def std(self, axis: int | None = None) -> "Value":
-        return Value(terms.call("sqrt", [self.var(axis)._term], Kind.FLOAT))
+        return Value(operations.call("sqrt", [self.var(axis)._term], Kind.FLOAT))
 
     def flatten(self) -> "Value":
-        return Value(terms.flat(self._term))
+        return Value(shaping.flat(self._term))
 
     def item(self, position: int = 0) -> "Value":
-        return Value(replace(terms.element(terms.flat(self._term), position), python=True))
+        return Value(replace(shaping.element(shaping.flat(self._term), position), python=True))
 
     def tolist(self) -> Any:
         return [row.tolist() for row in self] if self.shape else self.item()
 
     def astype(self, dtype: Any) -> "Value":
-        return Value(replace(terms.cast(self._term, kind_of(dtype)), python=False))
+        return Value(replace(operations.cast(self._term, kind_of(dtype)), python=False))
 
     def clip(self, min: Any = None, max: Any = None) -> "Value":
         term = self._term
         for name, bound in (("max", min), ("min", max)):
             if bound is not None:
-                term = terms.call(name, [term, term_of(bound)], builtins.max(term.kind, term_of(bound).kind))
+                term = operations.call(name, [term, term_of(bound)], builtins.max(term.kind, term_of(bound).kind))
         return Value(term)
 
     __add__, __radd__, __iadd__ = _operators("+")
@@ -346,9 +349,9 @@ class Value:
     __or__, __ror__, __ior__ = _operators("|", logical)
     __xor__, __rxor__, __ixor__ = _operators("^", logical)
     __matmul__, __imatmul__ = dot, _in_place(dot)
-    __lt__, __le__, __gt__, __ge__ = (_operator(terms.compared, symbol) for symbol in ("<", "<=", ">", ">="))
-    __eq__: Any = _operator(terms.compared, "==")
-    __ne__: Any = _operator(terms.compared, "!=")
+    __lt__, __le__, __gt__, __ge__ = (_operator(operations.compared, symbol) for symbol in ("<", "<=", ">", ">="))
+    __eq__: Any = _operator(operations.compared, "==")
+    __ne__: Any = _operator(operations.compared, "!=")
     sum, mean, prod, min, max = map(_reduction, ("sum", "mean", "prod", "min", "max"))
     argmin, argmax, any, all = map(_reduction, ("argmin", "argmax", "any", "all"))
     reshape, ravel, squeeze, transpose = map(_rearrangement, ("reshape", "ravel", "squeeze", "transpose"))
@@ -372,7 +375,7 @@ class Cast:
         if self._original is float and thing._term.kind == Kind.INT:
             terms.SHEET.get().scaled |= thing._term.uses
         if self._original in (int, float):
-            return Value(replace(terms.cast(terms.reshaped(thing._term, ()), self._kind), python=True))
+            return Value(replace(operations.cast(shaping.reshaped(thing._term, ()), self._kind), python=True))
         return Value(term_of(thing)).astype(self)
 
 
@@ -381,7 +384,7 @@ class Table(np.ndarray[Any, Any]):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, Value) and index._term.kind == Kind.BOOL:
-            return Value(terms.constant(self))[index]
+            return Value(shaping.constant(self))[index]
         return picked(self, index) if is_traced(index) else super().__getitem__(index)
 
     __setattr__ = refusal("sets an attribute of an array")
