@@ -126,6 +126,8 @@ TEST_CASE("A doubtful CSV is refused with its line") {
         {"1,234\t2", "decimals or thousands"},
         {"1,\"2\n", "never closed"},
         {"\n", "empty"},
+        {"false,word", "\"word\" in line 1, column 2"},
+        {"title\ntrue\t\tword", "line 2, column 2 is empty"},
     }));
     CHECK_THROWS_WITH(csv(text), Contains(message));
 }

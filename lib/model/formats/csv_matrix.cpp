@@ -54,7 +54,7 @@ public:
 
     Array read() && {
         if (first_.cells.empty() && header_.cells.empty()) table_.fail(0, "the file is empty");
-        if (first_.cells.empty()) number(table_.above().back(), table_.above().back().start());
+        if (first_.cells.empty()) refuse_without_values(table_.above().back());
         check_rows_above();
         table_.for_each_row([this](const CsvRow& row) { add(row); });
         check_first_row();
@@ -81,6 +81,12 @@ private:
                     "{} in line {}, column {} is not a finite number\n"
                     "only a title and a header, above the numbers, may hold words; \"# \" before a line skips it",
                     in_quotes(cell), row.line, column + 1);
+    }
+
+    /// A row is taken for a header if it begins with a word, and also in "true,word".
+    [[noreturn]] void refuse_without_values(const CsvRow& last) {
+        for (std::size_t column = last.start(); column < last.width(); ++column) number(last, column);
+        table_.fail(last.line, "the file has no values below its header");
     }
 
     /// Columns that are empty throughout are margins, unless the header names them.
