@@ -38,7 +38,8 @@ Digest digest_of(const Equations& equations) {
         for (const ir::NamedValues& entry : *list) digest.add(entry.name).add(*entry.values);
     }
     for (const RuleOperand& operand : equations.operands) {
-        digest.add(operand.source).add(Value(operand.synapse).digest());
+        const Value synapse(operand.synapse);
+        digest.add(operand.source).add(synapse.digest());
     }
     for (const auto& [name, value] : equations.synapse_parameters) digest.add(value.digest());
     return digest.add(equations.size_in).add(equations.only_sends);
