@@ -1,26 +1,15 @@
-# What `cmake --install` copies, and the Debian package that `cpack` makes of it.
+# What `cmake --install` copies. For a wheel, python/CMakeLists.txt installs the program.
 include(GNUInstallDirs)
 
-install(TARGETS nefsim)
-install(FILES scripts/completion.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME nefsim)
-# These lie together as in the checkout, so that the manual's links to the examples and the schema hold.
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/nefsim)
-install(DIRECTORY docs models schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/nefsim PATTERN "*.h5*" EXCLUDE)
+if(SKBUILD)
+    set(share ${SKBUILD_DATA_DIR}/share)
+else()
+    set(share ${CMAKE_INSTALL_DATADIR})
+    install(TARGETS nefsim)
+    include(cmake/debian_package.cmake)
+endif()
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT nefsim CACHE STRING "The Maintainer field of the Debian package")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL simulator of Nengo-style spiking neural networks")
-set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Compiles a network of the Neural Engineering Framework, described in JSON,
-into one OpenCL program for a GPU or CPU, and streams its probes to an HDF5
-file. The manual and examples are in /usr/share/nefsim.")
-set(CPACK_STRIP_FILES ON)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The driver is loaded at run time, so dpkg-shlibdeps cannot see it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd")
-# Figures take the font that stands in for Helvetica, and this one has its widths.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-liberation")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, python3-h5py")
-include(CPack)
+install(FILES scripts/completion.sh DESTINATION ${share}/bash-completion/completions RENAME nefsim)
+# These lie together as in the checkout, so that the manual's links to the examples and the schema hold.
+install(FILES README.md DESTINATION ${share}/nefsim)
+install(DIRECTORY docs models schemas DESTINATION ${share}/nefsim PATTERN "*.h5*" EXCLUDE)

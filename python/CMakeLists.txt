@@ -11,5 +11,7 @@ set_source_files_properties(module/bindings.cpp module/statistics.cpp PROPERTIES
 
 if(SKBUILD)
     install(TARGETS _core DESTINATION nefsim)
-    install(TARGETS nefsim DESTINATION ${SKBUILD_SCRIPTS_DIR})
+    # From there the program finds the libraries of a self-contained wheel, wherever pip puts the command.
+    install(TARGETS nefsim DESTINATION nefsim/bin)
+    install(FILES nefsim_command.py DESTINATION .)
 endif()

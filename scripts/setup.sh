@@ -105,14 +105,24 @@ build_target() {
     exit 1
 }
 
-# Installs the package, as a user would, into $venv. The compiler's cache has the objects of the main build.
-install_python_package() {
-    install_packages "${build_packages[@]}" pocl-opencl-icd python3-dev python3-venv
-    local pip=("$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile)
-    [[ -x $venv/bin/python ]] || "$python" -m venv "$venv"
-    "${pip[@]}" --requirement "$root/tests/python/requirements.txt" >&2
+# build_with_pip ENVIRONMENT install|wheel BUILD_FOLDER [OPTION...]: the compiler's cache has the objects of the main build.
+build_with_pip() {
     # Left to itself, the build would call the compiler by another name, and so miss the cache.
-    CXX=${CXX:-c++} "${pip[@]}" --no-build-isolation --config-settings "build-dir=$root/build-python" "$root" >&2
+    CXX=${CXX:-c++} "$1/bin/python" -m pip "$2" --quiet --disable-pip-version-check --no-build-isolation \
+        --config-settings "build-dir=$3" "${@:4}" "$root" >&2
+}
+
+install_test_requirements() {
+    install_packages "${build_packages[@]}" pocl-opencl-icd python3-dev python3-venv
+    [[ -x $venv/bin/python ]] || "$python" -m venv "$venv"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+        --requirement "$root/tests/python/requirements.txt" >&2
+}
+
+# Installs the package, as a user would, into $venv.
+install_python_package() {
+    install_test_requirements
+    build_with_pip "$venv" install "$root/build-python" --no-compile
 }
 
 # Arguments are modules of Nengo's tests, and options for pytest. Many of those tests have float64's tolerances.

@@ -27,18 +27,11 @@ def common_flags() -> list[str]:
     return ["-std=c++20", "-ferror-limit=0", *openmp]
 
 
-def sources_of(compiled: Path) -> list[Path]:
-    if compiled.parent.name != "Unity":
-        return [compiled]
-    return [Path(name) for name in re.findall(r'#include "(.+)"', compiled.read_text())]
-
-
 def flags_by_file(build: Path) -> dict[Path, list[str]]:
     flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
-        for file in sources_of(Path(entry["file"])):
-            flags[file.resolve()] = [w for w in words if w.startswith(("-D", "-I", "-isystem", "-W"))]
+        flags[Path(entry["file"]).resolve()] = [w for w in words if w.startswith(("-D", "-I", "-isystem", "-W"))]
     return flags
 
 

@@ -12,7 +12,8 @@ namespace nefsim::device {
 namespace {
 
 std::string install_advice() {
-    return std::string("install your GPU's OpenCL driver, or PoCL for the CPU: apt install pocl-opencl-icd") +
+    return std::string(
+               "install your GPU's driver, or one for the CPU: apt install pocl-opencl-icd, or pip's nefsim[intel]") +
            (environment("OCL_ICD_VENDORS").empty() ? "" : "\n$OCL_ICD_VENDORS is set, and hides /etc/OpenCL/vendors");
 }
 

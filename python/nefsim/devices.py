@@ -7,7 +7,9 @@ from typing import Any
 
 from nengo.exceptions import BuildError
 
-from . import _core
+from . import _core, pip_driver
+
+pip_driver.use_if_there_is_no_other()
 
 # It loads the library alone, since the package would import Nengo.
 _COMPILER = "import sys; sys.path[:0] = sys.argv[1:2]; import _core; sys.exit(_core.serve_compiler(*sys.argv[2:]))"
