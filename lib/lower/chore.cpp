@@ -8,9 +8,7 @@ struct Chores : LoweringOf<ir::Chore> {
 
     HasChores& owner(OperatorId id) const { return dynamic_cast<HasChores&>(work.lowering_of(op(id).owner)); }
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId id) const override { return owner(id).price_chore(op(id)); }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
     Form form(OperatorId id) const override { return owner(id).chore_form(op(id)); }
     void emit(Emitter& out, OperatorIds ids) override {
         for (const OperatorId id : ids) owner(id).emit_chore(out, id, op(id));

@@ -7,9 +7,7 @@ namespace {
 struct Constants : LoweringOf<ir::Constant> {
     using LoweringOf::LoweringOf;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId id) const override { return {.steady_values = op(id).values.get()}; }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
     Form form(OperatorId /*id*/) const override { return {}; }
     void emit(Emitter& /*out*/, OperatorIds /*ids*/) override {}
 };

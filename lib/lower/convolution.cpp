@@ -54,8 +54,6 @@ struct Convolutions : LoweringOf<Convolution> {
                 .array_bytes = machine.bytes(real(own.kernel.size()))};
     }
 
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
-
     Form form(OperatorId id) const override {
         const Method method = method_of(id);
         return {method.spikes ? "convolutions of spikes" : "convolutions",

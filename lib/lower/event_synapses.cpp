@@ -84,8 +84,6 @@ struct PlasticSynapses : LoweringOf<ir::EventSynapses>, HasChores {
         return {20 + 10 * machine.packs(graph.size_of(chore.output))};
     }
 
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
-
     static Form rule_form(const char* name, const char* file, const ir::EventSynapses& own,
                           const expr::ProgramPtr& program, bool changes) {
         const std::size_t changed = 1 + own.state.size();

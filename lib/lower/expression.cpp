@@ -100,8 +100,6 @@ struct Expressions : LoweringOf<ir::Expression> {
         return std::ranges::any_of(op(id).inputs, [&](const ir::Input& input) { return input.size >= 32; });
     }
 
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
-
     Form form(OperatorId id) const override {
         const std::size_t inputs = op(id).inputs.size() + prepared(id).fed_inputs();
         const std::size_t results = op(id).outputs.size();

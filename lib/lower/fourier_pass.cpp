@@ -24,8 +24,6 @@ struct FourierPasses : LoweringOf<ir::FourierPass> {
         return {60 + machine.packs(flops) + (op(id).span < machine.width ? machine.singly(values) : 0), flops};
     }
 
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
-
     Form form(OperatorId id) const override {
         return {"Fourier transforms",
                 {"kernels/operators/fourier_pass.cl"},

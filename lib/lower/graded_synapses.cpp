@@ -49,8 +49,6 @@ struct GradedRows : LoweringOf<ir::GradedSynapses> {
                 .other_bytes = 4 * words * synapses};
     }
 
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
-
     Form form(OperatorId id) const override {
         return with_rules(spiking_form("graded synapses", {"graded_synapses"},
                                        {{"LEARNS", op(id).has_effects()},

@@ -6,7 +6,6 @@ namespace {
 struct Noises : Elementwise<ir::Noise> {
     using Elementwise::Elementwise;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId id) const override {
         const double size = graph.size_of(op(id).output);
         return {100 + (runs_itself(op(id)) ? 100 * machine.packs(size) : 100 * machine.singly(size)), 100 * size};

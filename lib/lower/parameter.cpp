@@ -7,7 +7,6 @@ namespace {
 struct Parameters : Elementwise<ir::Parameter> {
     using Elementwise::Elementwise;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId /*id*/) const override { return {10}; }
     Form element_form(const ir::Parameter& /*op*/) const override {
         return {"parameters", {"kernels/operators/parameter.cl"}};

@@ -6,7 +6,6 @@ namespace {
 struct PeriodicTables : Elementwise<ir::PeriodicTable> {
     using Elementwise::Elementwise;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId /*id*/) const override { return {10}; }
     Form element_form(const ir::PeriodicTable& /*op*/) const override {
         return {"signal tables", {"kernels/operators/periodic_table.cl"}};

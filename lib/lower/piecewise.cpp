@@ -6,7 +6,6 @@ namespace {
 struct PiecewiseSignals : Elementwise<ir::Piecewise> {
     using Elementwise::Elementwise;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId /*id*/) const override { return {10}; }
     Form element_form(const ir::Piecewise& /*op*/) const override {
         return {"piecewise signals", {"kernels/operators/piecewise.cl"}};

@@ -27,12 +27,10 @@ std::vector<std::int32_t> thresholds_for(double mean) {
 struct PoissonSources : LoweringOf<ir::PoissonSpikes> {
     using LoweringOf::LoweringOf;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId id) const override {
         const double size = graph.size_of(op(id).output);
         return {100 + (30 + 4 * std::sqrt(std::ranges::max(op(id).means->values))) * machine.packs(size), 40 * size};
     }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
 
     Form form(OperatorId id) const override {
         return {.name = "Poisson spikes",

@@ -55,8 +55,6 @@ struct Probes : LoweringOf<ir::Probe> {
         return probe.event_height > 0 ? 4 + 8 * capacity : capacity * element_count(probe.shape) * machine.real_bytes;
     }
 
-    void legalize(OperatorId /*id*/) override {}
-
     Price price(OperatorId id) const override {
         return {
             .cost = 10,

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "ir/visit.hpp"
-#include "lower/shared/kind.hpp"
+#include "lower/shared/spiking.hpp"
 
 namespace nefsim::lower {
 namespace {
@@ -34,10 +34,9 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
     std::map<std::tuple<ir::SignalId, std::uint32_t, std::uint32_t, bool>, ir::SignalId> lists;
 
     const ir::Signal& source(OperatorId id) const { return graph.signals[op(id).input.terms[0].signal]; }
-    /// A team of several lanes can only add to other teams' rows.
-    bool needs_atomics() const { return tuning.lanes > 1; }
+
     bool delivers_spikes(OperatorId id) const {
-        return source(id).type == ir::Type::spikes && (machine.has_atomics64 || !needs_atomics());
+        return source(id).type == ir::Type::spikes && (machine.has_atomics64 || !adds_atomically(machine));
     }
 
     /// The value of 1 in fixed point. Sums overflow only if a row's neurons average 2^16 spikes each in one step.
@@ -88,9 +87,10 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
     /// Atomics add spikes up in fixed point. A sum turns that into reals, or a filter if it is the only reader.
     void legalize(OperatorId id) override {
         make_contiguous(id, op(id).input);
-        if (delivers_spikes(id) && !needs_atomics() && op(id).listed.size == 0) op(id).listed = list_of(id);
+        if (delivers_spikes(id) && !adds_atomically(machine) && op(id).listed.size == 0) op(id).listed = list_of(id);
         const ir::SignalId result = op(id).output;
-        if (!delivers_spikes(id) || !needs_atomics() || graph.signals[result].type == ir::Type::fixed_point) return;
+        if (!delivers_spikes(id) || !adds_atomically(machine) || graph.signals[result].type == ir::Type::fixed_point)
+            return;
         const ir::SignalId sums = op(id).output = graph.add_signal(graph.size_of(result));
         graph.set_type(sums, ir::Type::fixed_point, fixed_point_unit(id));
         if (ir::Filter* filter = only_filter_on(result)) {
@@ -111,18 +111,16 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
                 .exchanges = true};
     }
 
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
-
     /// Every task that owns rows looks at every spike, so there are no more than threads. Stages have time.
     std::uint32_t owners(OperatorId id) const {
-        return delivers_spikes(id) && !needs_atomics() && work.region_of(id).driver == plan::Driver::lockstep
+        return delivers_spikes(id) && !adds_atomically(machine) && work.region_of(id).driver == plan::Driver::lockstep
                    ? machine.groups
                    : 1;
     }
 
     Form form(OperatorId id) const override {
         if (!delivers_spikes(id)) return {"sparse matrices", {"kernels/operators/sparse_rows.cl"}, {}, 4};
-        if (!needs_atomics()) {
+        if (!adds_atomically(machine)) {
             const bool is_short = op(id).weights.size() < 24ULL * op(id).input.size * owners(id);
             return {"spike delivery", {"kernels/operators/spikes_owned.cl"}, {{"SHORT_COLUMNS", is_short}}, 4};
         }
@@ -160,18 +158,19 @@ struct SparseMatrices : LoweringOf<ir::SparseProduct> {
                 [&](std::uint64_t /*i*/, std::uint32_t r) { return r - first; });
         };
         const double spike = source(id).unit;
-        const double scale = input.terms[0].weight * (needs_atomics() ? spike / graph.signals[op(id).output].unit : 1);
-        rows::SparseRow row{
-            .rows = end - first,
-            .starts = out.tables.add(starts),
-            .entries = out.add_fixed(2ULL * (starts.back() + rows::ENTRY_BLOCK), layout),
-            .output = out.layout.ref(op(id).output, needs_atomics() ? first * (8 / machine.real_bytes) : first),
-            .constants = out.constants.add_reals(std::array{scale, 1 / spike})};
-        const std::uint32_t step = needs_atomics() ? atomic_packs * machine.width : input.size;
+        const double scale =
+            input.terms[0].weight * (adds_atomically(machine) ? spike / graph.signals[op(id).output].unit : 1);
+        rows::SparseRow row{.rows = end - first,
+                            .starts = out.tables.add(starts),
+                            .entries = out.add_fixed(2ULL * (starts.back() + rows::ENTRY_BLOCK), layout),
+                            .output = out.layout.ref(
+                                op(id).output, adds_atomically(machine) ? first * (8 / machine.real_bytes) : first),
+                            .constants = out.constants.add_reals(std::array{scale, 1 / spike})};
+        const std::uint32_t step = adds_atomically(machine) ? atomic_packs * machine.width : input.size;
         const double cost = work.prices[id].cost * row.rows / pattern.rows() / divide_up(input.size, step);
         for (std::uint32_t column = 0; column < input.size; column += step, row.starts += step) {
             row.columns = std::min(step, input.size - column);
-            row.input = needs_atomics() ? out.ref(input) + column : out.ref(op(id).listed);
+            row.input = adds_atomically(machine) ? out.ref(input) + column : out.ref(op(id).listed);
             out.add_task(row, cost);
         }
     }

@@ -34,7 +34,6 @@ struct BitFinders : LoweringOf<ir::SpikeBits> {
 
     void legalize(OperatorId id) override { make_contiguous(id, op(id).input); }
     Price price(OperatorId id) const override { return {20 + machine.packs(op(id).input.size)}; }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
 
     Form form(OperatorId /*id*/) const override {
         Form form = spiking_form("spike bits", {"spike_bits"});

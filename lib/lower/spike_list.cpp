@@ -13,7 +13,6 @@ struct SpikeLists : LoweringOf<SpikeList> {
 
     void legalize(OperatorId id) override { make_plain(id, op(id).input); }
     Price price(OperatorId id) const override { return {20 + 6 * machine.packs(op(id).input.size)}; }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
     Form form(OperatorId /*id*/) const override {
         return {"spike lists", {"kernels/operators/spike_list.cl"}, {}, tuning.stateless_steps};
     }

@@ -9,12 +9,10 @@ namespace {
 struct SpikeTrains : LoweringOf<ir::SpikeTrain> {
     using LoweringOf::LoweringOf;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId id) const override {
         return {.cost = 40 * real(machine.whole_packs(graph.size_of(op(id).output))),
                 .other_bytes = 16 * real(op(id).steps.size())};
     }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
     Form form(OperatorId /*id*/) const override {
         return {"spike trains", {"kernels/operators/spike_train.cl"}, {}, tuning.stateless_steps};
     }

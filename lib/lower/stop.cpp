@@ -6,9 +6,7 @@ namespace {
 struct Stops : LoweringOf<ir::Stop> {
     using LoweringOf::LoweringOf;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId /*id*/) const override { return {10}; }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
     Form form(OperatorId /*id*/) const override {
         return {"stop", {"kernels/operators/stop.cl"}, {}, tuning.stateless_steps};
     }

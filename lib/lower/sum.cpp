@@ -6,9 +6,7 @@ namespace {
 struct Sums : LoweringOf<ir::Sum> {
     using LoweringOf::LoweringOf;
 
-    void legalize(OperatorId /*id*/) override {}
     Price price(OperatorId /*id*/) const override { return {10}; }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
     Form form(OperatorId id) const override {
         return cells_form(work, id, op(id).input, "sums", "kernels/filters/none.cl", 4, false);
     }

@@ -16,7 +16,6 @@ struct WeightChanges : LoweringOf<ir::WeightChange> {
         const double weights = op(id).weights.size;
         return {60 + 8 * machine.packs(weights) + 20.0 * op(id).rows, 4 * weights};
     }
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
     Form form(OperatorId id) const override {
         return with_rules({"weight changes", {"kernels/operators/weight_change.cl"}, {}, tuning.stateless_steps},
                           {&op(id).rule, 1});

@@ -11,8 +11,6 @@ class Elementwise : public LoweringOf<Kind> {
 public:
     using LoweringOf<Kind>::LoweringOf;
 
-    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) final {}
-
     Form form(OperatorId id) const final {
         Form whole = element_form(this->op(id));
         if (!runs_itself(this->op(id))) whole.templates.emplace_back("kernels/operators/elements.cl");

@@ -23,6 +23,10 @@ class LoweringOf : public plan::Lowering {
 public:
     explicit LoweringOf(Work& all) : work(all), graph(all.graph), machine(all.machine), tuning(machine.tuning) {}
 
+    // For the many kinds that take any input, or decide nothing before they emit.
+    void legalize(OperatorId /*id*/) override {}
+    void tile(OperatorIds /*ids*/, PartialSums& /*sums*/) override {}
+
 protected:
     Kind& op(OperatorId id) const { return std::get<Kind>(graph.operators[id].kind); }
 
