@@ -5,6 +5,7 @@
 #include "app/options.hpp"
 #include "app/output.hpp"
 #include "app/profile_report.hpp"
+#include "app/selection_options.hpp"
 #include "app/stats_report.hpp"
 #include "app/sweep_options.hpp"
 #include "app/sweep_report.hpp"
@@ -43,7 +44,7 @@ void show_progress(const Arguments& arguments, fit::Job& job) {
     };
     if (arguments.has("--json")) return;
     job.on_generation = [](const FitRecord& record) {
-        const std::size_t best = record.best(record.generations());
+        const std::size_t best = record.best();
         std::string line = fmt::format("generation {:<3}  loss {:<9.4g}", record.generations(), record.losses[best]);
         for (const FitRecord::Key& key : record.keys) line += fmt::format("  {} {:<8.4g}", key.name, key.values[best]);
         print(line.erase(line.find_last_not_of(' ') + 1));
@@ -72,7 +73,7 @@ void print_summary(const fit::Report& report) {
                       counted(record.generations(), "generation"), counted(record.population, "candidate"),
                       counted(report.runs, "run")));
     if (record.generations() == 0) return;
-    const std::size_t best = record.best(record.generations());
+    const std::size_t best = record.best();
     std::vector<Row> rows;
     for (const FitRecord::Key& key : record.keys) rows.push_back({key.name, fmt::format("{:.6g}", key.values[best])});
     const std::string searched = fmt::format("{:.4g} in the search", record.losses[best]);
@@ -86,21 +87,24 @@ void print_summary(const fit::Report& report) {
     print_table("<<", rows);
     if (!report.outcome) return;
     print();
-    report.outcome->targets.columns.empty() ? print_statistics(report.outcome->table)
-                                            : print_beside_targets(*report.outcome);
+    if (report.outcome->targets.columns.empty()) {
+        print_statistics(report.outcome->table);
+    } else {
+        print_beside_targets(*report.outcome);
+    }
 }
 
 std::vector<Json::Field> fields_of(const fit::Report& report, const char* status) {
     const FitRecord& record = report.record;
     std::vector<Json::Field> best;
     for (const FitRecord::Key& key : record.keys) {
-        if (!key.values.empty()) best.emplace_back(key.name, key.values[record.best(record.generations())]);
+        if (!key.values.empty()) best.emplace_back(key.name, key.values[record.best()]);
     }
     return {{"status", status},
             {"output", report.output},
             {"best", Json::object(best)},
             {"loss", report.outcome ? report.outcome->score.loss : NAN},
-            {"search_loss", best.empty() ? NAN : record.losses[record.best(record.generations())]},
+            {"search_loss", best.empty() ? NAN : record.losses[record.best()]},
             {"generations", record.generations()},
             {"population", record.population},
             {"converged", report.has_converged},
@@ -117,7 +121,7 @@ std::vector<Json::Field> fields_of(const fit::Report& report, const char* status
 std::vector<Problem> errors_of(const fit::Report& report) {
     const FitRecord& record = report.record;
     if (!report.outcome) return {};
-    const bool all_failed = std::isinf(record.losses[record.best(record.generations())]);
+    const bool all_failed = std::isinf(record.losses[record.best()]);
     if (!all_failed && std::isfinite(report.outcome->score.loss)) return {};
     std::vector<Problem> errors = report.failures.empty() ? std::vector<Problem>() : report.failures.begin()->second;
     const std::string cause =

@@ -4,7 +4,7 @@
 
 #include "app/options.hpp"
 #include "app/output.hpp"
-#include "app/stats_report.hpp"
+#include "app/selection_options.hpp"
 #include "plot/figure.hpp"
 #include "support/counts.hpp"
 #include "support/output_file.hpp"
@@ -45,7 +45,7 @@ plot::Request requested_figure(const Arguments& arguments, const results::Result
                                       : plot::Band::interval,
             .overlay = arguments.text("--overlay"),
             .histogram = histogram,
-            .omits_search = arguments.has("--probe"),
+            .has_chosen_probes = arguments.has("--probe"),
             .size = arguments.has("--size") ? std::optional(size_in(arguments.text("--size"))) : std::nullopt,
             .title = arguments.text("--title"),
             .x_label = arguments.text("--xlabel"),

@@ -96,7 +96,7 @@ void print_search(const results::FitRecord& fit) {
     std::vector<Row> rows = {{"generations", fmt::format("{}, of {} each", describe_count(fit.generations()),
                                                          counted(fit.population, "candidate"))}};
     if (fit.generations() > 0) {
-        const std::size_t best = fit.best(fit.generations());
+        const std::size_t best = fit.best();
         rows.push_back({"least loss", fmt::format("{:.4g}", fit.losses[best])});
         for (const results::FitRecord::Key& key : fit.keys) {
             rows.push_back({printable(key.name),
@@ -163,7 +163,7 @@ Json search_json(const Result& result) {
     Json loss;
     std::vector<Json::Field> values;
     if (fit->generations() > 0) {
-        const std::size_t best = fit->best(fit->generations());
+        const std::size_t best = fit->best();
         loss = fit->losses[best];
         for (const results::FitRecord::Key& key : fit->keys) values.emplace_back(key.name, key.values[best]);
     }

@@ -2,6 +2,7 @@
 
 #include "app/options.hpp"
 #include "app/output.hpp"
+#include "app/selection_options.hpp"
 #include "app/stats_report.hpp"
 #include "support/counts.hpp"
 #include "support/output_file.hpp"

@@ -1,7 +1,6 @@
 #include "app/stats_report.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -38,26 +37,6 @@ struct Block {
 };
 
 }  // namespace
-
-std::vector<Option> with_selection_options(std::vector<Option> own) {
-    own.insert(
-        own.end(),
-        {
-            {"--by", "KEY", "What makes a condition; repeatable. By default all keys but seeds, subject and trial"},
-            {"--where", "EXPRESSION", "Uses only the runs for which it holds, such as 'stopped and error < 0.1'"},
-            {"--per", "KEY", "Averages within each value of KEY first. By default subject; run turns it off"},
-        });
-    return own;
-}
-
-stats::Selection requested_selection(const Arguments& arguments) {
-    return {arguments.all("--by"), requested_where(arguments), arguments.text("--per")};
-}
-
-std::string requested_where(const Arguments& arguments) {
-    const std::vector<std::string> all = arguments.all("--where");
-    return all.size() < 2 ? arguments.text("--where") : fmt::format("({})", fmt::join(all, ") and ("));
-}
 
 std::string short_number(double value) {
     if (std::isnan(value)) return "";
@@ -98,9 +77,12 @@ void print_brief_statistics(const std::string& path) {
     std::size_t room = 24;  // for the values of metrics
     std::vector<std::string> left_out;
     const stats::Runs runs = stats::read_runs(results::SweepReader(path), [&](const stats::Metric& metric) {
-        const bool fits = metric.columns <= room;
-        fits ? void(room -= metric.columns) : left_out.push_back(metric.name);
-        return fits;
+        if (metric.columns > room) {
+            left_out.push_back(metric.name);
+            return false;
+        }
+        room -= metric.columns;
+        return true;
     });
     const stats::Conditions conditions(runs, stats::condition_keys(runs, {}), {});
     if (conditions.all().empty() || conditions.all().size() > most_rows) return;

@@ -1,16 +1,9 @@
 // A table of statistics, as `stats`, `sweep` and `fit` print it.
 #pragma once
-#include "app/command.hpp"
 #include "app/json.hpp"
 #include "stats/table.hpp"
 
 namespace nefsim::app {
-
-/// --by, --where and --per, followed by a command's `own` options.
-std::vector<Option> with_selection_options(std::vector<Option> own);
-stats::Selection requested_selection(const Arguments& arguments);
-/// Of several, all must hold.
-std::string requested_where(const Arguments& arguments);
 
 /// Four digits, or nothing for NaN.
 std::string short_number(double value);

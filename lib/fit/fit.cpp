@@ -70,9 +70,7 @@ bool needs_generation(const Job& job, const Search& search) {
                            : !search.has_converged() && !search.is_hopeless();
 }
 
-bool has_useful_best(const results::FitRecord& record) {
-    return std::isfinite(record.losses[record.best(record.generations())]);
-}
+bool has_useful_best(const results::FitRecord& record) { return std::isfinite(record.losses[record.best()]); }
 
 /// False if a signal has come.
 bool search_to_end(const Job& job, const Experiment& experiment, Search& search, sweep::Crew& crew,
@@ -94,11 +92,11 @@ bool search_to_end(const Job& job, const Experiment& experiment, Search& search,
 void warn_of_search(const Job& job, const Search& search, Report& report) {
     const results::FitRecord& record = search.record();
     report.warnings = search.warnings();
-    const auto last = static_cast<std::uint64_t>(std::ranges::count(record.losses, INFINITY));
-    if (!report.failures.empty() && last > 0 && has_useful_best(record)) {
+    const auto ranked_last = static_cast<std::uint64_t>(std::ranges::count(record.losses, INFINITY));
+    if (!report.failures.empty() && ranked_last > 0 && has_useful_best(record)) {
         Problem example = report.failures.begin()->second.at(0);
         example.message =
-            fmt::format("{} of {} ranked last, some for a failed run such as this:\n{}", describe_count(last),
+            fmt::format("{} of {} ranked last, some for a failed run such as this:\n{}", describe_count(ranked_last),
                         counted(record.losses.size(), "candidate"), example.message);
         report.warnings.push_back(example);
     }

@@ -41,7 +41,11 @@ FreeKey parse_free(const std::string& text) {
     const std::size_t equals = text.find('=');
     std::vector<std::string> parts(1);
     for (const char letter : equals == std::string::npos ? "" : text.substr(equals + 1)) {
-        letter == ':' ? void(parts.emplace_back()) : parts.back().push_back(letter);
+        if (letter == ':') {
+            parts.emplace_back();
+        } else {
+            parts.back() += letter;
+        }
     }
     FreeKey key{std::string(model::trimmed(std::string_view(text).substr(0, equals)))};
     key.is_logarithmic = parts.size() == 3 && model::trimmed(parts[2]) == "log";

@@ -53,9 +53,11 @@ void Search::learn_from(std::size_t generation) {
     std::ranges::stable_sort(ranking, is_better);
     // While all have been alike, only a wider look helps.
     const bool is_flat = !is_better(ranking.front(), ranking.back());
-    is_flat && !record_.is_better(record_.best(generation + 1), first) && !record_.is_better(first, 0)
-        ? strategy_.widen(0.5)
-        : strategy_.tell(ranking);
+    if (is_flat && !record_.is_better(record_.best(generation + 1), first) && !record_.is_better(first, 0)) {
+        strategy_.widen(0.5);
+    } else {
+        strategy_.tell(ranking);
+    }
     propose();
 }
 
@@ -105,7 +107,7 @@ bool Search::is_hopeless() const {
 
 Point Search::best() const {
     Point values;
-    for (const auto& key : record_.keys) values.push_back(key.values[record_.best(record_.generations())]);
+    for (const auto& key : record_.keys) values.push_back(key.values[record_.best()]);
     return values;
 }
 
@@ -130,7 +132,7 @@ void Search::set_effects(const std::vector<Score>& of_neighbours) {
 }
 
 std::vector<Problem> Search::warnings() const {
-    const std::size_t best = record_.best(record_.generations());
+    const std::size_t best = record_.best();
     std::vector<Problem> warnings;
     if (record_.effects.empty()) return warnings;
     double noticed = std::max(0.01 * std::abs(record_.losses[best]), record_.loss_errors[best]);

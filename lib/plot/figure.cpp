@@ -83,7 +83,7 @@ Figure draw(const Result& result, const Request& request) {
                                    fmt::format("only the first {} of {} are drawn\nchoose others with --probe", drawn,
                                                counted(result.probes().size(), "probe"))});
     }
-    if (has_search && !request.histogram && (!request.omits_search || page.panels.empty()))
+    if (has_search && !request.histogram && (!request.has_chosen_probes || page.panels.empty()))
         page.panels.push_back(loss_panel(*study->fit));
     if (page.panels.empty())
         throw Error(Exit::bad_input, fmt::format("'{}' has no metric to draw\ngive a probe \"reduce\"", result.path()));

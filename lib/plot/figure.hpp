@@ -15,7 +15,7 @@ struct Request {
     Band band = Band::interval;
     std::string overlay;  // a path
     bool histogram = false;
-    bool omits_search = false;  // of a fit: its loss by generation
+    bool has_chosen_probes = false;  // a fit then shows those, and not its targets and its loss
 
     std::optional<Point> size;  // in millimetres
     std::string title, x_label, y_label;

@@ -85,7 +85,7 @@ bool Study::shows(const results::StoredProbe& probe) const {
     if (request.histogram || down != nullptr) return runs.find_metric(probe.name) != nullptr;
     // Unless probes are chosen, a fit shows what it was fitted to.
     const bool is_fitted = std::ranges::count(data.columns, probe.name, &stats::Target::metric) > 0;
-    return !fit || data.columns.empty() || request.omits_search || is_fitted;
+    return !fit || data.columns.empty() || request.has_chosen_probes || is_fitted;
 }
 
 std::size_t Study::columns_to_draw(const stats::Metric& metric) {
@@ -136,7 +136,7 @@ std::string Study::caption() const {
     if (fit && fit->generations() > 0) {
         std::vector<std::string> values;
         for (const auto& key : fit->keys)
-            values.push_back(fmt::format("{} = {:.4g}", key.name, key.values[fit->best(fit->generations())]));
+            values.push_back(fmt::format("{} = {:.4g}", key.name, key.values[fit->best()]));
         sentences.push_back(
             fmt::format("{}: {}.", runs.size() == 0 ? "Best so far" : "Fitted", fmt::join(values, ", ")));
     }

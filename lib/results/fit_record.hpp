@@ -34,6 +34,7 @@ struct FitRecord {
     }
     /// Among the first `generations`, which must be 1 or more.
     std::size_t best(std::size_t generations) const;
+    std::size_t best() const { return best(generations()); }
     /// Of the finite losses of one generation; infinite if there are none.
     double median_loss(std::size_t generation) const;
     /// An upper bound on its size in the file.

@@ -162,19 +162,23 @@ std::string Crew::device_names() const {
     return names;
 }
 
-void Crew::simulate(const Models& models, Backlog backlog, Recorder& recorder, Report& report) {
+void Crew::add_lanes() {
     const std::vector<device::Device>& devices = opener_.devices();
-    for (std::size_t i = lanes_.empty() ? 0 : devices.size(); i < devices.size(); ++i) {
+    for (std::size_t i = 0; i < devices.size(); ++i) {
         const auto station = std::make_shared<Station>();
         station->device = i;
         for (std::size_t j = 0; j < lanes_for(devices[i]); ++j)
             lanes_.emplace_back(std::make_unique<Lane>())->station = station;
     }
+}
+
+void Crew::simulate(const Models& models, Backlog backlog, Recorder& recorder, Report& report) {
+    if (lanes_.empty()) add_lanes();
     std::uint64_t left = 0;
     for (const Family& family : backlog.families) left += family.slots.size();
     const std::uint64_t first_run = backlog.first_run;
     // Even a small sweep should reach every device.
-    Batcher batcher(models, std::move(backlog), left / (devices.size() > 1 ? lanes_.size() : 1) + 1);
+    Batcher batcher(models, std::move(backlog), left / (opener_.devices().size() > 1 ? lanes_.size() : 1) + 1);
     Shift shift{*this, models, first_run, batcher, recorder, report, report.resumed, report.resumed + left};
     if (job_.progress) job_.progress(shift.done, shift.total);
     std::vector<std::future<void>> others;

@@ -36,6 +36,8 @@ private:
     struct Lane;
     struct Shift;
 
+    void add_lanes();
+
     const run::Job& job_;
     const Cache& cache_;
     run::DeviceOpener opener_;

@@ -76,10 +76,10 @@ Grid::Grid(std::vector<Axis> axes) : axes_(std::move(axes)), strides_(axes_.size
     for (std::size_t i = axes_.size(); i-- > 0; runs_ *= axes_[i].rows()) strides_[i] = runs_;
 }
 
-std::string Grid::origin_of(const std::string& key) const {
+const Axis* Grid::axis_with(const std::string& key) const {
     const auto found =
         std::ranges::find_if(axes_, [&](const Axis& axis) { return std::ranges::count(axis.keys, key) > 0; });
-    return found == axes_.end() ? "" : found->origin;
+    return found == axes_.end() ? nullptr : &*found;
 }
 
 Grid::Settings Grid::settings(std::uint64_t run) const {

@@ -56,9 +56,11 @@ public:
     explicit Grid(std::vector<Axis> axes);
 
     std::uint64_t runs() const { return runs_; }
-    bool has(const std::string& key) const { return !origin_of(key).empty(); }
+    /// Null if there is no such key.
+    const Axis* axis_with(const std::string& key) const;
+    bool has(const std::string& key) const { return axis_with(key) != nullptr; }
     /// Empty if there is no such key.
-    std::string origin_of(const std::string& key) const;
+    std::string origin_of(const std::string& key) const { return has(key) ? axis_with(key)->origin : ""; }
     const std::vector<Axis>& axes() const { return axes_; }
     std::size_t row_of(std::size_t axis, std::uint64_t run) const { return run / strides_[axis] % axes_[axis].rows(); }
     Settings settings(std::uint64_t run) const;

@@ -42,21 +42,14 @@ Grid grid_of(std::vector<Axis> axes, const model::Document& document, const run:
     return Grid(std::move(axes));
 }
 
-/// Null if there is none.
-const Axis* axis_with(const Grid& grid, const std::string& key) {
-    const auto found =
-        std::ranges::find_if(grid.axes(), [&](const Axis& axis) { return std::ranges::count(axis.keys, key) > 0; });
-    return found == grid.axes().end() ? nullptr : &*found;
-}
-
 bool has_counter(const Grid& grid, const std::string& key) {
-    const Axis* axis = axis_with(grid, key);
+    const Axis* axis = grid.axis_with(key);
     return axis != nullptr && axis->role == Axis::Role::counter;
 }
 
 void warn_of_shared_noise(const Grid& grid, const run::ModelRequest& request) {
-    const Axis* seeds = axis_with(grid, "seed");
-    const Axis* noise = axis_with(grid, "noise_seed");
+    const Axis* seeds = grid.axis_with("seed");
+    const Axis* noise = grid.axis_with("noise_seed");
     if (seeds == nullptr || noise == nullptr || seeds == noise || seeds->rows() < 2) return;
     request.warn_of({{{},
                       "with both seed and noise_seed varied, all brains meet the same noise\n"
@@ -177,7 +170,7 @@ KeyNames Models::key_names(bool is_strict) const {
 
 std::uint64_t Models::count_in(const std::string& key, std::uint64_t run) const {
     if (!has_counter(grid_, key)) return 0;
-    return grid_.row_of(static_cast<std::size_t>(axis_with(grid_, key) - grid_.axes().data()), run);
+    return grid_.row_of(static_cast<std::size_t>(grid_.axis_with(key) - grid_.axes().data()), run);
 }
 
 model::Seed Models::noise_seed_of(std::uint64_t run) const {

@@ -10,9 +10,10 @@ namespace nefsim::sweep {
 namespace {
 
 [[noreturn]] void refuse_to_resume(const results::SweepReader& earlier, const std::string& cause) {
-    throw Error(Exit::bad_input, fmt::format("cannot resume '{}': {}\nit was made by: {}\n"
+    throw results::cannot_resume(earlier.path(),
+                                 fmt::format("{}\nit was made by: {}\n"
                                              "repeat that command with --resume, or start again with --force instead",
-                                             earlier.path(), cause, earlier.layout().command));
+                                             cause, earlier.layout().command));
 }
 
 std::string shard_name(const std::string& id, const results::SweepLayout& sweep) {

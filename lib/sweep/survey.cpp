@@ -124,8 +124,11 @@ private:
         Family& family = families_[structure];
         for (const model::Probe& probe : description.probes) survey_.layout.cover_labels(probe.name, probe.labels);
         for (std::uint32_t slot = stretch.first; slot < stretch.end; ++slot) {
-            slot > stretch.first&& description.uses_trial ? unlike_.push_back({slot, slot + 1})
-                                                          : family.slots.push_back(slot);
+            if (slot > stretch.first && description.uses_trial) {
+                unlike_.push_back({slot, slot + 1});
+            } else {
+                family.slots.push_back(slot);
+            }
         }
         if (!covered_.insert(needs).second) return;
         family.most_steps = std::max(family.most_steps, description.steps());
