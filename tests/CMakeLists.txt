@@ -36,6 +36,7 @@ if(NOT NEFSIM_SANITIZE)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../lib/run/*.cpp ../lib/results/*.cpp ../lib/sweep/crew.cpp
          ../lib/support/threads.cpp)
     add_executable(nefsim_tsan EXCLUDE_FROM_ALL ${sources})
+    set_source_files_properties(../lib/sweep/crew.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     # The other objects come last, so that the linker takes the instrumented copy of each inline function.
     target_link_libraries(nefsim_tsan PRIVATE $<TARGET_OBJECTS:nefsim> $<TARGET_PROPERTY:nefsim,LINK_LIBRARIES>)
     add_dependencies(nefsim_tsan nefsim)
