@@ -32,8 +32,10 @@ void Engine::load(Batch batch, Phases& phases) {
 
     const Digest paced = Digest(key).add(plan().block_steps).add(plan().step_seconds).add(batch_.runs.size());
     if (std::exchange(paced_, paced) != paced) pacer_.emplace(plan());
-    if (has_mailbox())
-        mailbox_.emplace(queue_, memory_.shared().state + plan().details->mailbox.value_or(0) * plan().real_bytes());
+    if (has_mailbox()) {
+        mailbox_.emplace(queue_, memory_.shared().state + plan().details->mailbox.value_or(0) * plan().real_bytes(),
+                         context_.device().target.compute_units > 1);
+    }
     host_.emplace(context_, queue_, memory_, batch_, mailbox_ ? &*mailbox_ : nullptr, desk_ ? &*desk_ : nullptr);
     if (plan().needs_replays(plan().has_resident && trusts_barriers_)) {
         if (host_->takes_turns()) throw std::logic_error("the calls of a host function cannot be undone");
@@ -46,8 +48,7 @@ void Engine::load(Batch batch, Phases& phases) {
 }
 
 bool Engine::has_mailbox() const {
-    return plan().details->mailbox && memory_.shared().state != nullptr && !options_.profiling &&
-           context_.device().target.compute_units > 1;
+    return plan().details->mailbox && memory_.shared().state != nullptr && !options_.profiling;
 }
 
 void Engine::upload() {
@@ -104,14 +105,15 @@ void Engine::clear_queue() {
 
 /// For a few steps, launches take longer than the work. The kernel for orders is sought once that happens often.
 bool Engine::prefers_orders(std::uint64_t steps) {
-    constexpr std::uint64_t most_steps = 4, first_use = 16, between_looks = 2048;
+    constexpr std::uint64_t most_steps = 4, first_use = 16, between_looks = 128;
     if (steps > most_steps || !mailbox_ || !plan().whole_step || needs_replays()) return false;
     if (++short_advances_ < first_use) return false;
     if (short_advances_ == first_use) lay_out(slots_.back(), true);
     if (short_advances_ % between_looks == first_use && !launcher_->kernels().own[plan().whole_step->kernel]) {
         const std::scoped_lock lock(options_.programs->mutex);
-        supply_->want_whole_step(short_advances_ > first_use && !launcher_->has_whole_step());
-        renew_launcher();
+        const bool is_first = short_advances_ == first_use;
+        supply_->want_whole_step(launcher_->has_whole_step() ? 0 : is_first ? first_use : between_looks);
+        if (is_first || generation_ != options_.programs->store->generation()) renew_launcher();
     }
     return launcher_->has_whole_step();
 }

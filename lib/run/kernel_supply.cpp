@@ -170,11 +170,13 @@ void KernelSupply::note_general_steps(double seconds, double planned_seconds, do
         start_compilers();
 }
 
-void KernelSupply::want_whole_step(bool compiles) {
+void KernelSupply::want_whole_step(std::uint64_t missed) {
+    constexpr std::uint64_t misses_a_compiler = 2048;
+    misses_ += missed;
     unwanted_.reset();
     store_.collect();
     if (forced_kernels() == "own" && !renewed({}).own.back()) store_.compile(bundle_of(missing()));
-    if (compiles && wants_own_) start_compilers();
+    if (missed > 0 && misses_ >= misses_a_compiler && wants_own_) start_compilers();
 }
 
 void KernelSupply::save_history() {

@@ -46,8 +46,9 @@ public:
     /// Steps that the plan estimates at `planned_seconds` have taken `seconds` with the general kernel, and `to_come`
     /// times as many are to follow. Compiles in the background once that pays.
     void note_general_steps(double seconds, double planned_seconds, double to_come);
-    /// From now on the kernel of `Plan::whole_step` counts too. With `compiles`, it is compiled in the background.
-    void want_whole_step(bool compiles);
+    /// From now on the kernel of `Plan::whole_step` counts too. It has been `missed` so many more times, and is
+    /// compiled in the background once that pays.
+    void want_whole_step(std::uint64_t missed);
     /// The same, with those of its own kernels that have been compiled since.
     Kernels renewed(Kernels kernels);
     /// So that later processes know how much the general kernel has cost.
@@ -71,6 +72,7 @@ private:
     std::vector<Digest> parts_;
     std::vector<double> work_;             // by kernel
     std::optional<std::size_t> unwanted_;  // a kernel that no one has asked for yet
+    std::uint64_t misses_ = 0;             // of that one, in all runs
     Digest history_key_;
     Kernels known_;
     History history_;

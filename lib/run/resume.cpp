@@ -115,8 +115,9 @@ Resumption find_resumption(const results::Destination& destination, const model:
     const results::Earlier earlier = results::read_earlier(path);
     const checkpoint::Source wanted = source_of(layout);
     if (const std::string change = describe_change(source_of(earlier.layout), wanted, path); !change.empty()) {
-        throw results::cannot_resume(
-            path, change + "\nonly the duration may differ; undo the change, or start again: --force without --resume");
+        throw results::cannot_resume(path, change +
+                                               "\nof the model, only the duration may differ; undo the change, or "
+                                               "start again: --force without --resume");
     }
 
     const std::string saved = checkpoint::path_beside(destination.target());

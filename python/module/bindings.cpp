@@ -175,6 +175,7 @@ void define(py::module_& module) {
     py::class_<Simulation>(module, "Run")
         .def(py::init(&make_simulation), py::keep_alive<1, 4>())  // the hosts
         .def_property_readonly("steps", &Simulation::steps)
+        .def_property_readonly("has_failed", &Simulation::has_failed)
         .def("advance", &advance)
         .def("step", &Simulation::step, py::call_guard<py::gil_scoped_release>())
         .def("read", &Simulation::read)

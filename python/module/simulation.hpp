@@ -32,6 +32,7 @@ public:
 
     /// A host function sees all steps before its own as done, though their samples may be under way.
     std::uint64_t steps() const { return std::max(engine_.step() - lead_, steps_called_.load()); }
+    bool has_failed() const { return lead_ == 0 && engine_.run(0).failure; }
     ArrayPtr take_samples(const std::string& probe) { return share(samples_->take(probe, time())); }
     std::vector<Problem> new_warnings() { return lead_ > 0 ? std::vector<Problem>() : engine_.new_warnings(); }
     std::vector<KernelLine> profile() const;

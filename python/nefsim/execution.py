@@ -20,6 +20,7 @@ from .convert import Conversion, Part
 from .convert.conversion import Array, Guard, Json, Step
 from .convert.placement import Layout, lay_out
 from .hosts import HostFunction, guarded
+from .interrupts import Uninterrupted
 from .monitors import Monitors
 from .parts import describe, report_cost, start
 from .profile import PythonCall
@@ -97,6 +98,11 @@ class Execution:
         self._compile()
         self._load({}, {})
         return rng
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the device has the values of the present step."""
+        return not (self._is_broken or self.run.has_failed)
 
     def _key(self) -> Hashable:
         return self.where.key(), self.openings.key()
@@ -244,12 +250,14 @@ class Execution:
 
     def _step(self) -> None:
         try:
-            self.run.step(self._can_lead)
-            if self._stateful:
-                self._take_states()
+            if self._stateful or (self._can_lead and self.hosts):
+                with Uninterrupted():
+                    self.run.step(self._can_lead)
+                    self._take_states()
+            else:
+                self.run.step(self._can_lead)
         finally:
-            if self.conversion.monitors:
-                self._monitors.catch_up(self.run)
+            self._monitors.catch_up(self.run)
 
     def _go(self, steps: int, first: int, show: Callable[[int], None]) -> None:
         run, before = self.run, self.run.steps
@@ -258,7 +266,8 @@ class Execution:
 
         def between_blocks() -> None:
             show(run.steps - first)
-            self._take_sampled_states()
+            with Uninterrupted():
+                self._take_sampled_states()
             self._monitors.catch_up(run)
             if deadline is not None and time.monotonic() > deadline and run.steps > before:
                 raise _Pause
@@ -273,7 +282,8 @@ class Execution:
             raise
         finally:
             if run.steps > before:
-                self._take_states()
+                with Uninterrupted():
+                    self._take_states()
         self._monitors.catch_up(run)
 
     def _take_sampled_states(self) -> None:

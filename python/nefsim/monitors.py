@@ -6,6 +6,7 @@ from typing import Any
 
 from . import _core
 from .convert.conversion import Array
+from .interrupts import Uninterrupted
 
 
 class Monitors:
@@ -19,11 +20,14 @@ class Monitors:
 
     def catch_up(self, run: _core.Run) -> None:
         """Step by step. If one raises an exception, the next call goes on from there."""
-        for node, unseen in self._unseen.items():
-            unseen.extend(run.take_samples(self._probes[node]))
-        while waiting := [node for node, unseen in self._unseen.items() if unseen]:
-            node = min(waiting, key=self._steps.__getitem__)
-            self._steps[node] += 1
-            began, x = time.perf_counter(), self._unseen[node].popleft()
-            node.output(self._steps[node] * self._dt, *[x] * (node.size_in > 0))
-            self.seconds[node] += time.perf_counter() - began
+        if not self._probes:
+            return
+        with Uninterrupted() as ctrl_c:
+            for node, unseen in self._unseen.items():
+                unseen.extend(run.take_samples(self._probes[node]))
+            while not ctrl_c.is_pending and (waiting := [node for node, unseen in self._unseen.items() if unseen]):
+                node = min(waiting, key=self._steps.__getitem__)
+                self._steps[node] += 1
+                began, x = time.perf_counter(), self._unseen[node].popleft()
+                node.output(self._steps[node] * self._dt, *[x] * (node.size_in > 0))
+                self.seconds[node] += time.perf_counter() - began

@@ -1,21 +1,21 @@
 """Starts, translates and describes the parts of a network that are written in Python."""
 
-import functools
-import inspect
+import re
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
 from .convert import Conversion, Part
 from .convert.conversion import Step
+from .convert.places import place_of
 from .convert.seeds import SEED_LIMIT
 from .functions import Translation, Translator
 from .functions.pointers import remembering_texts, transcoded
 from .hosts import HostFunctionError, HostFunctionWarning
 
 MOST_NAMED = 10
+_DRAWING = re.compile(r"random|\.(rand|randn|randint|normal|standard_normal|uniform|gauss)\b")
 
 
 def start(conversion: Conversion, rng: np.random.RandomState) -> tuple[dict[Part, Step], dict[str, int]]:
@@ -59,21 +59,8 @@ def make_words(conversion: Conversion, found: dict[Part, Translation], steps: di
     return bool(makers)
 
 
-def where(part: Part) -> str | None:
-    """The file and line of its code."""
-    code = (transcoded(part.source) or [part.source])[0]
-    with suppress(AttributeError, TypeError):
-        code = inspect.unwrap(code)
-        while isinstance(code, functools.partial):
-            code = code.func
-        code = (code if hasattr(code, "__code__") else type(code).__call__).__code__
-        return f"{code.co_filename}:{code.co_firstlineno}"
-    return None
-
-
 def describe(part: Part, reason: str) -> str:
-    place = where(part)
-    return f"{part.owner}{f' ({place})' if place else ''}: its {part.role} {reason}"
+    return f"{part.owner}{place_of((transcoded(part.source) or [part.source])[0])}: its {part.role} {reason}"
 
 
 def advice(part: Part, reason: str) -> str | None:
@@ -85,9 +72,9 @@ def advice(part: Part, reason: str) -> str | None:
         return None
     if part.size_out == 0:
         return "mark it with @nefsim.monitor if it changes nothing that the network reads"
-    if part.size_in == 0 and "random" in reason:
+    if part.size_in == 0 and _DRAWING.search(reason):
         return "a WhiteNoise process needs no call in every step"
-    if part.size_in == 0 and not reason.startswith(("changes", "sets", "keeps")):
+    if part.size_in == 0 and not reason.startswith(("changes", "sets", "keeps", "uses time.")):
         return "mark it with @nefsim.pure if its result depends on t alone"
     return None
 

@@ -179,13 +179,13 @@ class Signals(Mapping[Any, Any]):
         if not self._copies or all(copy.array() is None for copy in self._copies.values()):
             return
         changed = next(iter(self._written()), None)
-        self._refresh()
+        self.refresh()
         if changed is not None:
             raise SimulationError(
                 f"{changed.name} was changed within a run, but the device takes changes only between runs"
             )
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         held = {signal: array for signal, copy in self._copies.items() if (array := copy.array()) is not None}
         held = {
             signal: array
@@ -204,7 +204,7 @@ class Signals(Mapping[Any, Any]):
         for signal, copy in self._copies.items():
             copy.known = self._lasting.get(signal, copy.kind.first)
         self._write(dict(self._lasting))
-        self._refresh()
+        self.refresh()
 
 
 class _SignalsOf(Mapping[str, Any]):

@@ -288,8 +288,12 @@ class Simulator:
             try:
                 execution.advance(steps, show)
                 show(steps)
-            finally:
+            except BaseException:
                 execution.is_running = False
+                if execution.is_whole:  # or else a write to a stale array would undo these steps
+                    self._signals.refresh()
+                raise
+            execution.is_running = False
             self._signals.after_steps()
         except _core.Error as error:
             raise SimulationError(str(error)) from None

@@ -1,5 +1,6 @@
 """`sim.signals` can be read and written between steps, as in Nengo."""
 
+import contextlib
 import itertools
 
 import nengo
@@ -100,3 +101,24 @@ def test_what_the_device_cannot_take_is_refused():
         sim.signals[sim.model.sig[net.decoded]["weighted"]][:] = 1
         with pytest.raises(SimulationError, match="weighted was changed"):
             sim.step()
+
+
+def test_arrays_follow_a_run_that_a_node_breaks_off():
+    def fail_once(t, x):
+        if t > 0.0295 and not failed:
+            failed.append(t)
+            raise KeyError
+
+    found = []
+    for failed in [0], []:
+        with network() as net:
+            nengo.Connection(net.level, nengo.Node(fail_once, size_in=1, size_out=0))
+        with ours(net) as sim:
+            weights = sim.signals[sim.model.sig[net.learned]["weights"]]
+            with contextlib.suppress(KeyError):
+                sim.run_steps(29 if failed else 50)
+            weights[0, 0] = 0
+            sim.run_steps(5)
+            found.append((sim.n_steps, weights.copy()))
+    assert found[0][0] == found[1][0] == 34
+    np.testing.assert_allclose(found[1][1], found[0][1], rtol=0.02)

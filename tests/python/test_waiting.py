@@ -2,9 +2,12 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
+import threading
 import time
+from types import SimpleNamespace
 
 import nefsim
 import nengo
@@ -95,3 +98,34 @@ def test_a_gpu_waits_for_python(tuning):
 def test_the_present_device_waits_for_python(monkeypatch):
     monkeypatch.setenv("NEFSIM_KERNELS", "own")
     check_a_plant_that_is_slow_or_fails_at_times()
+
+
+@pytest.mark.parametrize("has_monitor", [False, True])
+def test_ctrl_c_in_a_loop_over_step_leaves_a_plant_and_a_monitor_up_to_date(has_monitor):
+    cart, times = SimpleNamespace(place=0.0, steps=0), []
+
+    def move(t, x):
+        cart.place += 0.01 * (x[0] - cart.place)
+        cart.steps += 1
+        return cart.place
+
+    with nengo.Network(seed=1) as net:
+        node = nengo.Node(move, size_in=1, size_out=1)
+        nengo.Connection(nengo.Node(nengo.processes.WhiteNoise()), node)
+        if has_monitor:
+            nengo.Connection(node, nengo.Node(nefsim.monitor(lambda t, x: times.append(t)), size_in=1, size_out=0))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with ours(net) as sim:
+            for k in range(20):
+                timer = threading.Timer(0.002 + k / 7000, os.kill, (os.getpid(), signal.SIGINT))
+                with pytest.raises(KeyboardInterrupt):
+                    timer.start()
+                    while True:
+                        sim.step()
+                timer.join()
+                assert cart.steps == sim.n_steps
+            sim.step()
+            np.testing.assert_allclose(times, sim.trange() if has_monitor else [])
+    finally:
+        signal.signal(signal.SIGINT, previous)

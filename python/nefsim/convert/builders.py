@@ -20,6 +20,7 @@ from ..functions.stand_ins import Access, Opaque
 from .members import rules_of
 from .kinds import has_neurons, home_of
 from .members import processes_of
+from .places import place_of
 
 # The registry may have been written over before nefsim was imported.
 NENGOS = {
@@ -159,5 +160,5 @@ def own_build_functions(members: list[Any], builder: Any) -> dict[Any, str]:
             function = registry[holder]
             if not (issubclass(kind, nengo.neurons.NeuronType) and _only_steps(function, member)):
                 name = getattr(function, "__name__", function)
-                found[member] = f"the build function {name} is registered for {holder.__name__}"
+                found[member] = f"the build function {name}{place_of(function)} is registered for {holder.__name__}"
     return found

@@ -10,6 +10,7 @@ from .decoding import write_decoding
 from .kinds import has_neurons, type_name
 from .members import member_of, rules_of
 from .objects import Foreign
+from .places import own_synapse
 from .transforms import draws_in_python, write_transform
 
 
@@ -67,7 +68,7 @@ def _rule(context: Context, connection: Any, rule: Any) -> Any:
 
 
 def _host_synapse(context: Context, connection: Any, entry: Json) -> None:
-    why = f"its synapse, a {type(connection.synapse).__name__}, is written in Python"
+    why = own_synapse(connection.synapse)
     if connection.solver.weights and has_neurons(connection.pre_obj) and has_neurons(connection.post_obj):
         raise NeedsNengo(f"{why}, and its solver has weights=True")
     into_neurons = isinstance(connection.post_obj, nengo.ensemble.Neurons)

@@ -12,6 +12,7 @@ from .host_neurons import state_node
 from .kinds import has_neurons
 from .names import index_text
 from .objects import Foreign
+from .places import own_synapse
 
 _OUTPUTS = ("output", "decoded_output")
 _CURRENTS = ("input", "output")
@@ -58,7 +59,7 @@ def _solve(context: Context, probe: Any) -> Any:
 def _host_synapse(context: Context, probe: Any, entry: Json) -> Json:
     """Returns the connection that now reads the target."""
     if entry["attr"] not in _OUTPUTS or isinstance(probe.obj, nengo.Connection):
-        raise NeedsNengo(f"its synapse, a {type(probe.synapse).__name__}, is written in Python")
+        raise NeedsNengo(own_synapse(probe.synapse))
     node = context.add_filter(probe, probe.synapse, int(probe.size_in))
     link = context.link(entry["target"], node, **{key: entry.pop(key) for key in ("solver", "seed") if key in entry})
     entry.update(target=node, attr="output", synapse=0)
