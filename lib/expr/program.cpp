@@ -25,16 +25,13 @@ Digest digest_of(const std::vector<Variable>& variables, const Dag& dag) {
 Program::Program(std::vector<Variable> variables, Dag dag)
     : variables_(std::move(variables)),
       dag_(std::make_shared<const Dag>(pruned(std::move(dag)))),
-      used_(variables_.size()),
       digest_(digest_of(variables_, *dag_)) {
     for (const Output& result : dag_->results) result_shapes_.push_back(result.shape);
     for (const Node& node : dag_->nodes) {
-        if (node.kind == Node::Kind::variable) used_[node.offset] = true;
+        if (node.kind == Node::Kind::variable) uses_variables_ = true;
         if (node.kind == Node::Kind::time) uses_time_ = true;
     }
 }
-
-bool Program::is_constant() const { return !uses_time_ && std::find(used_.begin(), used_.end(), true) == used_.end(); }
 
 bool Program::is_elementwise() const {
     const auto is_number = [](const Variable& variable) { return element_count(variable.shape) == 1; };

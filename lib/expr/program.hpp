@@ -29,8 +29,7 @@ public:
 
     /// Whether some result depends on it.
     bool uses_time() const { return uses_time_; }
-    bool uses_variable(std::size_t variable) const { return used_[variable]; }
-    bool is_constant() const;
+    bool is_constant() const { return !uses_time_ && !uses_variables_; }
 
     /// Whether every variable, result and value in between is one number, as neurons and learning rules need.
     bool is_elementwise() const;
@@ -57,7 +56,7 @@ private:
     std::vector<Variable> variables_;
     std::shared_ptr<const Dag> dag_;
     std::vector<Shape> result_shapes_;
-    std::vector<bool> used_;
+    bool uses_variables_ = false;
     bool uses_time_ = false;
     Digest digest_;
 };

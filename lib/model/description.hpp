@@ -199,9 +199,7 @@ struct Description {
     std::vector<InputFile> inputs;      // the model file first
     std::vector<Problem> warnings;
 
-    std::vector<std::string> unused_parameters;  // of the top level: nothing else in the description depends on them
-    bool uses_subject = false;                   // the values in ReadOptions, and not names that hide them
-    bool uses_trial = false;
+    bool uses_trial = false;  // the value in ReadOptions, and not a name that hides it
 
     /// round(duration / dt), ties to even.
     std::uint64_t steps() const;

@@ -58,16 +58,10 @@ struct RunNames {
     Scope scope;
 };
 
-void note_usage(const Fields& fields, const RunNames& run_names) {
-    Reading& reading = fields.scope().reading();
+void note_usage(Reading& reading, const RunNames& run_names) {
     const std::set<const Json*> used = reading.usage.used();
     reading.usage.warn_of_settings(used, reading.diagnostics);
-    reading.description.uses_subject = used.contains(&run_names.subject);
     reading.description.uses_trial = used.contains(&run_names.trial);
-    if (!fields.has("parameters")) return;
-    for (const Item& item : fields.at("parameters").entries()) {
-        if (!used.contains(item.json)) reading.description.unused_parameters.push_back(item->key);
-    }
 }
 
 void read_top_level(const Json& root, Reading& reading) {
@@ -107,7 +101,7 @@ void read_top_level(const Json& root, Reading& reading) {
     if (fields.is_set("stop")) {
         fields.with("stop", [&](const Item& stop) { description.stop = read_stop(stop, network, scope); });
     }
-    note_usage(fields, run_names);
+    note_usage(reading, run_names);
     description.parameters = parameter_values(fields);
 }
 

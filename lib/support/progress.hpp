@@ -54,7 +54,6 @@ public:
     static Progress* current();
     /// Throws `Interrupted` after `interrupt`. So does each new stage and piece.
     static void check();
-    bool is_interrupted() const { return is_interrupted_; }
 
     // From any thread
     void interrupt() { is_interrupted_ = true; }

@@ -27,7 +27,7 @@ Values at(const std::string& text, const Values& x, double t = 0) {
 TEST_CASE("a program knows what it depends on") {
     CHECK(of_x("k * [1, 2]")->is_constant());
     CHECK(of_x("sin(t)")->uses_time());
-    CHECK_FALSE(of_x("[t, x][0]")->uses_variable(0));
+    CHECK(of_x("[k, x][0]")->is_constant());
     CHECK(of_x("x[:]")->is_identity());
     CHECK_FALSE(of_x("x[::-1]")->is_identity());
     CHECK(of_x("max(x, 0) ** k", 1)->is_elementwise());

@@ -244,10 +244,10 @@ TEST_CASE("`subject` and `trial` are known unless the model hides them") {
     };
     const Description plain = read_as("'parameters': {'k': 'trial'}, 'nodes': {'u': {'output': '[subject, k]'}}");
     CHECK(plain.nodes[0].constant->values == std::vector<double>{3, 5});
-    CHECK((plain.uses_subject && plain.uses_trial));
+    CHECK(plain.uses_trial);
     const Description own = read_as("'parameters': {'trial': 9, 'k': 'subject'}, 'nodes': {'u': {'output': 'trial'}}");
     CHECK(own.nodes[0].constant->values[0] == 9);
-    CHECK_FALSE((own.uses_subject || own.uses_trial));
+    CHECK_FALSE(own.uses_trial);
     CHECK(read("'nodes': {'u': {'output': '1 + subject + trial'}}").nodes[0].constant->values[0] == 1);
 }
 
@@ -255,7 +255,6 @@ TEST_CASE("A parameter is used if a member depends on it") {
     const std::string model =
         R"('parameters': {'a': 1, 'b': '2 * a', 'c': 3, 'd': 'c', 'steps': 5}, 'duration': 'steps * dt',
         'nodes': {'u': {'output': 'b * t'}}, 'networks': {'net': {'parameters': {'own': 'c'}}})";
-    CHECK(read(model).unused_parameters == std::vector<std::string>{"c", "d"});
     CHECK(read(model, {{"a", "2"}, {"steps", "7"}}).warnings.empty());
     CHECK(read("", {{"dt", "0.1"}}).warnings.empty());
     const std::vector<Problem> warnings = read(model, {{"c", "2"}, {"networks.net.parameters.own", "7"}}).warnings;
