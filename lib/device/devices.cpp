@@ -91,6 +91,8 @@ Device describe(const cl::Platform& platform, const cl::Device& device, std::siz
     found.clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>();
     found.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
     found.target = target::Target(with_kernel_style(limits_of(device, found)), environment("NEFSIM_TUNING"));
+    // Without PTX, nothing makes one of a GPU's work-groups see what another has written.
+    if (!found.is_cpu() && !found.target.has_ptx) found.target.tuning.barrier_seconds = 0;
     found.handle = std::make_shared<Device::Handle>(Device::Handle{device});
     return found;
 }

@@ -38,7 +38,9 @@ def test_values_are_those_of_nengo(nefsim, device, model, precision, which):
     assert_like_nengo(result, model, 0.01 if precision == "float32" else 1e-7)
 
 
-def test_a_grid_barrier_gives_the_bits_of_a_launch_for_each_phase(nefsim, precision):
+def test_a_grid_barrier_gives_the_bits_of_a_launch_for_each_phase(nefsim, device, precision):
+    if device["kind"] != "cpu" and not device["ptx"]:
+        pytest.skip("such a GPU has no grid barrier")
     options = ("--precision", precision, "--profile", "--prealloc", 20)
     held = nefsim.run(LOOP, *options, env=tuned(barrier_seconds=2e-6))
     timed_out = nefsim.run(LOOP, *options, env=tuned(barrier_seconds=2e-6, barrier_polls=0))
