@@ -17,9 +17,8 @@ from ..functions.bytecode import Rebinding
 from ..functions.findings import Findings, Retry
 from ..functions.sandbox import Sandbox
 from ..functions.stand_ins import Access, Opaque
-from .members import rules_of
 from .kinds import has_neurons, home_of
-from .members import processes_of
+from .members import processes_of, rules_of
 from .places import place_of
 
 # The registry may have been written over before nefsim was imported.
