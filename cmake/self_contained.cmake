@@ -18,6 +18,12 @@ set_target_properties(PkgConfig::LINEAR_ALGEBRA PROPERTIES
 # No other HDF5 in the process, such as h5py's, may take the place of ours or be replaced by it.
 add_link_options(LINKER:--exclude-libs,ALL)
 
+add_library(named_drivers STATIC cmake/named_drivers.cpp)
+set_target_properties(named_drivers PROPERTIES UNITY_BUILD OFF)
+target_link_options(named_drivers INTERFACE LINKER:--wrap=clGetPlatformIDs)
+target_link_libraries(named_drivers PRIVATE ${OpenCL_LIBRARIES})
+set_property(TARGET OpenCL::OpenCL APPEND PROPERTY INTERFACE_LINK_LIBRARIES named_drivers)
+
 # The machine may have no fonts, and no configuration for them.
 set(fonts /usr/share/fonts/truetype/liberation2)
 install(FILES cmake/fonts.conf ${fonts}/LiberationSans-Regular.ttf ${fonts}/LiberationSans-Bold.ttf

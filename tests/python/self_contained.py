@@ -51,6 +51,16 @@ def test_it_has_the_licences_of_what_it_holds(prefix):
         assert "copyright" in next(folder.glob(name + "*")).read_text().lower()
 
 
+@pytest.mark.parametrize("is_registered", [False, True])
+def test_it_finds_a_driver_that_a_container_names(prefix, call, tmp_path, is_registered):
+    variables = {"OCL_ICD_FILENAMES": "libabsent.so:" + Path("/etc/OpenCL/vendors/pocl.icd").read_text().strip()}
+    variables["OCL_ICD_VENDORS"] = "" if is_registered else str(tmp_path)
+    devices = json.loads(call(prefix / "bin/nefsim", "devices", "--json", **variables).stdout)["devices"]
+    assert [each["platform"] for each in devices].count("Portable Computing Language") == 1
+    script = "import nefsim._core as core; print(core.device_names())"
+    assert call(prefix / "bin/python", "-c", script, **variables).stdout.count("Portable Computing Language") == 1
+
+
 def test_an_example_runs_and_is_plotted_in_the_wheels_font(prefix, call, tmp_path):
     nefsim = prefix / "bin/nefsim"
     call(nefsim, "run", prefix / "share/nefsim/models/integrator.json")
