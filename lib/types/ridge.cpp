@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "support/vector_math.hpp"
+#include "types/registry.hpp"
 
 namespace nefsim::types {
 
