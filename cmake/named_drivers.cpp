@@ -9,19 +9,17 @@
 #include <sstream>
 #include <string>
 
+#include "support/environment.hpp"
+
 extern "C" std::int32_t __real_clGetPlatformIDs(std::uint32_t room, void* platforms, std::uint32_t* count);
 
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
+using nefsim::environment;
 
 bool load_named_drivers() {
-    const std::string named = variable("OCL_ICD_FILENAMES"), chosen = variable("OCL_ICD_VENDORS");
+    const std::string named = environment("OCL_ICD_FILENAMES"), chosen = environment("OCL_ICD_VENDORS");
     if (named.empty() || !(chosen.empty() || fs::is_directory(chosen))) return false;
     std::string folder = fs::temp_directory_path() / "nefsim-drivers-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr)

@@ -21,7 +21,7 @@ add_link_options(LINKER:--exclude-libs,ALL)
 add_library(named_drivers STATIC cmake/named_drivers.cpp)
 set_target_properties(named_drivers PROPERTIES UNITY_BUILD OFF)
 target_link_options(named_drivers INTERFACE LINKER:--wrap=clGetPlatformIDs)
-target_link_libraries(named_drivers PRIVATE ${OpenCL_LIBRARIES})
+target_link_libraries(named_drivers PRIVATE nefsim_support ${OpenCL_LIBRARIES})
 set_property(TARGET OpenCL::OpenCL APPEND PROPERTY INTERFACE_LINK_LIBRARIES named_drivers)
 
 # The machine may have no fonts, and no configuration for them.
